@@ -1,0 +1,1 @@
+"""whp: a proof checker for the bounds of learning theory."""

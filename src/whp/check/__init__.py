@@ -1,0 +1,1 @@
+"""Walks proofs and gives verdicts."""

@@ -1,0 +1,44 @@
+"""What checking one theorem needs from the run around it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from whp.elaborate.outline import Statement
+from whp.kernel.rules import Theorem
+from whp.results.source import Span
+from whp.results.verdicts import SpotCheck
+from whp.terms.term import Term
+
+
+class OutOfTime(BaseException):
+    """One piece of work ran past `--timeout`, or its process died. No search may catch this."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lemma:
+    statement: Statement
+    theorem: Theorem  # of `statement.formula`
+
+
+# From scalar assumptions and a scalar claim to a second opinion; None if they are not scalar.
+SpotChecker = Callable[[Sequence[Term], Term], SpotCheck | None]
+
+
+class Session(Protocol):
+    spot_checker: SpotChecker | None
+
+    def lemma(self, name: str) -> Lemma | str:
+        """The lemma that a citation means or, if it was not established, a sentence on why."""
+
+    def routine_lemmas(self) -> Sequence[Lemma]:
+        """The established `routine` lemmas in scope, oldest first."""
+
+    def timed(self, span: Span) -> AbstractContextManager[None]:
+        """Bound one piece of work. Entering or running it may raise `OutOfTime`.
+
+        Pieces do not nest, and a theorem asks for the same pieces in the same order each time.
+        """

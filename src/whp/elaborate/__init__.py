@@ -1,0 +1,1 @@
+"""Trees to terms: names, types, definedness and proof outlines."""

@@ -1,0 +1,1 @@
+"""A term's value in a world, exactly or as a ball."""

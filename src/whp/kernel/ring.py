@@ -1,0 +1,94 @@
+"""Polynomials over atoms, and the normal form that the kernel reads every formula in.
+
+An atom is any real term but a numeral, a sum, a product, the inverse of a non-zero constant, or a
+power with a small whole exponent. So `x/x` is `x * inv(x)`, and is not 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from operator import attrgetter
+from types import MappingProxyType
+
+from flint import fmpq
+
+from whp.terms.build import add, mul
+from whp.terms.sorts import REAL
+from whp.terms.term import Term, number
+
+Monomial = tuple[Term, ...]  # atoms in order of digest, a repeat for each power
+Polynomial = Mapping[Monomial, fmpq]  # no coefficient is 0
+
+by_digest = attrgetter("digest")
+
+# Past these sizes a power stays an atom, so that 10^10^10 is not multiplied out.
+MAX_DEGREE = 64
+MAX_BITS = 1 << 20
+
+
+def constant(value: fmpq) -> Polynomial:
+    return {(): value} if value != 0 else {}
+
+
+def plus(parts: Iterable[Polynomial]) -> Polynomial:
+    total: dict[Monomial, fmpq] = {}
+    for part in parts:
+        for monomial, weight in part.items():
+            total[monomial] = total[monomial] + weight if monomial in total else weight
+    return {monomial: weight for monomial, weight in total.items() if weight != 0}
+
+
+def times(parts: Iterable[Polynomial]) -> Polynomial:
+    product = constant(fmpq(1))
+    for part in parts:
+        product = plus(
+            {tuple(sorted(left + right, key=by_digest)): a * b}
+            for left, a in product.items()
+            for right, b in part.items()
+        )
+    return product
+
+
+def value_of(part: Polynomial) -> fmpq | None:
+    """The polynomial's value, if it is constant."""
+    return part.get((), fmpq(0)) if part.keys() <= {()} else None
+
+
+def _power(base: Polynomial, exponent: fmpq | None) -> Polynomial | None:
+    if exponent is None or exponent.q != 1:
+        return None
+    count, value = int(exponent.p), value_of(base)
+    if value is None or value == 0:
+        return times([base] * count) if 0 <= count <= MAX_DEGREE else None
+    return constant(value**count) if abs(count) * value.height_bits() <= MAX_BITS else None
+
+
+@cache
+def polynomial(term: Term) -> Polynomial:
+    """A real term as a polynomial over atoms, each with its arguments in normal form."""
+    result: Polynomial | None = None
+    if term.op == "num":
+        result = constant(term.data)
+    elif term.op in ("add", "mul"):
+        result = (plus if term.op == "add" else times)(map(polynomial, term.args))
+    elif term.op == "inv":
+        result = _power(polynomial(term.args[0]), fmpq(-1))
+    elif term.op == "pow":
+        result = _power(polynomial(term.args[0]), value_of(polynomial(term.args[1])))
+    if result is None:
+        result = {(term.with_args(tuple(map(normal, term.args))),): fmpq(1)}
+    return MappingProxyType(result)
+
+
+def to_term(part: Polynomial) -> Term:
+    ordered = sorted(part, key=lambda monomial: tuple(map(by_digest, monomial)))
+    return add(*(mul(number(part[monomial]), *monomial) for monomial in ordered))
+
+
+@cache
+def normal(term: Term) -> Term:
+    """An equal term in which all arithmetic, at any depth, is multiplied out and sorted."""
+    if term.sort is REAL:
+        return to_term(polynomial(term))
+    return term.with_args(tuple(map(normal, term.args)))

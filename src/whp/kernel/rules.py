@@ -1,0 +1,158 @@
+"""Theorems, and every way to make one.
+
+Each rule checks its premises or raises `KernelError`. It passes on their other hypotheses, and the
+names of the user's axioms and `sorry`s that they rest on.
+
+Python cannot hide a constructor from code that is set on forging one. What this module offers is
+that no mistake in the prover, and no text in a user's file, can.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from whp.kernel.axioms import AXIOMS, SCHEMAS
+from whp.kernel.certificates import Certificate, KernelError, check
+from whp.kernel.ring import normal
+from whp.terms.build import eq, forall, is_formula, not_, op
+from whp.terms.definitions import unfolded
+from whp.terms.sorts import Sealed, Sort
+from whp.terms.term import Term, replace_spaces
+
+
+class Theorem(Sealed):
+    """`formula` holds wherever the `hypotheses` do, if all that it `rests_on` is true."""
+
+    __slots__ = ("formula", "hypotheses", "rests_on")
+    formula: Term
+    hypotheses: frozenset[Term]
+    rests_on: frozenset[str]
+
+    def __new__(cls, *_: object, **__: object) -> Theorem:
+        raise KernelError("only a rule of the kernel makes a theorem")
+
+    def __repr__(self) -> str:
+        return f"|- {self.formula}"
+
+
+def _conclude(
+    formula: Term,
+    premises: Sequence[Theorem] = (),
+    hypotheses: Iterable[Term] | None = None,
+    rests_on: Iterable[str] = (),
+) -> Theorem:
+    if not is_formula(formula) or any(type(premise) is not Theorem for premise in premises):
+        raise KernelError("a rule takes theorems to a formula")
+    if hypotheses is None:
+        hypotheses = frozenset().union(*(premise.hypotheses for premise in premises))
+    rests_on = frozenset(rests_on).union(*(premise.rests_on for premise in premises))
+    theorem = object.__new__(Theorem)
+    theorem._fill(formula=formula, hypotheses=frozenset(hypotheses), rests_on=rests_on)
+    return theorem
+
+
+def assume(formula: Term) -> Theorem:
+    """A |- A."""
+    return _conclude(formula, hypotheses=[formula])
+
+
+def discharge(hypothesis: Term, theorem: Theorem) -> Theorem:
+    """From A |- B, |- A ==> B."""
+    formula = op("implies", hypothesis, theorem.formula)
+    return _conclude(formula, [theorem], theorem.hypotheses - {hypothesis})
+
+
+def apply(implication: Theorem, premise: Theorem) -> Theorem:
+    """From |- A ==> B and |- A, |- B. The two A may differ by normal form."""
+    formula = implication.formula
+    if formula.op != "implies" or not _same(formula.args[0], premise.formula):
+        raise KernelError(f"{premise.formula} is not the premise of {formula}")
+    return _conclude(formula.args[1], [implication, premise])
+
+
+def generalise(x: Term, theorem: Theorem) -> Theorem:
+    """From |- A, with x free in no hypothesis, |- forall x, A."""
+    formula = forall(x, theorem.formula)
+    if any(x in hypothesis.free for hypothesis in theorem.hypotheses):
+        raise KernelError(f"{x} is free in a hypothesis")
+    return _conclude(formula, [theorem])
+
+
+def specialise(theorem: Theorem, value: Term) -> Theorem:
+    """From |- forall x, A, |- A with a term of its sort for x."""
+    if theorem.formula.op != "forall" or type(value) is not Term or value.depth:
+        raise KernelError(f"{theorem.formula} cannot be specialised to {value!r}")
+    return _conclude(theorem.formula.args[0].open(value), [theorem])
+
+
+def instantiate(theorem: Theorem, spaces: Mapping[Sort, Sort]) -> Theorem:
+    """The theorem, hypotheses and all, with plain sorts for some of its spaces."""
+    spaces = dict(spaces)
+    for old, new in spaces.items():
+        if (
+            type(old) is not Sort
+            or type(new) is not Sort
+            or old.kind != "space"
+            or not new.is_plain
+        ):
+            raise KernelError(f"the sort {new} cannot stand for {old}")
+    hypotheses = [replace_spaces(hypothesis, spaces) for hypothesis in theorem.hypotheses]
+    return _conclude(replace_spaces(theorem.formula, spaces), [theorem], hypotheses)
+
+
+def equate(left: Term, right: Term) -> Theorem:
+    """|- s = t, for terms with one normal form."""
+    formula = eq(left, right)
+    if not _same(left, right):
+        raise KernelError(f"{left} and {right} differ")
+    return _conclude(formula)
+
+
+def unfold(term: Term) -> Theorem:
+    """|- t = the definition of its outermost operator."""
+    return _conclude(eq(term, unfolded(term)))
+
+
+def rewrite(equation: Theorem, place: Term, theorem: Theorem) -> Theorem:
+    """From |- s = t and |- A(s), |- A(t). The place A is a scope."""
+    if equation.formula.op != "eq" or type(place) is not Term:
+        raise KernelError(f"cannot rewrite with {equation.formula} in {place!r}")
+    old, new = equation.formula.args
+    if not _same(place.open(old), theorem.formula):
+        raise KernelError(f"{theorem.formula} is not {place.open(old)}")
+    return _conclude(place.open(new), [equation, theorem])
+
+
+def certify(premises: Sequence[Theorem], formula: Term, certificate: Certificate) -> Theorem:
+    """|- A, from a certificate that the premises and `not A` cannot all hold."""
+    premises = tuple(premises)
+    check([*(premise.formula for premise in premises), not_(formula)], certificate)
+    return _conclude(formula, premises)
+
+
+def axiom(name: str, *terms: Term) -> Theorem:
+    """An axiom, or the instance of a schema at these terms."""
+    if name in AXIOMS and not terms:
+        return _conclude(AXIOMS[name].formula)
+    if name not in SCHEMAS or any(type(term) is not Term or term.depth for term in terms):
+        raise KernelError(f"there is no axiom {name} for these terms")
+    return _conclude(SCHEMAS[name](*terms))
+
+
+def trust(name: str, formula: Term) -> Theorem:
+    """|- A, resting on `name`: a user's axiom, or a `sorry`."""
+    return _conclude(formula, rests_on=[name])
+
+
+def recall(statement: Term, rests_on: Iterable[str]) -> Theorem:
+    """|- A, for a closed statement that the kernel accepted in another process.
+
+    Only `whp.check` calls this, and it is trusted to pass nothing else.
+    """
+    if not is_formula(statement) or statement.free:
+        raise KernelError("only a closed statement can be recalled")
+    return _conclude(statement, rests_on=rests_on)
+
+
+def _same(left: Term, right: Term) -> bool:
+    return left is right or normal(left) is normal(right)

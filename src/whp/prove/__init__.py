@@ -1,0 +1,1 @@
+"""Derived rules and proof search. Nothing here is trusted."""

@@ -1,0 +1,168 @@
+"""Derived rules for connectives, equality and quantifiers. None of them searches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+
+from whp.kernel import rules
+from whp.kernel.certificates import Cases, Clash, Split, negated
+from whp.kernel.rules import Theorem
+from whp.terms.build import FALSE, TRUE, and_, eq, forall, not_, op
+from whp.terms.term import Term, fresh, scope
+
+TRUTH = rules.certify([], TRUE, Clash(FALSE))
+
+
+def restate(theorem: Theorem, formula: Term) -> Theorem:
+    """The theorem, or one of its conjuncts, written another way with the same normal form."""
+    if theorem.formula is formula:
+        return theorem
+    return rules.certify([theorem], formula, Clash(formula))
+
+
+def conjoin(parts: Sequence[Theorem], formula: Term | None = None) -> Theorem:
+    """The conjunction of the parts. Pass `formula` if it has a `true` that must stay."""
+    if formula is None:
+        parts = [part for part in parts if part.formula is not TRUE]
+        if len(parts) < 2:
+            return parts[0] if parts else TRUTH
+        formula = and_(*(part.formula for part in parts))
+    branches = tuple(Clash(negated(part)) for part in formula.args)
+    return rules.certify(parts, formula, Split(not_(formula), branches))
+
+
+def split(theorem: Theorem) -> list[Theorem]:
+    """Each conjunct, at any depth."""
+    if theorem.formula.op != "and":
+        return [] if theorem.formula is TRUE else [theorem]
+    return [part for arg in theorem.formula.args for part in split(restate(theorem, arg))]
+
+
+def absurd(falsity: Theorem, formula: Term) -> Theorem:
+    return rules.certify([falsity], formula, Clash(FALSE))
+
+
+def clash(one: Theorem, opposite: Theorem) -> Theorem:
+    """`false`, from a formula and its negation."""
+    return rules.certify([one, opposite], FALSE, Clash(one.formula))
+
+
+def refute(hypothesis: Term, falsity: Theorem) -> Theorem:
+    """From A |- false, the negation of A."""
+    implication = rules.discharge(hypothesis, falsity)
+    proof = Split(implication.formula, (Clash(negated(hypothesis)), Clash(FALSE)))
+    return rules.certify([implication], negated(hypothesis), proof)
+
+
+def cut(lemma: Theorem, theorem: Theorem) -> Theorem:
+    """From |- A and A |- B, |- B."""
+    if lemma.formula not in theorem.hypotheses:
+        return theorem
+    return rules.apply(rules.discharge(lemma.formula, theorem), lemma)
+
+
+def by_cases(test: Term, holds: Theorem, fails: Theorem) -> Theorem:
+    """From A |- B and (the negation of A) |- B, |- B."""
+    both = [rules.discharge(test, holds), rules.discharge(negated(test), fails)]
+    yes, no = (
+        Split(each.formula, (Clash(negated(each.formula.args[0])), Clash(holds.formula)))
+        for each in both
+    )
+    return rules.certify(both, holds.formula, Cases(test, yes, no))
+
+
+def reflexive(term: Term) -> Theorem:
+    return rules.equate(term, term)
+
+
+def congruent(equation: Theorem, place: Term) -> Theorem:
+    """From |- s = t, |- C(s) = C(t), for a scope C."""
+    left = place(equation.formula.args[0])
+    hole = fresh("hole", place.sort.args[0], place, left)
+    return rules.rewrite(equation, scope(hole, eq(left, place(hole))), reflexive(left))
+
+
+def symmetric(equation: Theorem) -> Theorem:
+    left = equation.formula.args[0]
+    hole = fresh("hole", left.sort, left)
+    return rules.rewrite(equation, scope(hole, eq(hole, left)), reflexive(left))
+
+
+def transitive(first: Theorem, second: Theorem) -> Theorem:
+    left = first.formula.args[0]
+    hole = fresh("hole", left.sort, left)
+    return rules.rewrite(second, scope(hole, eq(left, hole)), first)
+
+
+def convert(equivalence: Theorem, theorem: Theorem) -> Theorem:
+    """From |- A <==> B and |- A, |- B."""
+    hole = fresh("hole", TRUE.sort)
+    return rules.rewrite(equivalence, scope(hole, hole), theorem)
+
+
+def unfold(theorem: Theorem) -> Theorem:
+    return convert(rules.unfold(theorem.formula), theorem)
+
+
+def fold(theorem: Theorem, formula: Term) -> Theorem:
+    """|- A, from a proof of A's definition."""
+    return convert(symmetric(rules.unfold(formula)), theorem)
+
+
+def use(theorem: Theorem, *arguments: Term | Theorem) -> Theorem:
+    """Go into a theorem: a term for each `forall`, and a proof for each `==>`."""
+
+    def step(so_far: Theorem, argument: Term | Theorem) -> Theorem:
+        if isinstance(argument, Term):
+            return rules.specialise(so_far, argument)
+        return rules.apply(so_far, argument)
+
+    return reduce(step, arguments, theorem)
+
+
+def close(x: Term, guard: Term, theorem: Theorem) -> Theorem:
+    """From guard |- A, |- forall x, guard ==> A."""
+    return rules.generalise(x, theorem if guard is TRUE else rules.discharge(guard, theorem))
+
+
+def is_existential(formula: Term) -> bool:
+    return formula.op == "not" and formula.args[0].op == "forall"
+
+
+def witness_property(existential: Term, value: Term) -> Term:
+    """What `exists x, A` says of x, at `value`."""
+    body = existential.args[0].args[0](value)
+    return op("and", body.args[0], negated(body.args[1])) if body.op == "implies" else negated(body)
+
+
+def exhibit(existential: Term, value: Term, theorem: Theorem) -> Theorem:
+    """|- exists x, A, from a proof of the `witness_property` of `value`."""
+    denial = existential.args[0]
+    instance = rules.specialise(rules.assume(denial), value)
+    body = instance.formula
+    proof = (
+        Split(body, (Clash(negated(body.args[0])), Clash(body.args[1])))
+        if body.op == "implies"
+        else Clash(body)
+    )
+    return refute(denial, rules.certify([instance, theorem], FALSE, proof))
+
+
+def eliminate(existential: Theorem, x: Term, theorem: Theorem) -> Theorem:
+    """|- B, from |- exists x, A and a proof of B that assumes the `witness_property` of x."""
+    described, goal = witness_property(existential.formula, x), theorem.formula
+    if described not in theorem.hypotheses and not any(x in h.free for h in theorem.hypotheses):
+        return theorem
+    body = existential.formula.args[0].args[0](x)
+    denied = rules.certify(
+        [rules.assume(not_(body))],
+        described,
+        Split(not_(described), tuple(Clash(negated(part)) for part in described.args))
+        if body.op == "implies"
+        else Clash(described),
+    )
+    doubt = rules.assume(not_(goal))
+    never = rules.generalise(x, refute(not_(body), clash(cut(denied, theorem), doubt)))
+    assert never.formula is forall(x, body)
+    return refute(doubt.formula, clash(never, existential))

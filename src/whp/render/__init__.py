@@ -1,0 +1,1 @@
+"""Terminal text and JSON. Nothing here decides a verdict."""

@@ -1,0 +1,1 @@
+"""Spans, errors, verdicts and witnesses, as frozen data."""

@@ -1,0 +1,73 @@
+"""What a check found, as plain data that can pass between processes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import NoReturn, TypeAlias
+
+from whp.results.source import InputError, Span
+
+
+class Verdict(Enum):
+    PROVED = "proved"
+    CONDITIONAL = "conditional"
+    REFUTED = "refuted"
+    UNDEFINED = "undefined"
+    VACUOUS = "vacuous"
+    OPEN = "open"
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a verdict is not true or false; compare it with another")
+
+
+# A number is a term of the language, as a string. A space is its size, a distribution a list of
+# weights, a set a list of points and a function a table.
+Value: TypeAlias = "str | int | bool | list[Value] | dict[str, Value]"
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    values: Mapping[str, Value]
+    detail: str = ""  # such as "the left side is 0.693 and the right side is 0.347"
+
+
+@dataclass(frozen=True, slots=True)
+class SpotCheck:
+    """The second opinion on one scalar step."""
+
+    points: int  # how many points met the assumptions and were evaluated
+    disagreement: Witness | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StepResult:
+    span: Span
+    verdict: Verdict
+    goal: str = ""
+    message: str = ""
+    witness: Witness | None = None
+    spot_check: SpotCheck | None = None  # None if not asked for, or if the step is not scalar
+
+
+@dataclass(frozen=True, slots=True)
+class TheoremResult:
+    name: str
+    span: Span  # its first line
+    verdict: Verdict
+    title: str = ""
+    expected: Verdict | None = None
+    message: str = ""
+    where: Span | None = None  # the place that the message is about
+    witness: Witness | None = None
+    axioms: tuple[str, ...] = ()  # the user's axioms and `sorry`s that it rests on
+    steps: tuple[StepResult, ...] = ()
+    spot_check: SpotCheck | None = None  # of a statement that has no proof
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    theorems: tuple[TheoremResult, ...]
+    errors: tuple[InputError, ...]

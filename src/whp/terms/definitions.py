@@ -1,0 +1,182 @@
+"""The operators that abbreviate other terms. They add notation, and nothing to believe.
+
+Outside its domain an operator has whatever value its body gives; definedness keeps statements away
+from those values.
+"""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from whp.terms.build import (
+    ONE,
+    ZERO,
+    and_,
+    empty,
+    eq,
+    everything,
+    exists,
+    forall,
+    if_,
+    implies,
+    in_range,
+    ind,
+    integrable,
+    is_nat,
+    le,
+    lt,
+    mass,
+    mean,
+    not_,
+    op,
+    or_,
+    sup,
+    variables,
+    whole,
+)
+from whp.terms.operators import IRREGULAR, SIGNATURES, Signature
+from whp.terms.sorts import BOOL, REAL, Sort, TermError, dist, fn, seq, space
+from whp.terms.term import Term, fun, number, replace_spaces, scope, substitute, var
+
+DEFINITIONS: dict[str, tuple[tuple[Term, ...], Term]] = {}
+
+
+def define(name: str, parameters: list[Term], body: Term) -> None:
+    """Add an operator that is as rough as its body."""
+    if name in SIGNATURES or name in IRREGULAR:
+        raise TermError(f"`{name}` already has a meaning")
+    if any(x.op != "var" for x in parameters) or len({x.data for x in parameters}) < len(
+        parameters
+    ):
+        raise TermError(f"the parameters of `{name}` must be variables of distinct names")
+    spaces = {part for x in parameters for part in x.spaces}
+    if not body.free <= set(parameters) or not body.spaces <= spaces or body.sort.kind == "scope":
+        raise TermError(f"the body of `{name}` depends on more than its parameters")
+    rough = tuple(i for i, x in enumerate(parameters) if x in body.rough)
+    SIGNATURES[name] = Signature(tuple(x.sort for x in parameters), body.sort, rough)
+    DEFINITIONS[name] = (tuple(parameters), body)
+
+
+def unfolded(term: Term) -> Term:
+    """The term with its outermost operator replaced by that operator's body."""
+    if term.op not in DEFINITIONS:
+        raise TermError(f"`{term.op}` has no definition")
+    parameters, body = DEFINITIONS[term.op]
+    spaces: dict[Sort, Sort] = {}
+    for parameter, arg in zip(parameters, term.args, strict=True):
+        parameter.sort.match(arg.sort, spaces)
+    values = {replace_spaces(p, spaces): arg for p, arg in zip(parameters, term.args, strict=True)}
+    return substitute(replace_spaces(body, spaces), values)
+
+
+def _recursion(base: Term, k: Term, previous: Term, step: Term) -> Term:
+    return op("rec", base, scope(k, scope(previous, step)))
+
+
+def _define_scalars() -> None:
+    x, y, p, q, c = variables("x y p q c")
+    define("whole", [x], eq(op("floor", x), x))
+    define("ceil", [x], -op("floor", -x))
+    define("abs", [x], if_(le(0, x), x, -x))
+    define("min", [x, y], if_(le(x, y), x, y))
+    define("max", [x, y], if_(le(x, y), y, x))
+    of_negative = if_(whole(y / 2), 1, -1) * op("exp", y * op("ln", -x))
+    at_most_zero = if_(eq(x, 0), ind(eq(y, 0)), of_negative)
+    define("pow", [x, y], if_(lt(0, x), op("exp", y * op("ln", x)), at_most_zero))
+    define("sqrt", [x], op("pow", x, number(fmpq(1, 2))))
+    define("log2", [x], op("ln", x) / op("ln", 2))
+    define("cosh", [x], (op("exp", x) + op("exp", -x)) / 2)
+    define("sinh", [x], (op("exp", x) - op("exp", -x)) / 2)
+    define("tanh", [x], op("sinh", x) / op("cosh", x))
+    define("pi", [], op("atan", 1) * 4)
+    # A factor of 0 hides the logarithm of 0.
+    define("kl", [q, p], q * op("ln", q / p) + (ONE - q) * op("ln", (ONE - q) / (ONE - p)))
+    within = or_(eq(p, q), and_(lt(q, p), lt(p, 1), le(op("kl", q, p), c)))
+    define("kl_inverse", [q, c], sup(p, p, within))
+    # It is monotone in `c`, and its sup can be taken over the rationals, so it is measurable.
+    SIGNATURES["kl_inverse"] = Signature((REAL, REAL), REAL)
+
+
+def _define_sums() -> None:
+    a, b, i, k, n, so_far = variables("a b i k n so_far")
+    f = var("f", fn(REAL, REAL))
+    for name, unit, step in (("sum", ZERO, so_far + f(a + k)), ("prod", ONE, so_far * f(a + k))):
+        define(name, [a, b, f], if_(lt(b, a), unit, _recursion(unit, k, so_far, step)(b - a + 1)))
+    define("factorial", [n], op("prod", 1, n, fun(i, i)))
+    ratio = op("factorial", n) / (op("factorial", k) * op("factorial", n - k))
+    define("binomial", [n, k], if_(le(k, n), ratio, 0))
+
+    def up_to_n(term: Term) -> Term:
+        return op("sum", a, a + n, fun(i, term))
+
+    converges = forall(n, le(up_to_n(op("abs", f(i))), b), is_nat(n))
+    define("summable_from", [a, f], exists(b, converges, whole(b)))
+    gains, losses = (sup(n, up_to_n(op("max", t, 0)), is_nat(n)) for t in (f(i), -f(i)))
+    define("sum_from", [a, f], gains - losses)
+
+
+def _define_collections() -> None:
+    points = space("X")
+    b, i, j, k = variables("b i j k")
+    x, f, subset = var("x", points), var("f", fn(points, REAL)), var("U", fn(points, BOOL))
+    items, so_far = variables("S so_far", seq(points))
+    listing = var("listing", fn(REAL, points))
+    item_i, places = op("item", items, i), in_range(i, 1, op("len", items))
+
+    grow = op("append", so_far, op("item", items, j + 1))
+    define("prefix", [items, k], _recursion(empty(points), j, so_far, grow)(k))
+    listed = exists(k, eq(listing(k), x), is_nat(k))
+    define("countable", [subset], exists(listing, forall(x, listed, subset(x))))
+    define(
+        "finite", [subset], exists(items, forall(x, exists(i, eq(item_i, x), places), subset(x)))
+    )
+
+    # A sum over a countable space is the sup of the sums over its finite parts.
+    differ = forall(j, not_(eq(item_i, op("item", items, j))), in_range(j, 1, i - 1))
+    part = and_(op("countable", everything(points)), forall(i, differ, places))
+
+    def over_part(term: Term) -> Term:
+        return op("sum", 1, op("len", items), fun(i, term))
+
+    converges = forall(items, le(over_part(op("abs", f(item_i))), b), part)
+    define("summable", [f], exists(b, converges, whole(b)))
+    gains, losses = (sup(items, over_part(op("max", t, 0)), part) for t in (f(item_i), -f(item_i)))
+    define("total", [f], gains - losses)
+    define("card", [subset], op("total", fun(x, ind(subset(x)))))
+
+
+def _define_measures() -> None:
+    points = space("X")
+    x, event = var("x", points), var("U", fn(points, BOOL))
+    prior, posterior = variables("P Q", dist(points))
+    define("given", [prior, event], op("tilt", prior, fun(x, ind(event(x)))))
+    nulls = forall(event, eq(mass(posterior, event), 0), eq(mass(prior, event), 0))
+    define("continuous", [posterior, prior], nulls)
+    log_ratio = op("ln", op("density", posterior, prior)(x))
+    define("KL", [posterior, prior], mean(x, posterior, log_ratio))
+    finite = and_(op("continuous", posterior, prior), integrable(x, posterior, log_ratio))
+    define("finite_KL", [posterior, prior], finite)
+
+
+def normal_density(z: Term, centre: Term, spread: Term) -> Term:
+    exponent = -op("pow", (z - centre) / spread, 2) / 2
+    return op("exp", exponent) / (spread * op("sqrt", op("pi") * 2))
+
+
+def _define_integrals() -> None:
+    a, b, z = variables("a b z")
+    f = var("f", fn(REAL, REAL))
+    between = op("uniform", a, b)
+    define("integrable_on", [a, b, f], implies(lt(a, b), op("integrable", between, f)))
+    define("integral", [a, b, f], (b - a) * op("mean", between, f))
+    # Lebesgue measure on the whole line is the normal law, reweighted.
+    gauss, reweighted = op("normal", 0, 1), f(z) / normal_density(z, ZERO, ONE)
+    define("integrable_on_line", [f], integrable(z, gauss, reweighted))
+    define("integral_on_line", [f], mean(z, gauss, reweighted))
+
+
+_define_scalars()
+_define_sums()
+_define_collections()
+_define_measures()
+_define_integrals()

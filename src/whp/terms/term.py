@@ -1,0 +1,285 @@
+"""Terms, their measurability, and substitution.
+
+A term is well sorted, beta-normal and eta-short, with de Bruijn indices for bound variables. Equal
+terms are one object, so `is` compares them up to the names of bound variables.
+
+Each term knows its *rough* variables. Hold those fixed and let the others vary measurably (a
+function variable: jointly with its arguments), and the term is measurable. A `fun` whose variable
+is rough is refused, so every term of a function sort is a measurable function.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn
+from zlib import crc32
+
+from flint import fmpq
+
+from whp.terms.operators import BINDERS, LEAVES, SIGNATURES, result_sort
+from whp.terms.sorts import REAL, Sealed, Sort, TermError
+
+
+class Unmeasurable(TermError):
+    """A function, or a recursion, whose body is not known to be measurable."""
+
+
+_TERMS: dict[object, Term] = {}
+_NOTHING: frozenset[Term] = frozenset()
+_DATA_TYPES = {"var": str, "bound": int, "num": fmpq}
+
+
+class Term(Sealed):
+    """`op` applied to `args`. Leaves and binders also take a sort, `of`; leaves carry `data`.
+
+    `data` is the name of a `var`, the index of a `bound` or the rational of a `num`. Terms hash by
+    address: sort a set of them by `digest` before its order can affect a search.
+    """
+
+    __slots__ = ("args", "data", "depth", "digest", "free", "of", "op", "rough", "sort", "spaces")
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    of: Sort | None
+    sort: Sort
+    free: frozenset[Term]  # its variables, and the bound ones whose binder is outside it
+    rough: frozenset[Term]
+    depth: int  # how many binders it needs around it; 0 for a term that stands alone
+    spaces: frozenset[Sort]
+    digest: int  # a hash of the structure that is the same in every process
+
+    def __new__(
+        cls, op: str, args: tuple[Term, ...] = (), data: object = None, of: Sort | None = None
+    ) -> Term:
+        if type(op) is not str or type(data) is not _DATA_TYPES.get(op, type(None)):
+            raise TermError(f"`{op}` cannot hold a {type(data).__name__}")
+        key = (op, args, data, of)
+        if (known := _TERMS.get(key)) is not None:
+            return known
+        if type(args) is not tuple or any(type(arg) is not Term for arg in args):
+            raise TermError(f"the arguments of `{op}` must be terms")
+        sort = _sort(op, args, data, of)
+        if op == "apply" and args[0].op == "fun":
+            self = args[0].open(args[1])
+        elif op == "fun" and (function := _eta(args[0], sort)) is not None:
+            self = function
+        else:
+            self = object.__new__(cls)
+            self._fill(op=op, args=args, data=data, of=of, sort=sort)
+            self._survey()
+        _TERMS[key] = self
+        return self
+
+    def _survey(self) -> None:
+        op, args = self.op, self.args
+        free = _NOTHING.union(*(arg.free for arg in args))
+        rough = _NOTHING.union(
+            *(arg.rough for arg in args), *(arg.free for arg in _rough_args(self))
+        )
+        depth = max((arg.depth for arg in args), default=0)
+        if op in ("var", "bound"):
+            free, depth = frozenset([self]), (self.data + 1 if op == "bound" else 0)
+        elif op in BINDERS:
+            if any(_is_innermost(x) and x.sort is not self.of for x in free):
+                raise TermError("a bound variable differs in sort from its binder")
+            if op == "fun" and any(map(_is_innermost, rough)):
+                raise Unmeasurable("the body of a function is not known to be measurable")
+            free, rough, depth = _outside(free), _outside(rough), max(depth - 1, 0)
+        elif op == "rec" and any(map(_is_innermost, args[1].args[0].args[0].rough)):
+            raise Unmeasurable("a recursion is not known to be measurable in its previous value")
+        spaces = self.sort.spaces.union(*(arg.spaces for arg in args))
+        data = self.data if op == "num" else crc32(f"{op} {self.data} {self.of}".encode())
+        digest = hash((data, op == "num" and data < 0, *(arg.digest for arg in args)))
+        self._fill(free=free, rough=rough, depth=depth, spaces=spaces, digest=digest)
+
+    def with_args(self, args: tuple[Term, ...]) -> Term:
+        return self if args == self.args else Term(self.op, args, self.data, self.of)
+
+    def open(self, value: Term) -> Term:
+        """The body of a `fun` or a `scope`, with `value` for its variable."""
+        if self.op not in BINDERS or value.sort is not self.of:
+            raise TermError(f"a {self.sort} cannot be applied to a {value.sort}")
+
+        def replace(x: Term, under: int) -> Term:
+            return _shift(value, under) if x.data == under else bound(x.data - 1, x.sort)
+
+        return _map_leaves(self.args[0], lambda t, under: t.depth > under, replace)
+
+    def __call__(self, *values: Term | int) -> Term:
+        result = self
+        for value in map(as_term, values):
+            result = result.open(value) if result.op == "scope" else Term("apply", (result, value))
+        return result
+
+    def __add__(self, other: Term | int) -> Term:
+        return Term("add", (self, as_term(other)))
+
+    def __mul__(self, other: Term | int) -> Term:
+        return Term("mul", (self, as_term(other)))
+
+    def __neg__(self) -> Term:
+        return number(-self.data) if self.op == "num" else number(-1) * self
+
+    def __sub__(self, other: Term | int) -> Term:
+        return self + -as_term(other)
+
+    def __truediv__(self, other: Term | int) -> Term:
+        return self * Term("inv", (as_term(other),))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a term has no truth value in Python; compare it with `is`")
+
+    def __repr__(self) -> str:
+        if self.data is not None:
+            return f"#{self.data}" if self.op == "bound" else str(self.data)
+        return f"{self.op}({', '.join(map(repr, self.args))})"
+
+
+def _sort(op: str, args: tuple[Term, ...], data: Any, of: Sort | None) -> Sort:
+    if op not in LEAVES and op not in BINDERS and of is None:
+        return result_sort(op, tuple(arg.sort for arg in args))
+    if type(of) is Sort and of.kind != "scope":
+        if op in BINDERS and len(args) == 1:
+            return Sort("fn" if op == "fun" else "scope", (of, args[0].sort))
+        fits = {"var": True, "bound": op == "bound" and data >= 0, "num": of is REAL}
+        if not args and fits.get(op, op == "empty" and of.kind == "seq"):
+            return of
+    raise TermError(f"`{op}` cannot have the sort {of}")
+
+
+def _rough_args(term: Term) -> tuple[Term, ...]:
+    """The arguments whose variables all become rough."""
+    op, args = term.op, term.args
+    if op == "eq":
+        return () if args[0].sort.is_plain else args
+    if op == "forall":
+        body = args[0].args[0]
+        return () if body.op == "implies" and _counts(body.args[0], args[0].sort.args[0]) else args
+    if op == "sup":
+        return () if _counts(args[0].args[0], args[0].sort.args[0]) else args
+    return tuple(args[i] for i in SIGNATURES[op].rough) if op in SIGNATURES else ()
+
+
+def _counts(guard: Term, sort: Sort) -> bool:
+    """Whether only countably many values of the innermost variable can meet the guard.
+
+    That is so when the guard begins by saying that the variable is whole, or that its sort (for a
+    sequence: the sort of its items will do) is countable.
+    """
+    while guard.op == "and":
+        guard = guard.args[0]
+    if guard.op == "countable" and (everything := guard.args[0]).op == "fun":
+        counted = everything.of is sort or (sort.kind == "seq" and everything.of is sort.args[0])
+        return counted and everything.args[0].op == "true"
+    return guard.op == "whole" and _is_innermost(guard.args[0])
+
+
+def _is_innermost(term: Term) -> bool:
+    return term.op == "bound" and term.data == 0
+
+
+def _outside(variables: frozenset[Term]) -> frozenset[Term]:
+    """The same variables, as seen from outside the innermost binder."""
+    return frozenset(
+        x if x.op == "var" else bound(x.data - 1, x.sort) for x in variables if not _is_innermost(x)
+    )
+
+
+def _eta(body: Term, sort: Sort) -> Term | None:
+    """`f`, if the body is `f(x)` and `f` does not mention `x`."""
+    if body.op != "apply" or not _is_innermost(body.args[1]) or body.args[0].sort is not sort:
+        return None
+    return None if any(map(_is_innermost, body.args[0].free)) else _shift(body.args[0], -1)
+
+
+def _map_leaves(
+    term: Term, touches: Callable[[Term, int], bool], replace: Callable[[Term, int], Term]
+) -> Term:
+    """Replace the leaves that `touches` accepts. Both are told how many binders are above."""
+    done: dict[tuple[Term, int], Term] = {}
+
+    def walk(part: Term, under: int) -> Term:
+        if not touches(part, under):
+            return part
+        if not part.args:
+            return replace(part, under)
+        if (part, under) not in done:
+            inner = under + (part.op in BINDERS)
+            done[part, under] = part.with_args(tuple([walk(arg, inner) for arg in part.args]))
+        return done[part, under]
+
+    return walk(term, 0)
+
+
+def _shift(term: Term, by: int) -> Term:
+    if by == 0 or term.depth == 0:
+        return term
+    return _map_leaves(
+        term, lambda t, under: t.depth > under, lambda x, _: bound(x.data + by, x.sort)
+    )
+
+
+def var(name: str, sort: Sort) -> Term:
+    return Term("var", (), name, sort)
+
+
+def bound(index: int, sort: Sort) -> Term:
+    return Term("bound", (), index, sort)
+
+
+def number(value: int | fmpq) -> Term:
+    return Term("num", (), fmpq(value) if type(value) is int else value, REAL)
+
+
+def as_term(value: Term | int) -> Term:
+    return value if isinstance(value, Term) else number(value)
+
+
+def _bind(op: str, x: Term, body: Term) -> Term:
+    if x.op != "var" or body.depth:
+        raise TermError("only a variable can be bound, and only in a term that stands alone")
+    closed = _map_leaves(body, lambda t, _: x in t.free, lambda _, under: bound(under, x.sort))
+    return Term(op, (closed,), None, x.sort)
+
+
+def fun(x: Term, body: Term) -> Term:
+    """The measurable function `x => body`. Raises `Unmeasurable` if `x` is rough in the body."""
+    return _bind("fun", x, body)
+
+
+def scope(x: Term, body: Term) -> Term:
+    """`body` with a hole for `x`, measurable or not. Call it to fill the hole."""
+    return _bind("scope", x, body)
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Put terms for variables, all at once."""
+    if any(x.op != "var" or x.sort is not value.sort for x, value in values.items()):
+        raise TermError("only a term of its sort can stand for a variable")
+    variables = frozenset(values)
+    return _map_leaves(
+        term,
+        lambda t, _: not variables.isdisjoint(t.free),
+        lambda x, under: _shift(values[x], under),
+    )
+
+
+def replace_spaces(term: Term, spaces: Mapping[Sort, Sort]) -> Term:
+    """Put sorts for spaces. Free variables of one name may merge; bound ones cannot be captured."""
+    done: dict[Term, Term] = {}
+
+    def walk(part: Term) -> Term:
+        if part not in done and not part.spaces.isdisjoint(spaces):
+            of = None if part.of is None else part.of.replace(spaces)
+            done[part] = Term(part.op, tuple(map(walk, part.args)), part.data, of)
+        return done.get(part, part)
+
+    return walk(term)
+
+
+def fresh(name: str, sort: Sort, *beside: Term) -> Term:
+    """A variable that none of the terms mentions."""
+    taken = {x.data for term in beside for x in term.free}
+    while name in taken:
+        name += "'"
+    return var(name, sort)
