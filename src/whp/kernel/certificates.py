@@ -13,7 +13,16 @@ from typing import NamedTuple, TypeAlias
 from flint import arb, ctx, fmpq
 
 from whp.kernel.balls import Undecided, decide
-from whp.kernel.ring import Polynomial, constant, normal, plus, polynomial, times, value_of
+from whp.kernel.ring import (
+    MAX_BITS,
+    Polynomial,
+    constant,
+    normal,
+    plus,
+    polynomial,
+    times,
+    value_of,
+)
 from whp.terms.build import FALSE, TRUE, and_, is_formula, le, lt, not_
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term, number
@@ -194,6 +203,8 @@ def _check_combination(known: frozenset[Term], node: Combine) -> None:
 
 def _check_ball(known: frozenset[Term], node: Ball) -> None:
     _require(known, node.fact)
+    if type(node.bits) is not int or not 2 <= node.bits <= MAX_BITS:
+        raise KernelError(f"{node.bits!r} bits is not a usable precision")
     with ctx.workprec(node.bits):
         box = {}
         for term, low, high in node.box:

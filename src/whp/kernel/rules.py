@@ -1,7 +1,8 @@
 """Theorems, and every way to make one.
 
-Each rule checks its premises or raises `KernelError`. It passes on their other hypotheses, and the
-names of the user's axioms and `sorry`s that they rest on.
+Each rule checks its premises or raises `KernelError`; one that is asked for an ill-sorted term
+raises `TermError`. It passes on the premises' other hypotheses, and the names of the user's axioms
+and `sorry`s that they rest on.
 
 Python cannot hide a constructor from code that is set on forging one. What this module offers is
 that no mistake in the prover, and no text in a user's file, can.

@@ -8,7 +8,7 @@ from functools import reduce
 from whp.kernel import rules
 from whp.kernel.certificates import Cases, Clash, Split, negated
 from whp.kernel.rules import Theorem
-from whp.terms.build import FALSE, TRUE, and_, eq, forall, not_, op
+from whp.terms.build import FALSE, TRUE, and_, eq, not_, op
 from whp.terms.term import Term, fresh, scope
 
 TRUTH = rules.certify([], TRUE, Clash(FALSE))
@@ -164,5 +164,4 @@ def eliminate(existential: Theorem, x: Term, theorem: Theorem) -> Theorem:
     )
     doubt = rules.assume(not_(goal))
     never = rules.generalise(x, refute(not_(body), clash(cut(denied, theorem), doubt)))
-    assert never.formula is forall(x, body)
     return refute(doubt.formula, clash(never, existential))

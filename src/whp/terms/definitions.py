@@ -133,13 +133,15 @@ def _define_collections() -> None:
 
     # A sum over a countable space is the sup of the sums over its finite parts.
     differ = forall(j, not_(eq(item_i, op("item", items, j))), in_range(j, 1, i - 1))
-    part = and_(op("countable", everything(points)), forall(i, differ, places))
+    counted = op("countable", everything(points))
+    part = and_(counted, forall(i, differ, places))
 
     def over_part(term: Term) -> Term:
         return op("sum", 1, op("len", items), fun(i, term))
 
     converges = forall(items, le(over_part(op("abs", f(item_i))), b), part)
-    define("summable", [f], exists(b, converges, whole(b)))
+    # An uncountable space has no `part`, so there `converges` alone would hold of every function.
+    define("summable", [f], and_(counted, exists(b, converges, whole(b))))
     gains, losses = (sup(items, over_part(op("max", t, 0)), part) for t in (f(item_i), -f(item_i)))
     define("total", [f], gains - losses)
     define("card", [subset], op("total", fun(x, ind(subset(x)))))

@@ -88,8 +88,9 @@ class Term(Sealed):
         elif op == "rec" and any(map(_is_innermost, args[1].args[0].args[0].rough)):
             raise Unmeasurable("a recursion is not known to be measurable in its previous value")
         spaces = self.sort.spaces.union(*(arg.spaces for arg in args))
-        data = self.data if op == "num" else crc32(f"{op} {self.data} {self.of}".encode())
-        digest = hash((data, op == "num" and data < 0, *(arg.digest for arg in args)))
+        # Python's own hash of a number would confuse -1 with -2, and 1 with 2^61.
+        head = crc32(f"{op} {self.data} {self.of}".encode())
+        digest = hash((head, *(arg.digest for arg in args)))
         self._fill(free=free, rough=rough, depth=depth, spaces=spaces, digest=digest)
 
     def with_args(self, args: tuple[Term, ...]) -> Term:
@@ -236,7 +237,7 @@ def as_term(value: Term | int) -> Term:
 
 
 def _bind(op: str, x: Term, body: Term) -> Term:
-    if x.op != "var" or body.depth:
+    if type(x) is not Term or x.op != "var" or body.depth:
         raise TermError("only a variable can be bound, and only in a term that stands alone")
     closed = _map_leaves(body, lambda t, _: x in t.free, lambda _, under: bound(under, x.sort))
     return Term(op, (closed,), None, x.sort)
