@@ -1,0 +1,174 @@
+"""The operations that bind a variable or run over a whole sort."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from whp.evaluate.measures import atoms
+from whp.evaluate.ranges import (
+    Range,
+    all_values,
+    conjuncts,
+    guards,
+    integer,
+    integers,
+    range_of,
+    some_values,
+)
+from whp.evaluate.reals import HALF, ZERO
+from whp.evaluate.values import (
+    Arbitrary,
+    ArbitraryReal,
+    End,
+    Env,
+    Real,
+    Truth,
+    Unknown,
+    Value,
+    all_of,
+    decided,
+    require,
+)
+from whp.terms.sorts import REAL, Sort
+from whp.terms.term import Term
+
+if TYPE_CHECKING:
+    from whp.evaluate.evaluator import Evaluator
+
+_MOST_HALVINGS = 4
+
+
+def scope_body(scope: Term) -> Term:
+    require(scope.op == "scope")
+    return scope.args[0]
+
+
+def forall_range(ev: Evaluator, formula: Term, env: Env) -> Range:
+    scope = formula.args[0]
+    return range_of(ev, scope.sort.args[0], guards(scope_body(scope)), env)
+
+
+def _forall(ev: Evaluator, formula: Term, env: Env) -> Truth:
+    body, among = scope_body(formula.args[0]), forall_range(ev, formula, env)
+    if (values := all_values(ev, among)) is not None:
+        # No early exit: the body must be defined on all of the range.
+        return all_of([ev.value(body, (value, *env)) for value in values])
+    if (truth := _throughout(ev, body, among, env)) is not None:
+        return truth
+    for value in some_values(ev, among):
+        if _attempt(ev, body, value, env) is False:
+            return False
+    return _by_halves(ev, body, among, env, _MOST_HALVINGS) or None
+
+
+def _attempt(ev: Evaluator, body: Term, value: Value, env: Env) -> Truth:
+    with suppress(Unknown):
+        return ev.truth(body, (value, *env))
+    return None
+
+
+def _throughout(ev: Evaluator, body: Term, among: Range, env: Env) -> Truth:
+    """Evaluate at all values at once, and then at each that a table singles out."""
+    everywhere = ArbitraryReal(among.low, among.high) if among.sort is REAL else Arbitrary()
+    # A failure is no instance: the range may be empty.
+    truth = _attempt(ev, body, everywhere, env) or None
+    return all_of([truth, *(_attempt(ev, body, key, env) for key in list(everywhere.exceptions))])
+
+
+def _by_halves(ev: Evaluator, body: Term, among: Range, env: Env, halvings: int) -> bool:
+    """Whether the body certainly holds on each piece of a bounded range."""
+    if not halvings or among.low is None or among.high is None:
+        return False
+    middle = End(ev.multiply((HALF, ev.add((among.low.value, among.high.value)))), False)
+    halves = Range(REAL, False, among.low, middle), Range(REAL, False, middle, among.high)
+    return all(
+        _throughout(ev, body, half, env) or _by_halves(ev, body, half, env, halvings - 1)
+        for half in halves
+    )
+
+
+def _sup(ev: Evaluator, term: Term, env: Env) -> Real:
+    guard, body = map(scope_body, term.args)
+    among = range_of(ev, term.args[0].sort.args[0], tuple(conjuncts(guard)), env)
+    best: Real | None = None
+    for point in decided(all_values(ev, among)):
+        if decided(ev.value(guard, (point, *env))):
+            value = ev.value(body, (point, *env))
+            best = value if best is None else ev.extreme("max", best, value)
+    if best is None:
+        raise Unknown
+    return best
+
+
+def failure_probability(ev: Evaluator, formula: Term, env: Env) -> tuple[Real, Real]:
+    """The weight on which the body of a `whp` certainly fails, and on which it may."""
+    body, law = scope_body(formula.args[2]), ev.value(formula.args[1], env)
+    outcomes = [(ev.truth(body, (point, *env)), weight) for point, weight in atoms(law)]
+    least = ev.add(weight for truth, weight in outcomes if truth is False)
+    return least, ev.add([least, *(weight for truth, weight in outcomes if truth is None)])
+
+
+def _whp(ev: Evaluator, formula: Term, env: Env) -> Truth:
+    budget = ev.value(formula.args[0], env)
+    least, most = failure_probability(ev, formula, env)
+    return True if ev.at_most(most, budget) else False if ev.less(budget, least) else None
+
+
+def _recursion(ev: Evaluator, term: Term, env: Env) -> Callable[[Real], Value]:
+    step = scope_body(scope_body(term.args[1]))
+
+    def at(argument: Real) -> Value:
+        count = ev.as_whole(argument)
+        require(count >= 0)
+        value = ev.value(term.args[0], env)
+        for index in decided(integers(ZERO.p, count - 1)):
+            value = ev.value(step, (decided(value), index, *env))
+        return value
+
+    return at
+
+
+def _everywhere(ev: Evaluator, function: Term, env: Env) -> list[Value]:
+    """The function's values on a finite sort."""
+    points = decided(ev.inhabitants(function.sort.args[0]))
+    value = ev.value(function, env)
+    return [decided(ev.apply(value, point)) for point in points]
+
+
+def _summable(ev: Evaluator, term: Term, env: Env) -> bool:
+    return bool(_everywhere(ev, term.args[0], env))  # a sort is never empty
+
+
+def _is_countable(ev: Evaluator, sort: Sort) -> bool:
+    if sort.kind == "seq":
+        return _is_countable(ev, sort.args[0])
+    return ev.inhabitants(sort) is not None
+
+
+def _smallness(ev: Evaluator, term: Term, env: Env) -> Truth:
+    """`finite` or `countable`, of a set."""
+    subset = term.args[0]
+    sort = subset.sort.args[0]
+    if ev.inhabitants(sort) is not None:
+        return bool(_everywhere(ev, subset, env))
+    if subset.op != "fun" or subset.args[0].op != "true":
+        return None
+    if sort is REAL or (sort.kind == "seq" and term.op == "finite"):
+        return False
+    return _is_countable(ev, sort) or None
+
+
+OPERATIONS: dict[str, Callable[[Evaluator, Term, Env], Value]] = {
+    "fun": lambda ev, term, env: lambda x: ev.value(term.args[0], (x, *env)),
+    "forall": _forall,
+    "sup": _sup,
+    "whp": _whp,
+    "rec": _recursion,
+    "total": lambda ev, term, env: ev.add(_everywhere(ev, term.args[0], env)),
+    "summable": _summable,
+    "card": lambda ev, term, env: integer(sum(_everywhere(ev, term.args[0], env))),
+    "finite": _smallness,
+    "countable": _smallness,
+}

@@ -1,0 +1,179 @@
+"""The value of a term in a world.
+
+`True` and `False` are certain. Where the kernel's logic leaves a value unspecified, as it does
+outside a domain, evaluation raises `Unknown`; connectives and `if` read left to right and skip what
+they do not need.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+from whp.evaluate import binders, measures, scalars, sequences
+from whp.evaluate.measures import same_data
+from whp.evaluate.ranges import Range, list_inhabitants, some_values
+from whp.evaluate.reals import MOST_PRECISION, Calculator
+from whp.evaluate.values import (
+    Arbitrary,
+    Env,
+    Exhausted,
+    Table,
+    Truth,
+    Unknown,
+    Value,
+    World,
+    all_of,
+    decided,
+    is_exact,
+    negation,
+    require,
+)
+from whp.terms.sorts import Sort
+from whp.terms.term import Term
+
+# Under a binder, only these are worth looking up before they are computed.
+_COSTLY = frozenset(
+    {*binders.OPERATIONS, *measures.OPERATIONS, "sum", "prod", "ln", "sqrt", "pow", "kl"} - {"fun"}
+)
+
+
+class Evaluator(Calculator):
+    def __init__(self, world: World, work: int, precision: int = MOST_PRECISION) -> None:
+        super().__init__(work, precision)
+        self.world = world
+        # The keys at which each table gave its default: where a search may want to vary it.
+        self.missed: dict[Table, dict[Value, None]] = {}
+        # Keyed by the identities of bound values, which the stored `Env` keeps alive.
+        self._known: dict[object, tuple[Value, Env]] = {}
+        self._inhabitants: dict[Sort, list[Value] | None] = {}
+        self._suggestions: dict[Sort, list[Value]] = {}
+
+    def truth(self, formula: Term, env: Env = ()) -> Truth:
+        truth: Truth = self.value(formula, env)
+        return truth
+
+    def value(self, term: Term, env: Env = ()) -> Value:
+        op = term.op
+        if op == "num":
+            return term.data
+        if op == "bound":
+            return env[term.data]
+        if op == "var":
+            return decided(self.world.values.get(term))
+        self.spend(3)
+        if not term.depth:
+            key: object = term
+        elif op in _COSTLY:
+            key = (term, *[id(env[index]) for index in _loose_indices(term)])
+        else:
+            return self._compute(term, env)
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = (self._compute(term, env), env)
+        return known[0]
+
+    def _compute(self, term: Term, env: Env) -> Value:
+        if (operation := ON_VALUES.get(term.op)) is not None:
+            return operation(self, *[self.value(arg, env) for arg in term.args])
+        return decided(ON_TERMS.get(term.op))(self, term, env)
+
+    def apply(self, function: Value, argument: Value) -> Value:
+        if not isinstance(function, Table):
+            require(callable(function))
+            return function(decided(argument))
+        if is_exact(argument):
+            if (found := function.entries.get(argument)) is not None:
+                return found
+            self.missed.setdefault(function, {})[argument] = None
+        elif isinstance(argument, Arbitrary):
+            argument.exceptions.update(dict.fromkeys(function.entries))
+        else:
+            self.spend(len(function.entries))
+            for key, value in function.entries.items():
+                if decided(same_data(self, argument, key)):
+                    return value
+        return function.default
+
+    def equal(self, a: Value, b: Value, sort: Sort) -> Truth:
+        if sort.is_data:
+            return same_data(self, a, b)
+        if (points := self.inhabitants(sort.args[0])) is None:
+            return True if a is b and isinstance(a, Table) else None
+        return all_of(
+            [self.equal(self.apply(a, x), self.apply(b, x), sort.args[1]) for x in points]
+        )
+
+    def inhabitants(self, sort: Sort) -> list[Value] | None:
+        """All the values of a sort, if they are few."""
+        if sort not in self._inhabitants:
+            self._inhabitants[sort] = list_inhabitants(self, sort)
+        return self._inhabitants[sort]
+
+    def suggestions(self, sort: Sort) -> list[Value]:
+        """Some values of a sort."""
+        if sort not in self._suggestions:
+            self._suggestions[sort] = some_values(self, Range(sort))
+        return self._suggestions[sort]
+
+
+@cache
+def _loose_indices(term: Term) -> tuple[int, ...]:
+    return tuple(sorted(x.data for x in term.free if x.op == "bound"))
+
+
+def _connective(ev: Evaluator, term: Term, env: Env) -> Truth:
+    decisive = term.op == "or"
+    result: Truth = not decisive
+    for part in term.args:
+        truth = ev.truth(part, env)
+        if truth is decisive:
+            return decisive
+        result = None if truth is None else result
+    return result
+
+
+def _implies(ev: Evaluator, term: Term, env: Env) -> Truth:
+    premise = ev.truth(term.args[0], env)
+    if premise is False:
+        return True
+    conclusion = ev.truth(term.args[1], env)
+    return conclusion if premise or conclusion else None
+
+
+def _choice(ev: Evaluator, term: Term, env: Env) -> Value:
+    return ev.value(term.args[1 if decided(ev.value(term.args[0], env)) else 2], env)
+
+
+def _equation(ev: Evaluator, term: Term, env: Env) -> Truth:
+    left, right = term.args
+    return ev.equal(ev.value(left, env), ev.value(right, env), left.sort)
+
+
+ON_VALUES: dict[str, Callable[..., Value]] = {
+    "true": lambda _: True,
+    "false": lambda _: False,
+    "empty": lambda _: (),
+    "not": lambda _, truth: negation(truth),
+    "apply": Evaluator.apply,
+    **scalars.OPERATIONS,
+    **sequences.OPERATIONS,
+    **measures.OPERATIONS,
+}
+
+# An operator in neither table, such as `normal` or a series, has no value here.
+ON_TERMS: dict[str, Callable[[Evaluator, Term, Env], Value]] = {
+    "and": _connective,
+    "or": _connective,
+    "implies": _implies,
+    "if": _choice,
+    "eq": _equation,
+    **binders.OPERATIONS,
+}
+
+
+def certain_truth(formula: Term, world: World, work: int) -> Truth:
+    """Whether a closed formula holds in a world; None if that is not certain."""
+    try:
+        return Evaluator(world, work).truth(formula)
+    except (Unknown, Exhausted, RecursionError):
+        return None

@@ -1,0 +1,165 @@
+"""The operations on distributions, given the values of their arguments.
+
+A `Law` lists only points of positive weight, so nothing here looks at a null point.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from whp.evaluate.reals import ONE, ZERO
+from whp.evaluate.values import (
+    ArbitraryReal,
+    End,
+    Inexact,
+    Law,
+    Real,
+    Truth,
+    Uniform,
+    Unknown,
+    Value,
+    all_of,
+    decided,
+    is_exact,
+    require,
+)
+
+if TYPE_CHECKING:
+    from whp.evaluate.evaluator import Evaluator
+
+_LONGEST_SAMPLE = 256
+_MOST_SAMPLES = 4096
+_CELLS = 64
+
+
+def atoms(law: Value) -> tuple[tuple[Value, Real], ...]:
+    if not isinstance(law, Law):
+        raise Unknown
+    return law.atoms
+
+
+def weight(ev: Evaluator, law: Value, point: Value) -> Real:
+    ev.spend(len(atoms(law)))
+    return ev.add(w for other, w in atoms(law) if decided(same_data(ev, point, other)))
+
+
+def same_data(ev: Evaluator, a: Value, b: Value) -> Truth:
+    """Whether two values of one sort, which is not a function sort, are equal."""
+    if a is None or b is None:
+        return None
+    if a is b:
+        return True
+    if is_exact(a) and is_exact(b):
+        return bool(a == b)
+    if isinstance(a, fmpq | Inexact):
+        order = ev.compare(a, b)
+        return None if order is None else order == 0
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return len(a) == len(b) and all_of([same_data(ev, x, y) for x, y in zip(a, b, strict=True)])
+    if isinstance(a, Law) and isinstance(b, Law):
+        # Both have total weight 1, so the points of one of them decide.
+        return all_of([same_data(ev, w, weight(ev, b, point)) for point, w in a.atoms])
+    return None
+
+
+def _law(ev: Evaluator, weighted: Iterable[tuple[Value, Real]]) -> Law:
+    """The law proportional to these weights, which may not be negative or all 0."""
+    signed = [(point, w, decided(ev.sign(w))) for point, w in weighted]
+    require(all(sign >= 0 for _, _, sign in signed))
+    scale = ev.inverse(ev.add(w for _, w, _ in signed))
+    return Law(tuple((point, ev.multiply((w, scale))) for point, w, sign in signed if sign))
+
+
+def _uniform(ev: Evaluator, low: Real, high: Real) -> Uniform:
+    require(ev.less(low, high))
+    return Uniform(low, high)
+
+
+def _draws(ev: Evaluator, law: Value, size: Real) -> Law:
+    single, count = atoms(law), ev.as_whole(size)
+    require(0 <= count <= _LONGEST_SAMPLE and len(single) ** int(count) <= _MOST_SAMPLES)
+    samples: list[tuple[tuple[Value, ...], Real]] = [((), ONE)]
+    for _ in range(int(count)):
+        ev.spend(2 * len(samples) * len(single))
+        samples = [((*s, x), ev.multiply((v, w))) for s, v in samples for x, w in single]
+    return Law(tuple(samples))
+
+
+def _tilt(ev: Evaluator, law: Value, function: Value) -> Law:
+    return _law(ev, ((x, ev.multiply((w, ev.apply(function, x)))) for x, w in atoms(law)))
+
+
+def _given(ev: Evaluator, law: Value, event: Value) -> Law:
+    return _law(ev, ((x, w) for x, w in atoms(law) if decided(ev.apply(event, x))))
+
+
+def _mean(ev: Evaluator, law: Value, function: Value) -> Real:
+    if isinstance(law, Uniform):
+        return _average(ev, law.low, law.high, function)
+    return ev.add([ev.multiply((w, ev.apply(function, x))) for x, w in atoms(law)])
+
+
+def _average(ev: Evaluator, low: Real, high: Real, function: Value) -> Real:
+    """The mean over an interval: on each cell it lies among the values there.
+
+    The keys of a table, which an `ArbitraryReal` leaves out, are a null set.
+    """
+    step = ev.multiply((ev.subtract(high, low), fmpq(1, _CELLS)))
+    ends = [End(ev.add((low, ev.multiply((fmpq(i), step)))), True) for i in range(_CELLS + 1)]
+    means = []
+    for i in range(_CELLS):
+        values = ev.apply(function, ArbitraryReal(ends[i], ends[i + 1]))
+        require(ev.enclose(values).is_finite())  # bounded, and so integrable
+        means.append(values if isinstance(values, fmpq) else Inexact("between", values, values))
+    return ev.multiply((ev.add(means), fmpq(1, _CELLS)))
+
+
+def _integral(ev: Evaluator, low: Real, high: Real, function: Value) -> Real:
+    require(ev.at_most(low, high))
+    if decided(ev.compare(low, high)) == 0:
+        return ZERO
+    return ev.multiply((ev.subtract(high, low), _average(ev, low, high, function)))
+
+
+def _has_value(operation: Callable[..., Real]) -> Callable[..., bool]:
+    def exists(*args: Value) -> bool:
+        operation(*args)
+        return True
+
+    return exists
+
+
+def _continuous(ev: Evaluator, posterior: Value, prior: Value) -> bool:
+    return all(decided(ev.sign(weight(ev, prior, x))) for x, _ in atoms(posterior))
+
+
+def _density(ev: Evaluator, posterior: Value, prior: Value) -> Callable[[Value], Real]:
+    """Its value at a null point of the prior is a division by 0, and so unknown."""
+    require(_continuous(ev, posterior, prior))
+    return lambda x: ev.divide(weight(ev, posterior, x), weight(ev, prior, x))
+
+
+def _divergence(ev: Evaluator, posterior: Value, prior: Value) -> Real:
+    ratio = _density(ev, posterior, prior)
+    return _mean(ev, posterior, lambda x: ev.ln(ratio(x)))
+
+
+OPERATIONS: dict[str, Callable[..., Value]] = {
+    "dirac": lambda _, point: Law(((decided(point), ONE),)),
+    "bernoulli": lambda ev, p: _law(ev, ((ZERO, ev.subtract(ONE, p)), (ONE, p))),
+    "uniform": _uniform,
+    "draws": _draws,
+    "tilt": _tilt,
+    "given": _given,
+    "mean": _mean,
+    "integrable": _has_value(_mean),
+    "integral": _integral,
+    "integrable_on": _has_value(_integral),
+    "density": _density,
+    "continuous": _continuous,
+    "finite_KL": _continuous,  # with finitely many atoms, the mean is a finite sum
+    "KL": _divergence,
+}

@@ -1,0 +1,168 @@
+"""What a bound variable runs over: all of it where that is short, and otherwise some values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import product
+from typing import TYPE_CHECKING
+
+from flint import fmpq, fmpz
+
+from whp.evaluate.reals import HALF, ONE, ZERO
+from whp.evaluate.values import End, Env, Law, Real, Table, Unknown, Value
+from whp.terms.sorts import BOOL, REAL, Sort
+from whp.terms.term import Term, bound
+
+if TYPE_CHECKING:
+    from whp.evaluate.evaluator import Evaluator
+
+_MOST_INTEGERS = 5000
+_MOST_FUNCTIONS = 256
+_MOST_SUGGESTIONS = 24
+_PLAIN_REALS = (ZERO, ONE, fmpq(2), fmpq(-1), HALF, fmpq(3), fmpq(10), fmpq(-10), fmpq(10**6))
+_SHARES = (HALF, fmpq(1, 10), fmpq(9, 10), fmpq(1, 10**6))
+
+
+@lru_cache(maxsize=2 * _MOST_INTEGERS)
+def integer(n: int) -> fmpq:
+    """One object for each number, as the evaluator remembers values by their identity."""
+    return fmpq(n)
+
+
+def integers(first: fmpz, last: fmpz) -> list[fmpq] | None:
+    """The whole numbers from `first` to `last`, unless they are too many."""
+    if last - first >= _MOST_INTEGERS:
+        return None
+    return [integer(n) for n in range(int(first), int(last) + 1)]
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """The values of a sort. Of the reals: those between the ends, or the whole ones among them."""
+
+    sort: Sort
+    whole: bool = False
+    low: End | None = None
+    high: End | None = None
+
+
+def conjuncts(formula: Term) -> Iterator[Term]:
+    if formula.op == "and":
+        for part in formula.args:
+            yield from conjuncts(part)
+    else:
+        yield formula
+
+
+@cache
+def guards(body: Term) -> tuple[Term, ...]:
+    """Formulas such that the body of a `forall` is true wherever one of them is false."""
+    if body.op == "implies":
+        return (*conjuncts(body.args[0]), *guards(body.args[1]))
+    return tuple(conjuncts(body.args[0])) if body.op == "not" else ()
+
+
+def range_of(ev: Evaluator, sort: Sort, conditions: tuple[Term, ...], env: Env) -> Range:
+    """A range that holds every value of the innermost variable that meets the conditions."""
+    if sort is not REAL:
+        return Range(sort)
+    x, whole = bound(0, REAL), False
+    ends: list[End | None] = [None, None]
+    for condition in conditions:
+        whole = whole or (condition.op == "whole" and condition.args[0] is x)
+        if condition.op not in ("le", "lt", "eq") or x not in condition.args:
+            continue
+        side = 1 if condition.args[0] is x else 0
+        if x in condition.args[side].free:
+            continue
+        try:
+            end = End(ev.value(condition.args[side], (None, *env)), condition.op == "lt")
+        except Unknown:
+            continue
+        for i in (0, 1) if condition.op == "eq" else (side,):
+            old = ends[i]
+            if old is None or ev.compare(end.value, old.value) == (1, -1)[i]:
+                ends[i] = end
+    return Range(REAL, whole, *ends)
+
+
+def all_values(ev: Evaluator, among: Range) -> list[Value] | None:
+    """A list that covers the range, if there is a short one."""
+    if among.sort is not REAL:
+        return ev.inhabitants(among.sort)
+    if among.low is None or among.high is None:
+        return None
+    if among.whole:
+        first, last = ev.ceil(among.low.value), ev.floor(among.high.value)
+        exact = isinstance(first, fmpq) and isinstance(last, fmpq)
+        return integers(ev.as_whole(first), ev.as_whole(last)) if exact else None
+    return [among.low.value] if ev.at_most(among.high.value, among.low.value) else None
+
+
+def list_inhabitants(ev: Evaluator, sort: Sort) -> list[Value] | None:
+    """All the values of a sort, if they are few."""
+    if sort is BOOL:
+        return [False, True]
+    if sort.kind == "space":
+        return list(range(ev.world.sizes[sort])) if sort in ev.world.sizes else None
+    if sort.kind == "dist" and (points := ev.inhabitants(sort.args[0])) and len(points) == 1:
+        return [Law(((points[0], ONE),))]
+    if sort.kind == "fn" and sort.args[0].is_plain:
+        keys, results = map(ev.inhabitants, sort.args)
+        if keys and results and len(results) ** len(keys) <= _MOST_FUNCTIONS:
+            ev.spend(len(results) ** len(keys))
+            rows = product(results, repeat=len(keys))
+            return [Table(dict(zip(keys, row, strict=True)), results[0]) for row in rows]
+    return None
+
+
+def some_values(ev: Evaluator, among: Range) -> list[Value]:
+    """Values of the range's sort that are worth a try. Nothing rests on which they are."""
+    sort = among.sort
+    ev.spend(_MOST_SUGGESTIONS)
+    own = [value for x, value in ev.world.values.items() if x.sort is sort]
+    if sort is REAL:
+        return _some_reals(ev, among, own)
+    if (everything := ev.inhabitants(sort)) is not None:
+        return everything
+    if not sort.args:
+        return own
+    parts = [ev.suggestions(part)[:4] for part in sort.args]
+    if sort.kind == "seq":
+        made: list[Value] = [s for size in range(4) for s in product(parts[0][:3], repeat=size)]
+    elif sort.kind == "dist":
+        made = [Law(((point, ONE),)) for point in parts[0]]
+        points = [point for point in parts[0] if type(point) in (int, bool)]
+        if len(points) > 1:
+            made.append(Law(tuple((point, fmpq(1, len(points))) for point in points)))
+            made += [Law(((points[0], w), (points[1], 1 - w))) for w in _SHARES[1:3]]
+    else:
+        made = [Table({}, result) for result in parts[1]]
+        keys = ev.inhabitants(sort.args[0]) if sort.args[0].is_plain else None
+        pairs = [(a, b) for a in parts[1] for b in parts[1] if a is not b]
+        made += [Table({key: a}, b) for a, b in pairs for key in keys or ()]
+    return own + made[:_MOST_SUGGESTIONS]
+
+
+def _some_reals(ev: Evaluator, among: Range, own: list[Real]) -> list[Value]:
+    ends = [end.value for end in (among.low, among.high) if end]
+    if len(ends) == 2:
+        width = ev.subtract(ends[1], ends[0])
+        steps = [ev.multiply((share, width)) for share in _SHARES]
+    else:
+        steps = [step if among.low else -step for step in (ONE, fmpq(2), *_SHARES, fmpq(100))]
+    inside = [ev.add((ends[0], step)) for step in steps] if ends else []
+    found = [*ends, *_PLAIN_REALS, *inside, *own]
+    if among.whole:
+        found = [ev.ceil(x) for x in found]
+    if not ends:
+        found += [ev.add((x, step)) for x in own[:4] for step in (ONE, -ONE)]
+    kept: list[Real] = []
+    for x in found:
+        below = among.low and ev.less(x, among.low.value)
+        above = among.high and ev.less(among.high.value, x)
+        if not below and not above and x not in kept:
+            kept.append(x)
+    return kept

@@ -1,0 +1,44 @@
+"""The operations on sequences and on ranges of whole numbers, given their arguments' values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from whp.evaluate.ranges import integer, integers
+from whp.evaluate.values import Real, Value, decided, require
+
+if TYPE_CHECKING:
+    from whp.evaluate.evaluator import Evaluator
+
+
+def _items(sequence: Value) -> tuple[Value, ...]:
+    require(type(sequence) is tuple)
+    return tuple(sequence)
+
+
+def _item(ev: Evaluator, sequence: Value, place: Real) -> Value:
+    items, index = _items(sequence), ev.as_whole(place)
+    require(1 <= index <= len(items))
+    return items[int(index) - 1]
+
+
+def _prefix(ev: Evaluator, sequence: Value, length: Real) -> Value:
+    items, count = _items(sequence), ev.as_whole(length)
+    require(0 <= count <= len(items))
+    return items[: int(count)]
+
+
+def _terms(ev: Evaluator, first: Real, last: Real, function: Value) -> list[Real]:
+    indices = decided(integers(ev.as_whole(first), ev.as_whole(last)))
+    return [ev.apply(function, index) for index in indices]
+
+
+OPERATIONS: dict[str, Callable[..., Value]] = {
+    "len": lambda _, sequence: integer(len(_items(sequence))),
+    "item": _item,
+    "append": lambda _, sequence, item: (*_items(sequence), decided(item)),
+    "prefix": _prefix,
+    "sum": lambda ev, *args: ev.add(_terms(ev, *args)),
+    "prod": lambda ev, *args: ev.multiply(_terms(ev, *args)),
+}

@@ -1,0 +1,124 @@
+"""What terms denote.
+
+A formula is `True`, `False`, or `None` when it is defined but not decided. A point of a finite
+space is an `int` from 0, a sequence a `tuple`, and a function a `Table` or a Python callable.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from flint import arb, fmpq
+
+from whp.terms.sorts import Sort
+from whp.terms.term import Term
+
+Value: TypeAlias = Any  # which Python type depends on the sort of the term
+Truth: TypeAlias = bool | None
+Env: TypeAlias = tuple[Value, ...]  # the values of the bound variables, innermost first
+
+
+class Unknown(Exception):
+    """A term is not known to be inside its domain, or its value is out of reach."""
+
+
+class Exhausted(Exception):
+    """An evaluation used all the work that it was allowed."""
+
+
+class Inexact:
+    """A real given by an operation on other reals, so it can be enclosed at any precision.
+
+    Whoever builds one has checked the operation's domain.
+    """
+
+    __slots__ = ("args", "ball", "bits", "op")
+    ball: arb
+
+    def __init__(self, op: str, *args: Real) -> None:
+        self.op, self.args = op, args
+        self.bits = 0  # the precision of `ball`
+
+
+Real: TypeAlias = fmpq | Inexact
+
+
+class Arbitrary:
+    """All values of a sort at once, but for its `exceptions`.
+
+    A table gives its default here, and adds its keys to the exceptions.
+    """
+
+    def __init__(self) -> None:
+        self.exceptions: dict[Value, None] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    value: Real
+    strict: bool
+
+
+class ArbitraryReal(Arbitrary, Inexact):
+    """All reals between two ends at once. A missing end is infinite."""
+
+    def __init__(self, low: End | None, high: End | None) -> None:
+        Arbitrary.__init__(self)
+        Inexact.__init__(self, "between", *((low.value, high.value) if low and high else ()))
+        self.low, self.high = low, high
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Law:
+    """A distribution on finitely many distinct points, each of positive weight."""
+
+    atoms: tuple[tuple[Value, Real], ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Uniform:
+    low: Real
+    high: Real
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    """A function that is constant off finitely many keys, which `is_exact` must accept."""
+
+    entries: Mapping[Value, Value]
+    default: Value
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    sizes: Mapping[Sort, int] = field(default_factory=dict)
+    values: Mapping[Term, Value] = field(default_factory=dict)
+
+
+def is_exact(value: Value) -> bool:
+    """Whether Python's `==` decides equality with other such values."""
+    if type(value) is tuple:
+        return all(map(is_exact, value))
+    return type(value) in (int, bool, fmpq)
+
+
+def all_of(truths: list[Truth]) -> Truth:
+    return False if False in truths else None if None in truths else True
+
+
+def negation(truth: Truth) -> Truth:
+    return None if truth is None else not truth
+
+
+def decided(value: Value) -> Value:
+    if value is None:
+        raise Unknown
+    return value
+
+
+def require(condition: Truth) -> None:
+    """Go on only if a condition of definedness certainly holds."""
+    if condition is not True:
+        raise Unknown

@@ -1,0 +1,179 @@
+"""Random, nearby and simpler values of each sort."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from flint import fmpq
+
+from whp.evaluate.reals import ONE, ZERO
+from whp.evaluate.values import Inexact, Law, Table, Value, is_exact
+from whp.refute.numbers import Interval, complexity, random_number, simpler_numbers
+from whp.terms.sorts import BOOL, REAL, Sort
+
+_WEIGHTS = (0, 1, 1, 1, 1, 2, 3, 4, 9)
+_WILD_WEIGHTS = (0, 1, 2, 3, 5, 7, 19, 99, 999)
+_INEXACT_COMPLEXITY = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Chooser:
+    """Chooses values for one variable. `reals` holds the numbers that it takes or returns."""
+
+    rng: Random
+    sizes: Mapping[Sort, int]
+    reals: Interval
+    landmarks: Sequence[fmpq]
+    wild: float
+
+    def points(self, sort: Sort) -> list[Value] | None:
+        if sort is BOOL:
+            return [False, True]
+        return list(range(self.sizes[sort])) if sort.kind == "space" else None
+
+    def random(self, sort: Sort) -> Value:
+        rng = self.rng
+        if sort is REAL:
+            return random_number(rng, self.reals, self.landmarks, self.wild)
+        if (points := self.points(sort)) is not None:
+            return rng.choice(points)
+        inner = sort.args[0]
+        if sort.kind == "seq":
+            return tuple(self.random(inner) for _ in range(rng.choice((0, 1, 1, 2, 2, 3))))
+        if sort.kind == "dist":
+            return self._random_law(inner)
+        # Most bounds are tightest for functions that take extreme values.
+        tame = replace(self, wild=self.wild / 2, landmarks=self.reals.ends)
+        entries = {key: tame.random(sort.args[1]) for key in self.points(inner) or ()}
+        return Table(
+            entries, next(iter(entries.values())) if entries else tame.random(sort.args[1])
+        )
+
+    def _random_law(self, sort: Sort) -> Law:
+        rng, points = self.rng, self.points(sort)
+        if points is None:
+            drawn = [self.random(sort) for _ in range(rng.randint(1, 3))]
+            points = list(dict.fromkeys(drawn)) if all(map(is_exact, drawn)) else drawn[:1]
+        menu = _WILD_WEIGHTS if rng.random() < self.wild / 2 else _WEIGHTS
+        weights = [1 if rng.random() < 0.3 else 0] * len(points)
+        while not any(weights):
+            weights = [rng.choice(menu) for _ in points]
+        return _law(points, [fmpq(w) for w in weights])
+
+    def varied(self, value: Value, sort: Sort) -> Value:
+        """The value with one part of it changed."""
+        rng = self.rng
+        if isinstance(value, fmpq) and rng.random() < 0.5:
+            step = (abs(value) or ONE) * fmpq(rng.choice((1, -1)), 2 ** rng.randint(0, 4))
+            return self.reals.moved(value, step)
+        if isinstance(value, Table) and value.entries and rng.random() < 0.9:
+            key = rng.choice(list(value.entries))
+            entries = {**value.entries, key: self.varied(value.entries[key], sort.args[1])}
+            return Table(entries, value.default)
+        if isinstance(value, Law) and len(value.atoms) > 1 and rng.random() < 0.7:
+            points, weights = map(list, zip(*value.atoms, strict=True))
+            if all(map(is_exact, weights)):
+                factor = rng.choice((fmpq(4), fmpq(2), fmpq(3, 2), fmpq(9, 8)))
+                weights[rng.randrange(len(points))] *= factor ** rng.choice((1, -1))
+                return _law(points, weights)
+        if isinstance(value, tuple) and value and rng.random() < 0.6:
+            i = rng.randrange(len(value))
+            return (*value[:i], self.varied(value[i], sort.args[0]), *value[i + 1 :])
+        return self.random(sort)
+
+    def extended(
+        self, value: Value, sort: Sort, missed: Mapping[Table, Mapping[Value, None]]
+    ) -> Value:
+        """The function with its own value at each key where it gave its default."""
+        if not isinstance(value, Table):
+            return value
+        result = sort.args[1]
+        entries = {key: self.extended(old, result, missed) for key, old in value.entries.items()}
+        for key in list(missed.get(value, ()))[:32]:
+            entries[key] = self.random(result)
+        return Table(entries, self.extended(value.default, result, missed))
+
+    def simpler(self, value: Value, sort: Sort) -> Iterator[Value]:
+        """Values that may be simpler, the boldest first."""
+        if isinstance(value, fmpq):
+            yield from simpler_numbers(value, self.reals)
+        elif isinstance(value, int):
+            yield from (self.points(sort) or [])[:value]
+        elif isinstance(value, tuple):
+            yield from (value[:i] + value[i + 1 :] for i in range(len(value)))
+            for i, item in enumerate(value):
+                yield from (
+                    (*value[:i], x, *value[i + 1 :]) for x in self.simpler(item, sort.args[0])
+                )
+        elif isinstance(value, Law):
+            yield from _simpler_laws(value)
+        elif isinstance(value, Table):
+            yield from self._simpler_tables(value, sort)
+
+    def _simpler_tables(self, table: Table, sort: Sort) -> Iterator[Table]:
+        entries, result = table.entries, sort.args[1]
+        if self.points(sort.args[0]) is None:
+            yield from (Table({}, value) for value in (table.default, *entries.values()))
+            for key in entries:
+                yield Table({k: v for k, v in entries.items() if k != key}, table.default)
+            yield from (Table(entries, value) for value in self.simpler(table.default, result))
+        for key, old in entries.items():
+            for value in self.simpler(old, result):
+                yield Table({**entries, key: value}, table.default)
+
+
+def _law(points: Sequence[Value], weights: Sequence[fmpq]) -> Law:
+    total = sum(weights, ZERO)
+    return Law(tuple((x, w / total) for x, w in zip(points, weights, strict=True) if w))
+
+
+def _simpler_laws(law: Law) -> Iterator[Law]:
+    points, weights = zip(*law.atoms, strict=True)
+    yield from (Law(((point, ONE),)) for point in points)
+    yield _law(points, [ONE] * len(points))
+    if all(map(is_exact, weights)):
+        for parts in (3, 4, 5, 10, 20, 100, 1000):
+            shares = [fmpq(max(int((w * parts + fmpq(1, 2)).floor()), 1)) for w in weights]
+            yield _law(points, shares)
+
+
+def size_of(value: Value) -> float:
+    """How much there is to read in a value."""
+    if isinstance(value, fmpq):
+        return complexity(value)
+    if isinstance(value, Inexact):
+        return _INEXACT_COMPLEXITY + sum(size_of(arg) for arg in value.args if is_exact(arg))
+    if isinstance(value, tuple):
+        return sum(1 + size_of(item) for item in value)
+    if isinstance(value, Law):
+        return sum(1 + size_of(weight) for _, weight in value.atoms)
+    if isinstance(value, Table):
+        return size_of(value.default) + sum(1 + size_of(x) for x in value.entries.values())
+    return value / 4 if isinstance(value, int) else 0
+
+
+def without_point(value: Value, sort: Sort, space: Sort, point: int) -> Value:
+    """The value in a world where a point of a space is merged into another."""
+    if space not in sort.spaces:
+        return value
+    if sort is space:
+        return max(value - (value >= point), 0)
+    inner = sort.args[0]
+    if isinstance(value, tuple):
+        return tuple(without_point(item, inner, space, point) for item in value)
+    if isinstance(value, Law):
+        merged: dict[Value, fmpq] = {}
+        for old, weight in value.atoms:
+            new = without_point(old, inner, space, point)
+            if not is_exact(new) or not isinstance(weight, fmpq):
+                return Law(((new, ONE),))
+            merged[new] = merged.get(new, ZERO) + weight
+        return Law(tuple(merged.items()))
+    entries = {
+        without_point(key, inner, space, point): without_point(old, sort.args[1], space, point)
+        for key, old in value.entries.items()
+        if inner is not space or key != point
+    }
+    return Table(entries, without_point(value.default, sort.args[1], space, point))

@@ -1,0 +1,119 @@
+"""A search problem: the variables, the ranges read off the assumptions, and what must fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from whp.evaluate.evaluator import certain_truth
+from whp.evaluate.ranges import conjuncts
+from whp.evaluate.values import World
+from whp.terms.build import and_, not_
+from whp.terms.sorts import REAL, Sort
+from whp.terms.term import Term, fresh
+
+_CERTIFYING_WORK = 400_000
+_COMPARISONS = ("le", "lt", "eq")
+# Where a large value makes an evaluation long.
+_SIZE_ARGUMENTS = {"draws": (1,), "sum": (0, 1), "prod": (0, 1), "prefix": (1,), "item": (1,)}
+
+
+@dataclass(slots=True)
+class Limits:
+    """What the assumptions say of a real variable, or of the values of a function."""
+
+    whole: bool = False
+    lows: list[tuple[Term, bool]] = field(default_factory=list)  # each end, and if it is strict
+    highs: list[tuple[Term, bool]] = field(default_factory=list)
+
+
+class Problem:
+    """Find a world where `premises` are true and `goal` is false.
+
+    The claim's outer `forall`s become the variables in `opened`, and its outer conditions become
+    premises. Where those hold and the goal fails, the claim fails.
+    """
+
+    def __init__(self, variables: Sequence[Term], assumptions: Sequence[Term], claim: Term) -> None:
+        mentioned = {x for term in (*assumptions, claim) for x in term.free}
+        undeclared = sorted(mentioned.difference(variables), key=lambda x: (x.data, x.digest))
+        self.declared = list(dict.fromkeys([*variables, *undeclared]))
+        self.opened: list[Term] = []
+        premises = list(assumptions)
+        while claim.op in ("forall", "implies"):
+            if claim.op == "implies":
+                premises.append(claim.args[0])
+                claim = claim.args[1]
+            else:
+                self.opened.append(fresh("x", claim.args[0].sort.args[0], *self.variables))
+                claim = claim.args[0](self.opened[-1])
+        self.goal = claim
+        parts = (part for premise in premises for part in conjuncts(premise))
+        self.premises = list(dict.fromkeys(parts))
+        terms = (*self.variables, *self.premises, claim)
+        self.spaces: list[Sort] = sorted({s for t in terms for s in t.spaces}, key=str)
+        self.limits = {x: Limits() for x in self.variables}
+        for premise in self.premises:
+            self._read_limits(premise)
+        inside = _subterms([*self.premises, claim])
+        self.constants = _constants(inside)
+        self.sizes = {x for term in inside for x in _size_variables(term)}
+        self.comparisons = [t for t in inside if not t.depth and _compares_reals(t)]
+
+    @property
+    def variables(self) -> list[Term]:
+        return self.declared + self.opened
+
+    def is_refuted_by(self, world: World) -> bool:
+        """The one test that a witness rests on."""
+        formula = and_(*self.premises, not_(self.goal))
+        return certain_truth(formula, world, _CERTIFYING_WORK) is True
+
+    def _read_limits(self, formula: Term) -> None:
+        """Limits only guide the search, so conditions around them can be passed over."""
+        if formula.op in ("forall", "scope", "and") or (formula.op == "implies" and formula.depth):
+            for part in formula.args[formula.op == "implies" :]:
+                self._read_limits(part)
+        elif formula.op == "whole" and (x := _subject(formula.args[0])) is not None:
+            self.limits[x].whole = True
+        elif formula.op in ("le", "lt"):
+            for side in (0, 1):
+                x, end = _subject(formula.args[side]), formula.args[1 - side]
+                if x is not None and not end.depth and self._precede(end.free, x):
+                    ends = self.limits[x].lows if side else self.limits[x].highs
+                    ends.append((end, formula.op == "lt"))
+
+    def _precede(self, others: frozenset[Term], x: Term) -> bool:
+        order = self.variables
+        return others.issubset(order[: order.index(x)])
+
+
+def _subject(term: Term) -> Term | None:
+    """The variable `x`, or the `f` of `f(y, z)` at bound variables."""
+    while term.op == "apply" and term.args[1].op == "bound":
+        term = term.args[0]
+    return term if term.op == "var" else None
+
+
+def _subterms(terms: Sequence[Term]) -> list[Term]:
+    seen: dict[Term, None] = {}
+    stack = list(reversed(terms))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen[term] = None
+            stack.extend(reversed(term.args))
+    return list(seen)
+
+
+def _constants(terms: list[Term]) -> list[Term]:
+    return [term for term in terms if not term.free and term.sort is REAL]
+
+
+def _size_variables(term: Term) -> Iterator[Term]:
+    for index in _SIZE_ARGUMENTS.get(term.op, ()):
+        yield from term.args[index].free
+
+
+def _compares_reals(term: Term) -> bool:
+    return term.op in _COMPARISONS and term.args[0].sort is REAL

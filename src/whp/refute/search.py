@@ -1,0 +1,98 @@
+"""Seeded random search, simplest worlds first, with descent from the closest ones.
+
+All limits count work and never time, so an answer is the same on every machine.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from enum import Enum
+
+from whp.evaluate.values import World
+from whp.refute.climbing import climb, to_an_edge
+from whp.refute.explorer import Explorer, Trial
+from whp.refute.margins import TIE
+from whp.refute.problem import Problem
+from whp.refute.shrinking import shrunk
+from whp.refute.witness import witness
+from whp.results.verdicts import Witness
+from whp.terms.build import FALSE
+from whp.terms.sorts import Sort
+from whp.terms.term import Term
+
+_BATCH = 24
+_SHRINKING_WORK = 150_000
+_CERTIFYING_COST = 200
+
+
+class Effort(Enum):
+    """The work in all, the work on one world, and the bits of precision before certifying."""
+
+    QUICK = (6_000, 3_000, 512)  # a screen, cheap enough for every step
+    FULL = (900_000, 30_000, 8192)
+
+
+def counterexample(
+    variables: Sequence[Term], assumptions: Sequence[Term], claim: Term, effort: Effort
+) -> Witness | None:
+    """A small world in which the assumptions are certainly true and the claim certainly false."""
+    with suppress(RecursionError):  # a term too deep to evaluate has no witness
+        problem = Problem(variables, assumptions, claim)
+        world = _search(problem, effort)
+        if world is not None:
+            shrinker = Explorer(problem, _SHRINKING_WORK, *Effort.FULL.value[1:])
+            return witness(problem, shrunk(shrinker, world))
+    return None
+
+
+def satisfiable(variables: Sequence[Term], assumptions: Sequence[Term]) -> bool:
+    """True only if the assumptions certainly hold in some world."""
+    with suppress(RecursionError):
+        return _search(Problem(variables, assumptions, FALSE), Effort.QUICK) is not None
+    return False
+
+
+def _search(problem: Problem, effort: Effort) -> World | None:
+    if not problem.variables and not problem.spaces:
+        return World() if problem.is_refuted_by(World()) else None
+    explorer = Explorer(problem, *effort.value)
+    for trial in _trials(explorer):
+        if trial.is_promising:
+            if problem.is_refuted_by(trial.world):
+                return trial.world
+            explorer.work_left -= _CERTIFYING_COST
+        if explorer.work_left <= 0:
+            break
+    return None
+
+
+def _trials(explorer: Explorer) -> Iterator[Trial]:
+    """An endless stream. Each round samples a batch of worlds and climbs from one of them."""
+    rng, problem = explorer.rng, explorer.problem
+    patience = 10 + 5 * len(problem.variables)
+    while True:
+        batch = []
+        for _ in range(_BATCH):
+            trial = explorer.random_trial(_sizes(explorer))
+            yield trial
+            batch.append(trial)
+            if problem.comparisons and not trial.unmet and rng.random() < 0.25:
+                batch.append(to_an_edge(explorer, trial))
+                yield batch[-1]
+            explorer.wild = min(explorer.wild + 0.02, 0.8)
+        # A tie is often as low as a true claim goes, so the closest world is not always best.
+        starts = [trial for trial in batch if trial.unmet or trial.margin > TIE] or batch
+        starts.sort(key=lambda trial: trial.score)
+        if problem.variables:
+            yield climb(explorer, starts[int(len(starts) * rng.random() ** 3)], patience)
+        explorer.relative = not explorer.relative
+        explorer.wild = rng.choice((0.2, 0.5, 0.8))
+
+
+def _sizes(explorer: Explorer) -> dict[Sort, int]:
+    rng, spaces = explorer.rng, explorer.problem.spaces
+    sizes = {space: rng.choice((1, 2, 2, 2, 3) if explorer.wild else (1,)) for space in spaces}
+    if len(spaces) == 1 and rng.random() < explorer.wild / 8:
+        sizes[spaces[0]] = rng.randint(4, 12)
+    return sizes

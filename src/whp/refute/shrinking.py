@@ -1,0 +1,87 @@
+"""Makes a witness as simple as it can be while it is still one.
+
+Smaller spaces are simpler; then, lower `size_of` summed over the variables. Each accepted step goes
+down in that order and is certified, so shrinking can stop anywhere.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from flint import fmpq
+
+from whp.evaluate.values import Inexact, World
+from whp.refute.choices import size_of, without_point
+from whp.refute.explorer import Explorer, changed
+from whp.refute.numbers import Interval, simpler_numbers
+from whp.terms.sorts import Sort
+from whp.terms.term import Term
+
+_PROPOSAL_WORK = 40
+
+
+def shrunk(explorer: Explorer, world: World) -> World:
+    problem = explorer.problem
+    parts: list[Sort | Term] = [*problem.spaces, *problem.variables]
+    while explorer.work_left > 0:
+        before = world
+        for part in parts:
+            while (simpler := _improved(explorer, world, part)) is not None:
+                world = simpler
+        if world is before:
+            world = _jointly(explorer, world)
+        if world is before:
+            break
+    return world
+
+
+def _size(world: World) -> tuple[int, float]:
+    return sum(world.sizes.values()), sum(map(size_of, world.values.values()))
+
+
+def _accepted(explorer: Explorer, old: World, new: World, fixed: tuple[Term, ...]) -> World | None:
+    explorer.work_left -= _PROPOSAL_WORK
+    trial = explorer.repaired(new, fixed)
+    better = trial.is_promising and _size(trial.world) < _size(old)
+    return trial.world if better and explorer.problem.is_refuted_by(trial.world) else None
+
+
+def _improved(explorer: Explorer, world: World, part: Sort | Term) -> World | None:
+    fixed = (part,) if isinstance(part, Term) else ()
+    for proposal in _proposals(explorer, world, part):
+        if explorer.work_left <= 0:
+            break
+        if (simpler := _accepted(explorer, world, proposal, fixed)) is not None:
+            return simpler
+    return None
+
+
+def _proposals(explorer: Explorer, world: World, part: Sort | Term) -> Iterator[World]:
+    if isinstance(part, Sort):
+        size = world.sizes[part]
+        for point in reversed(range(size if size > 1 else 0)):
+            values = {x: without_point(v, x.sort, part, point) for x, v in world.values.items()}
+            yield World({**world.sizes, part: size - 1}, values)
+        return
+    value = world.values[part]
+    if isinstance(value, Inexact):
+        value = explorer.approximate(value)
+    for simpler in explorer.chooser(part, world).simpler(value, part.sort):
+        yield changed(world, part, simpler)
+
+
+def _jointly(explorer: Explorer, world: World) -> World:
+    """Simplify two numbers at once, as when a witness needs them to be close."""
+    numbers = [(x, value) for x, value in world.values.items() if isinstance(value, fmpq)]
+    for x, old in numbers:
+        targets = simpler_numbers(old, Interval(explorer.problem.limits[x].whole))[:6]
+        for y, other in numbers:
+            for new in targets if y is not x else ():
+                scaled = [other * new / old] if old else []
+                for follower in (other + new - old, *scaled, *targets[:3]):
+                    if explorer.work_left <= 0:
+                        return world
+                    proposal = changed(changed(world, x, new), y, follower)
+                    if (simpler := _accepted(explorer, world, proposal, (x, y))) is not None:
+                        return simpler
+    return world

@@ -1,0 +1,100 @@
+"""Values of one variable that make the two sides of a comparison meet. They are only guesses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from flint import fmpq
+
+from whp.evaluate.evaluator import Evaluator
+from whp.evaluate.reals import HALF
+from whp.evaluate.values import Real, Table, Value, World, decided, require
+from whp.refute.numbers import rounded
+from whp.terms.build import ONE, add, mul, op
+from whp.terms.sorts import REAL, Sort
+from whp.terms.term import Term
+
+_UNDO: dict[str, Callable[[Term], Term]] = {
+    "inv": lambda value: op("inv", value),
+    "exp": lambda value: op("ln", value),
+    "ln": lambda value: op("exp", value),
+    "log2": lambda value: op("pow", 2, value),
+    "sqrt": lambda value: value * value,
+    "abs": lambda value: value,
+    "floor": lambda value: value,
+    "ceil": lambda value: value,
+}
+
+
+@lru_cache(maxsize=4096)
+def isolated(left: Term, right: Term, x: Term) -> Term | None:
+    """A term for `x` that makes the sides equal, if `x` occurs once."""
+    if x in right.free:
+        left, right = right, left
+    while left is not x and x not in right.free:
+        inside = [arg for arg in left.args if x in arg.free]
+        others = [arg for arg in left.args if x not in arg.free]
+        if len(inside) != 1:
+            return None
+        if left.op == "add":
+            right = right - add(*others)
+        elif left.op == "mul":
+            right = right / mul(*others)
+        elif left.op == "pow" and inside[0] is left.args[0]:
+            right = op("pow", right, ONE / others[0])
+        elif left.op == "pow":
+            right = op("ln", right) / op("ln", others[0])
+        elif left.op in _UNDO:
+            right = _UNDO[left.op](right)
+        elif left.op not in ("min", "max"):
+            return None
+        left = inside[0]
+    return None if x in right.free else right
+
+
+def solution(ev: Evaluator, comparison: Term, x: Term, second: bool) -> Value:
+    """Raises `Unknown` if none is found. `second` picks the other root of a quadratic."""
+    left, right = comparison.args
+    term = isolated(left, right, x)
+    if term is not None and not (second and x.sort is REAL):
+        return _tabulated(ev, ev.value(term), x.sort)
+    require(x.sort is REAL and left.sort is REAL)
+    return _root_of_parabola(ev, left - right, x, second)
+
+
+def _root_of_parabola(ev: Evaluator, gap: Term, x: Term, second: bool) -> Real:
+    """Fit a parabola near the present value, which is exact for a gap of degree at most 2."""
+    near = decided(ev.approximate(ev.world.values[x]))
+    centre, step = (rounded(near, 8), abs(rounded(near, 1)) / 8) if near else (near, HALF)
+    below, here, above = (_gap(ev, gap, x, centre + k * step) for k in (-1, 0, 1))
+    slope = ev.divide(ev.subtract(above, below), 2 * step)
+    bend = ev.divide(ev.subtract(ev.add((above, below)), ev.add((here, here))), 2 * step**2)
+    if ev.sign(bend) == 0:
+        return ev.subtract(centre, ev.divide(here, slope))
+    to_vertex = ev.divide(slope, ev.multiply((fmpq(-2), bend)))
+    root = ev.power(ev.subtract(ev.power(to_vertex, fmpq(2)), ev.divide(here, bend)), HALF)
+    return ev.add((centre, to_vertex, ev.negate(root) if second else root))
+
+
+def _gap(ev: Evaluator, gap: Term, x: Term, value: fmpq) -> Real:
+    moved = Evaluator(
+        World(ev.world.sizes, {**ev.world.values, x: value}), ev.work_left, ev.precision
+    )
+    try:
+        result: Real = moved.value(gap)
+        return result
+    finally:
+        ev.work_left = moved.work_left
+
+
+def _tabulated(ev: Evaluator, value: Value, sort: Sort) -> Value:
+    """The value as plain data, which a witness can show."""
+    if sort.is_data:
+        return value
+    if isinstance(value, Table):
+        return value
+    require(sort.args[0].is_plain)
+    keys = decided(ev.inhabitants(sort.args[0]))
+    entries = {key: _tabulated(ev, ev.apply(value, key), sort.args[1]) for key in keys}
+    return Table(entries, entries[keys[0]])
