@@ -1,0 +1,223 @@
+"""The forms that bind a variable: quantifiers, means, sums, integrals, `sup` and sets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from whp.elaborate.ledger import almost_everywhere, everywhere, holds_of_numerals
+from whp.elaborate.measurable import countable, function, may_be_countable
+from whp.elaborate.reader import Reader, infinity
+from whp.elaborate.scope import Gap, Scope, Value
+from whp.elaborate.sorting import as_data
+from whp.elaborate.types import Binding, bind, bind_names, data_type, ends, for_all, range_guard
+from whp.results.source import InputError
+from whp.syntax import tree
+from whp.terms.build import (
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    and_,
+    exists,
+    forall,
+    if_,
+    implies,
+    ind,
+    is_nat,
+    le,
+    lt,
+    op,
+    sup,
+    whole,
+    whp,
+)
+from whp.terms.sorts import REAL
+from whp.terms.term import Term, fresh, fun
+
+
+def quantifier(reader: Reader, node: tree.Quantifier, scope: Scope) -> Value:
+    inner, bindings = bind(reader, node.binder, scope)
+    with reader.ledger.wrapped(partial(for_all, bindings)):
+        body = reader.formula(node.body, inner)
+    formula, close = body.term, forall if node.kind == "forall" else exists
+    for binding in reversed(bindings):
+        formula = close(binding.value.term, formula, binding.guard)
+    names = (*(binding.name.text for binding in bindings), *body.binders)
+    return Value(formula, binders=names if node.kind == "forall" else ())
+
+
+def _draw(reader: Reader, binder: tree.Binder, scope: Scope) -> tuple[Scope, Term, Term]:
+    if not isinstance(binder, tree.DrawBinder):
+        raise InputError(binder.span, "expected a draw from a distribution", "write `x ~ D`")
+    law = reader.law(binder.law, scope)
+    inner, x = scope.with_variable(binder.name.text, law.sort.args[0])
+    return inner, x.term, law
+
+
+def likely(reader: Reader, node: tree.Whp, scope: Scope) -> Value:
+    budget = reader.number(node.budget, scope)
+    inner, x, law = _draw(reader, node.binder, scope)
+    with reader.ledger.wrapped(partial(almost_everywhere, x, law)):
+        body = reader.formula(node.body, inner)
+    return Value(whp(budget, x, law, body.term), binders=body.binders)
+
+
+def set_of(reader: Reader, node: tree.SetOf, scope: Scope) -> Term:
+    members = data_type(reader, node.binder.type, scope)
+    inner, bindings = bind_names(node.binder.names, members, scope)
+    binding = only(bindings, "a set")
+    with reader.ledger.wrapped(partial(for_all, bindings)):
+        body = reader.formula(node.body, inner).term
+    return function(binding.value.term, and_(binding.guard, body), node.span, reader.ledger)
+
+
+def only(bindings: list[Binding], what: str) -> Binding:
+    if len(bindings) > 1:
+        fix = "give each variable one of its own"
+        raise InputError(bindings[1].name.span, f"{what} binds one variable", fix)
+    return bindings[0]
+
+
+def _mean(reader: Reader, node: tree.Bound, scope: Scope) -> Term:
+    inner, x, law = _draw(reader, node.binder, scope)
+    with reader.ledger.wrapped(partial(almost_everywhere, x, law)):
+        if node.operator == "Pr":
+            body = ind(reader.formula(node.body, inner).term)
+        else:
+            body = reader.number(node.body, inner)
+    f = function(x, body, node.span, reader.ledger)
+    if node.operator == "E":
+        reader.ledger.owe(op("integrable", law, f), node.span, "the body of `E` must be integrable")
+    return op("integrable" if node.operator == "integrable" else "mean", law, f)
+
+
+def _integral(reader: Reader, node: tree.Bound, scope: Scope) -> Term:
+    binder, ledger = node.binder, reader.ledger
+    if not isinstance(binder, tree.RangeBinder):
+        raise InputError(binder.span, "expected the ends of an integral", "write `z in a..b`")
+    low, high = ends(reader, binder.low, binder.high, scope)
+    inner, variable = scope.with_variable(binder.name.text, REAL)
+    z = variable.term
+    if low is not None and high is not None:
+        if node.operator == "integral":
+            ledger.owe(le(low, high), binder.span, "the ends of an integral must be in order")
+        law, wide = op("uniform", low, high), lt(low, high)
+        wide = TRUE if holds_of_numerals(wide) else wide
+        with ledger.wrapped(lambda owed: implies(wide, almost_everywhere(z, law, owed))):
+            body = reader.number(node.body, inner)
+        f = function(z, body, node.span, ledger)
+        finite, value = op("integrable_on", low, high, f), op("integral", low, high, f)
+    else:
+        inside = and_(TRUE if low is None else lt(low, z), TRUE if high is None else lt(z, high))
+        law = op("normal", 0, 1)
+        with ledger.wrapped(lambda owed: almost_everywhere(z, law, implies(inside, owed))):
+            body = reader.number(node.body, inner)
+        f = function(z, _or_zero(inside, body), node.span, ledger)
+        finite, value = op("integrable_on_line", f), op("integral_on_line", f)
+    if node.operator == "integrable":
+        return finite
+    ledger.owe(finite, node.span, "the body of `integral` must be integrable")
+    return value
+
+
+def _integrable(reader: Reader, node: tree.Bound, scope: Scope) -> Term:
+    return (_integral if isinstance(node.binder, tree.RangeBinder) else _mean)(reader, node, scope)
+
+
+def _or_zero(test: Term, value: Term) -> Term:
+    return value if test is TRUE else if_(test, value, 0)
+
+
+def _over_range(reader: Reader, node: tree.Bound, binder: tree.RangeBinder, scope: Scope) -> Term:
+    ledger = reader.ledger
+    low, high = ends(reader, binder.low, binder.high, scope)
+    for end, written in ((low, binder.low), (high, binder.high)):
+        if end is not None:
+            ledger.owe(whole(end), written.span, f"the ends of a `{node.operator}` must be whole")
+    inner, variable = scope.with_variable(binder.name.text, REAL)
+    i = variable.term
+    with ledger.wrapped(partial(everywhere, i, range_guard(i, low, high))):
+        body = reader.number(node.body, inner)
+    f = function(i, body, node.span, ledger)
+    if low is not None and high is not None:
+        return op(node.operator, low, high, f)
+    return _series(reader, node, low, high, f)
+
+
+def _series(reader: Reader, node: tree.Bound, low: Term | None, high: Term | None, f: Term) -> Term:
+    """A sum over the whole numbers with at least one infinite end."""
+    i = fresh("i", REAL, f)
+    if low is not None:
+        tails = [(low, f)]
+    elif high is not None:
+        tails = [(-high, fun(i, f(-i)))]
+    else:
+        tails = [(ZERO, f), (ONE, fun(i, f(-i)))]
+    for tail in tails:
+        reader.ledger.owe(op("summable_from", *tail), node.span, "the sum must converge absolutely")
+    return add(*(op("sum_from", *tail) for tail in tails))
+
+
+def _sum(reader: Reader, node: tree.Bound, scope: Scope) -> Term:
+    if isinstance(node.binder, tree.RangeBinder):
+        return _over_range(reader, node, node.binder, scope)
+    ledger = reader.ledger
+    inner, bindings = bind(reader, node.binder, scope)
+    binding = only(bindings, "a `sum`")
+    x = as_data(binding.value.term, node.binder.span)
+    with ledger.wrapped(partial(for_all, bindings)):
+        body = reader.number(node.body, inner)
+    if binding.guard in (is_nat(x), whole(x)):
+        low = ZERO if binding.guard is is_nat(x) else None
+        return _series(reader, node, low, None, function(x, body, node.span, ledger))
+    if not may_be_countable(x.sort):
+        message = "whp sums only over a range, `nat`, `int`, or a countable space or a set in one"
+        ledger.note_gap(Gap(message, node.binder.span))
+    f = function(x, _or_zero(binding.guard, body), node.span, ledger)
+    reason = f"`{x.sort}` must be countable for whp to sum over it"
+    ledger.owe(countable(x.sort), node.binder.span, reason, necessary=False)
+    ledger.owe(op("summable", f), node.span, "the sum must converge absolutely")
+    return op("total", f)
+
+
+def _is_finite_range(binder: tree.Binder, scope: Scope) -> bool:
+    return isinstance(binder, tree.RangeBinder) and not (
+        infinity(binder.low, scope) or infinity(binder.high, scope)
+    )
+
+
+def _product(reader: Reader, node: tree.Bound, scope: Scope) -> Term:
+    binder = node.binder
+    if not isinstance(binder, tree.RangeBinder) or not _is_finite_range(binder, scope):
+        fix = "write `i in a..b`, or `exp` of a sum of logarithms"
+        raise InputError(binder.span, "a `prod` runs over a finite range", fix)
+    return _over_range(reader, node, binder, scope)
+
+
+def _extremum(reader: Reader, node: tree.Bound, scope: Scope) -> Term:
+    name, ledger = node.operator, reader.ledger
+    inner, bindings = bind(reader, node.binder, scope)
+    binding = only(bindings, f"`{name}`")
+    x, guard = binding.value.term, binding.guard
+    with ledger.wrapped(partial(for_all, bindings)):
+        body = reader.number(node.body, inner)
+    body = body if name == "sup" else -body
+    ledger.owe(binding.inhabited, node.binder.span, f"the range of `{name}` must not be empty")
+    if not _is_finite_range(node.binder, scope):
+        top = fresh("b", REAL, x, guard, body)
+        reason = f"the body of `{name}` must be bounded {'above' if name == 'sup' else 'below'}"
+        ledger.owe(exists(top, forall(x, le(body, top), guard)), node.span, reason)
+    return sup(x, body, guard) if name == "sup" else -sup(x, body, guard)
+
+
+OPERATORS: dict[str, Callable[[Reader, tree.Bound, Scope], Term]] = {
+    "E": _mean,
+    "Pr": _mean,
+    "integrable": _integrable,
+    "integral": _integral,
+    "sum": _sum,
+    "prod": _product,
+    "sup": _extremum,
+    "inf": _extremum,
+}

@@ -1,0 +1,269 @@
+"""Expressions to terms, left to right, with what each owes in order to be defined."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import assert_never
+
+from flint import fmpq, fmpz
+
+from whp.elaborate import binders, builtins, functions
+from whp.elaborate.ledger import Ledger
+from whp.elaborate.measurable import function
+from whp.elaborate.outline import Claim
+from whp.elaborate.reader import bare, infinity
+from whp.elaborate.scope import Definition, Scope, Value, spelled_out
+from whp.elaborate.sorting import as_data, as_set, described, of_kind, of_one_sort, of_sort
+from whp.results.source import InputError, Span
+from whp.syntax import tree
+from whp.syntax.tokens import OPERATORS
+from whp.terms.build import (
+    add,
+    and_,
+    eq,
+    if_,
+    implies,
+    in_range,
+    is_nat,
+    le,
+    lt,
+    mass,
+    mul,
+    not_,
+    op,
+    or_,
+)
+from whp.terms.sorts import BOOL, REAL, Sort
+from whp.terms.term import Term, fresh, number
+
+
+class Elaborator:
+    def __init__(self) -> None:
+        self.ledger = Ledger()
+
+    def claim(self, expr: tree.Expr, scope: Scope) -> Claim:
+        value = self.formula(expr, scope)
+        return Claim(value.term, self.ledger.settle(), expr.span, value.binders)
+
+    def number(self, expr: tree.Expr, scope: Scope) -> Term:
+        return of_sort(self.value(expr, scope).term, REAL, expr.span)
+
+    def formula(self, expr: tree.Expr, scope: Scope) -> Value:
+        value = self.value(expr, scope)
+        of_sort(value.term, BOOL, expr.span)
+        return value
+
+    def law(self, expr: tree.Expr, scope: Scope) -> Term:
+        return of_kind(self.value(expr, scope).term, "dist", expr.span)
+
+    def value(self, expr: tree.Expr, scope: Scope) -> Value:
+        match expr:
+            case tree.Name():
+                return self._name(expr, scope)
+            case tree.Number():
+                return Value(_numeral(expr.text))
+            case tree.Group():
+                return self.value(expr.inner, scope)
+            case tree.Call():
+                return self._call(expr, scope)
+            case tree.Arithmetic():
+                return Value(self._arithmetic(expr, scope))
+            case tree.Comparison():
+                return Value(self._comparison(expr, scope))
+            case tree.Connective():
+                return Value(self._connective(expr, scope))
+            case tree.Unary():
+                if expr.operator == "-":
+                    return Value(-self.number(expr.operand, scope))
+                return Value(not_(self.formula(expr.operand, scope).term))
+            case tree.Binary():
+                return self._binary(expr, scope)
+            case tree.Index():
+                return Value(self._index(expr, scope))
+            case tree.If():
+                return self._if(expr, scope)
+            case tree.Fun():
+                made = functions.abstract(Elaborator(), "", expr.parameters, expr.body, scope)
+                return functions.as_function(made, expr.span, self.ledger)
+            case tree.Quantifier():
+                return binders.quantifier(self, expr, scope)
+            case tree.Whp():
+                return binders.likely(self, expr, scope)
+            case tree.Bound():
+                return Value(binders.OPERATORS[expr.operator](self, expr, scope))
+            case tree.SetOf():
+                return Value(binders.set_of(self, expr, scope))
+            case tree.Singleton():
+                member = as_data(self.value(expr.member, scope).term, expr.member.span)
+                x = fresh("x", member.sort, member)
+                return Value(function(x, eq(x, member), expr.span, self.ledger))
+        assert_never(expr)
+
+    def _name(self, name: tree.Name, scope: Scope) -> Value:
+        meaning, text = scope.find(name.text), name.text
+        if isinstance(meaning, Value):
+            return meaning
+        if isinstance(meaning, Definition):
+            return functions.as_function(meaning, name.span, self.ledger)
+        if isinstance(meaning, Sort):
+            fix = f"declare a point of it, as in `x : {text}`"
+            raise InputError(name.span, f"`{text}` is a space, not a value", fix)
+        if spelled_out(text) in builtins.CONSTANTS:
+            return Value(builtins.CONSTANTS[spelled_out(text)])
+        if text == "oo":
+            message = "`oo` is not a number"
+            fix = "it may end an interval, a range or an integral, or stand in `KL(Q, P) < oo`"
+            raise InputError(name.span, message, fix)
+        if text in builtins.FUNCTION_NAMES:
+            raise InputError(name.span, f"`{text}` needs its arguments", f"write `{text}(...)`")
+        if text in OPERATORS:
+            binder = "x ~ D" if text in ("E", "Pr", "integrable") else "x in a..b"
+            raise InputError(
+                name.span, f"`{text}` needs a binder", f"write `{text}[{binder}](...)`"
+            )
+        raise scope.unknown(name, (*builtins.CONSTANTS, *builtins.FUNCTION_NAMES))
+
+    def _call(self, node: tree.Call, scope: Scope) -> Value:
+        head, what = bare(node.function), "this function"
+        if isinstance(head, tree.Name):
+            meaning, what = scope.find(head.text), f"`{head.text}`"
+            if meaning is None and head.text in builtins.FUNCTION_NAMES:
+                return Value(builtins.call(self, head.text, node, scope))
+            if isinstance(meaning, Definition) and meaning.parameters:
+                return functions.unfold(self, meaning, node, scope)
+        callee = self.value(head, scope)
+        sort = callee.term.sort
+        if sort.kind == "fn":
+            return functions.apply(self, callee, what, node, scope)
+        if sort.kind != "dist":
+            fixes = {"real": "for a product, write `*`", "seq": "write `S[i]` for an item"}
+            message = f"this is {described(sort)}, which takes no arguments"
+            raise InputError(head.span, message, fixes.get(sort.kind, "remove the brackets"))
+        if len(node.arguments) != 1:
+            raise builtins.wrong_count("a distribution", 1, node)
+        (arg,) = node.arguments
+        event = builtins.event_of(callee.term, as_set(self.value(arg, scope), arg.span), arg.span)
+        return Value(mass(callee.term, event))
+
+    def _arithmetic(self, node: tree.Arithmetic, scope: Scope) -> Term:
+        parts = []
+        for sign, operand in zip(("", *node.operators), node.operands, strict=True):
+            part = self.number(operand, scope)
+            if sign == "/":
+                self.ledger.owe(not_(eq(part, 0)), operand.span, "the divisor must not be 0")
+            parts.append(op("inv", part) if sign == "/" else -part if sign == "-" else part)
+        return add(*parts) if node.operators[0] in "+-" else mul(*parts)
+
+    def _comparison(self, node: tree.Comparison, scope: Scope) -> Term:
+        """A chain is a conjunction, so each side is read only where the links before it hold."""
+        links: list[Term] = []
+        left: Value | None = None
+        for relation, first, second in zip(
+            node.relations, node.operands, node.operands[1:], strict=False
+        ):
+            with self.ledger.wrapped(lambda owed: implies(and_(*links), owed)):
+                if relation == ">" and infinity(first, scope) == 1 and not links:
+                    link, left = self._finite_divergence(second, None, scope)
+                elif (
+                    relation == "<" and infinity(second, scope) == 1 and second is node.operands[-1]
+                ):
+                    link, left = self._finite_divergence(first, left, scope)
+                else:
+                    left, right = left or self.value(first, scope), self.value(second, scope)
+                    link, left = compare(left, relation, right, first.span, second.span), right
+            links.append(link)
+        return and_(*links)
+
+    def _finite_divergence(
+        self, expr: tree.Expr, known: Value | None, scope: Scope
+    ) -> tuple[Term, Value]:
+        """`KL(Q, P) < oo`, which is defined even where `KL(Q, P)` is not."""
+        mark = len(self.ledger.owed)
+        value = known or self.value(expr, scope)
+        if value.term.op != "KL":
+            message = "only `KL(Q, P)` can be compared with `oo`"
+            fix = "a number is always finite; for a mean, write `integrable[x ~ D](...)`"
+            raise InputError(expr.span, message, fix)
+        finite = op("finite_KL", *value.term.args)
+        if len(self.ledger.owed) > mark and self.ledger.owed[-1].formula is finite:
+            self.ledger.owed.pop()
+        return finite, value
+
+    def _connective(self, node: tree.Connective, scope: Scope) -> Term:
+        parts: list[Term] = []
+
+        def where_undecided(owed: Term) -> Term:
+            return implies(and_(*(parts if node.operator == "and" else map(not_, parts))), owed)
+
+        for operand in node.operands:
+            with self.ledger.wrapped(where_undecided):
+                part = self.formula(operand, scope).term
+            parts.append(part)
+        return and_(*parts) if node.operator == "and" else or_(*parts)
+
+    def _binary(self, node: tree.Binary, scope: Scope) -> Value:
+        if node.operator == "^":
+            return Value(self._power(node, scope))
+        if node.operator == "in":
+            member = as_data(self.value(node.left, scope).term, node.left.span)
+            members = as_set(self.value(node.right, scope), node.right.span)
+            return Value(members(of_sort(member, members.sort.args[0], node.left.span)))
+        if node.operator == "<<":
+            laws = self.law(node.left, scope), self.law(node.right, scope)
+            return Value(op("continuous", *of_one_sort(*laws, node.right.span)))
+        left = self.formula(node.left, scope).term
+        if node.operator == "<==>":
+            return Value(eq(left, self.formula(node.right, scope).term))
+        with self.ledger.wrapped(partial(implies, left)):
+            right = self.formula(node.right, scope)
+        return Value(op("implies", left, right.term), binders=right.binders)
+
+    def _power(self, node: tree.Binary, scope: Scope) -> Term:
+        base = self.value(node.left, scope).term
+        if base.sort.kind != "dist":
+            base = of_sort(base, REAL, node.left.span)
+            return builtins.power(base, self.number(node.right, scope), node.span, self.ledger)
+        count = self.number(node.right, scope)
+        self.ledger.owe(is_nat(count), node.right.span, "the number of draws must be a `nat`")
+        return op("draws", base, count)
+
+    def _index(self, node: tree.Index, scope: Scope) -> Term:
+        items = self.value(node.sequence, scope).term
+        if items.sort.kind in ("fn", "real"):
+            message = f"this is {described(items.sort)}, and only a sequence has items"
+            raise InputError(node.sequence.span, message, "write `f(x)` or `a*(b)`")
+        items, i = of_kind(items, "seq", node.sequence.span), self.number(node.position, scope)
+        reason = "an index must be a whole number from 1 to the length of the sequence"
+        self.ledger.owe(in_range(i, 1, op("len", items)), node.span, reason)
+        return op("item", items, i)
+
+    def _if(self, node: tree.If, scope: Scope) -> Value:
+        test = self.formula(node.test, scope).term
+        with self.ledger.wrapped(partial(implies, test)):
+            yes = self.value(node.yes, scope)
+        with self.ledger.wrapped(partial(implies, not_(test))):
+            no = self.value(node.no, scope)
+        term = if_(test, *of_one_sort(yes.term, no.term, node.no.span))
+        return Value(term, functions.chosen_domains(test, yes, no))
+
+
+def compare(left: Value, relation: str, right: Value, left_span: Span, right_span: Span) -> Term:
+    if relation in ("=", "!="):
+        a, b = of_one_sort(left.term, right.term, right_span)
+        same = eq(a, b) if a.sort.is_data else functions.same_function(left, right, right_span)
+        return same if relation == "=" else not_(same)
+    a, b = of_sort(left.term, REAL, left_span), of_sort(right.term, REAL, right_span)
+    order = le if relation.endswith("=") else lt
+    return order(a, b) if relation.startswith("<") else order(b, a)
+
+
+def define(node: tree.Define, scope: Scope) -> Definition:
+    inner = replace(scope, defining=node.name.text)
+    return functions.abstract(Elaborator(), node.name.text, node.parameters, node.body, inner)
+
+
+def _numeral(text: str) -> Term:
+    digits, _, exponent = text.lower().partition("e")
+    before, _, after = digits.partition(".")
+    return number(fmpz(int(before + after)) * fmpq(10) ** (int(exponent or 0) - len(after)))

@@ -1,0 +1,195 @@
+"""Functions and defines: making them, applying them, and what their arguments owe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from whp.elaborate.builtins import space_named, wrong_count
+from whp.elaborate.ledger import Ledger, distinct, everywhere
+from whp.elaborate.measurable import function
+from whp.elaborate.outline import Obligation
+from whp.elaborate.reader import Reader
+from whp.elaborate.scope import Definition, Parameter, Scope, Value
+from whp.elaborate.sorting import arguments_for, domains_from, guards_at, of_sort
+from whp.elaborate.types import bind_names, declares_spaces, read_type, refuse_repeats
+from whp.results.source import InputError, Span
+from whp.syntax import tree
+from whp.terms.build import eq, forall, if_
+from whp.terms.sorts import Sort
+from whp.terms.term import Term, replace_spaces, substitute
+
+# Defines can double a term with each line. These bound what they unfold to.
+MAX_HEIGHT = 1_000
+MAX_SIZE = 1_000_000
+MAX_OBLIGATIONS = 10_000
+
+
+def abstract(
+    reader: Reader, name: str, groups: tuple[tree.Typed, ...], body: tree.Expr, scope: Scope
+) -> Definition:
+    """A body with parameters. `reader` must be new: all that it owes goes into the result."""
+    refuse_repeats(tuple(each for group in groups for each in group.names))
+    parameters: list[Parameter | Sort] = []
+    for group in groups:
+        if declares_spaces(group.type, scope):
+            for each in group.names:
+                scope, sort = scope.with_space(each.text)
+                parameters.append(sort)
+            continue
+        scope, bindings = bind_names(group.names, read_type(reader, group.type, scope), scope)
+        owed = reader.ledger.settle()
+        parameters.extend(Parameter(b.name.text, b.value, b.guard, owed) for b in bindings)
+    value = reader.value(body, scope)
+    # The last is kept as it is, so that `name < oo` can tell when `KL` itself owed it.
+    owed = (*distinct(reader.ledger.owed[:-1]), *reader.ledger.owed[-1:])
+    if len(owed) > MAX_OBLIGATIONS:
+        raise _too_large(body.span)
+    return Definition(name, tuple(parameters), value, owed, reader.ledger.gap)
+
+
+def as_function(definition: Definition, span: Span, ledger: Ledger) -> Value:
+    """A `fun`, or a define's bare name. Its body must be defined on all its domain."""
+    parameters = [p for p in definition.parameters if isinstance(p, Parameter)]
+    if len(parameters) < len(definition.parameters) or not all(
+        p.value.term.sort.is_data for p in parameters
+    ):
+        message = "a function value cannot take a space, a set or a function"
+        raise InputError(span, message, "use a `define`, and give it all its arguments")
+    ledger.note_gap(definition.gap)
+
+    def over(parameters: Sequence[Parameter], formula: Term) -> Term:
+        for p in reversed(parameters):
+            formula = everywhere(p.value.term, p.guard, formula)
+        return formula
+
+    owed = [*(p.obligations for p in parameters), definition.obligations]
+    for count, obligations in enumerate(owed):
+        for each in _at_use(definition, obligations, span):
+            ledger.extend([replace(each, formula=over(parameters[:count], each.formula))])
+    body = definition.body
+    term = body.term
+    for p in reversed(parameters):
+        term = function(p.value.term, term, span, ledger)
+    points = [p.value.term for p in parameters]
+    rest = arguments_for(body.term.sort, *points, *body.domains, *(p.guard for p in parameters))
+    guards = [*(p.guard for p in parameters), *guards_at(body.domains, rest)]
+    domains = domains_from([*points, *rest], guards)
+    return Value(_within_limits(term, span), domains, () if parameters else body.binders)
+
+
+def _at_use(
+    definition: Definition, obligations: Iterable[Obligation], span: Span
+) -> Iterable[Obligation]:
+    """A define is checked where it is used. A `fun` has no name, and is already there."""
+    if not definition.name:
+        return obligations
+    prefix = f"in `{definition.name}`, "
+    return (replace(each, span=span, reason=prefix + each.reason) for each in obligations)
+
+
+def unfold(reader: Reader, definition: Definition, node: tree.Call, scope: Scope) -> Value:
+    """A define at its arguments."""
+    ledger, name = reader.ledger, definition.name
+    if len(node.arguments) != len(definition.parameters):
+        raise wrong_count(f"`{name}`", len(definition.parameters), node)
+    ledger.note_gap(definition.gap)
+    spaces: dict[Sort, Sort] = {}
+    values: dict[Term, Term] = {}
+
+    def filled(term: Term) -> Term:
+        return _within_limits(substitute(replace_spaces(term, spaces), values), node.span)
+
+    def owe(obligations: Iterable[Obligation]) -> None:
+        at_use = _at_use(definition, obligations, node.span)
+        ledger.extend(replace(each, formula=filled(each.formula)) for each in at_use)
+
+    for parameter, arg in zip(definition.parameters, node.arguments, strict=True):
+        if isinstance(parameter, Sort):
+            spaces[parameter] = space_named(arg, scope)
+            continue
+        given, x = reader.value(arg, scope), replace_spaces(parameter.value.term, spaces)
+        term = of_sort(given.term, x.sort, arg.span)
+        owe(parameter.obligations)
+        needed = tuple(map(filled, parameter.value.domains))
+        values[x] = term
+        reason = f"the argument `{parameter.name}` of `{name}` must lie in its type"
+        for formula in (*_covers(given, needed), filled(parameter.guard)):
+            ledger.owe(formula, arg.span, reason)
+    owe(definition.obligations)
+    body = definition.body
+    return Value(filled(body.term), tuple(map(filled, body.domains)), body.binders)
+
+
+def _covers(given: Value, needed: tuple[Term, ...]) -> list[Term]:
+    """That a function is defined on all of the domain that a parameter's type names."""
+    if given.domains == needed:
+        return []
+    points = arguments_for(given.term.sort, *given.domains, *needed)
+    guards = guards_at(needed, points)
+    formulas = guards_at(given.domains, points)
+    for x, guard in zip(reversed(points), reversed(guards), strict=True):
+        formulas = [everywhere(x, guard, formula) for formula in formulas]
+    return formulas
+
+
+def apply(reader: Reader, callee: Value, what: str, node: tree.Call, scope: Scope) -> Value:
+    """A function at some or all of its arguments."""
+    term, domains = callee.term, callee.domains
+    count = len(arguments_for(term.sort))
+    if len(node.arguments) > count:
+        raise wrong_count(what, count, node)
+    for arg in node.arguments:
+        x = of_sort(reader.value(arg, scope).term, term.sort.args[0], arg.span)
+        if domains:
+            reason = f"the argument of {what} must lie in its domain"
+            reader.ledger.owe(domains[0](x), arg.span, reason)
+        term, domains = term(x), tuple(domain(x) for domain in domains[1:])
+    return Value(_within_limits(term, node.span), domains)
+
+
+def same_function(left: Value, right: Value, span: Span) -> Term:
+    """Functions are equal when they agree on their domain."""
+    if left.domains != right.domains:
+        message = "these two functions have different domains"
+        raise InputError(span, message, "compare their values: `forall x : T, f(x) = g(x)`")
+    if not left.domains:
+        return eq(left.term, right.term)
+    points = arguments_for(left.term.sort, left.term, right.term, *left.domains)
+    formula = eq(left.term(*points), right.term(*points))
+    for x, guard in reversed(list(zip(points, guards_at(left.domains, points), strict=True))):
+        formula = forall(x, formula, guard)
+    return formula
+
+
+def chosen_domains(test: Term, yes: Value, no: Value) -> tuple[Term, ...]:
+    """The domain of `if test then yes else no`."""
+    if yes.domains == no.domains:
+        return yes.domains
+    points = arguments_for(yes.term.sort, test, *yes.domains, *no.domains)
+    pairs = zip(guards_at(yes.domains, points), guards_at(no.domains, points), strict=True)
+    return domains_from(points, [a if a is b else if_(test, a, b) for a, b in pairs])
+
+
+@cache
+def _extent(term: Term) -> tuple[int, int]:
+    """The height and the size of a term, written out in full."""
+    height, size = 0, 1
+    for arg in term.args:
+        arg_height, arg_size = _extent(arg)
+        height, size = max(height, arg_height + 1), size + arg_size
+    return height, size
+
+
+def _within_limits(term: Term, span: Span) -> Term:
+    height, size = _extent(term)
+    if height > MAX_HEIGHT or size > MAX_SIZE:
+        raise _too_large(span)
+    return term
+
+
+def _too_large(span: Span) -> InputError:
+    limits = f"{MAX_HEIGHT} levels, {MAX_SIZE} symbols or {MAX_OBLIGATIONS} side conditions"
+    fix = "use a variable with an assumption in place of some defines"
+    return InputError(span, f"this unfolds to more than {limits}", fix)

@@ -1,0 +1,40 @@
+"""What the rules for types, binders and built-ins need from the elaborator of expressions."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from whp.elaborate.ledger import Ledger
+from whp.elaborate.scope import Scope, Value
+from whp.syntax import tree
+from whp.terms.term import Term
+
+
+class Reader(Protocol):
+    """Each method elaborates one expression, and enters what it owes in the ledger."""
+
+    ledger: Ledger
+
+    def value(self, expr: tree.Expr, scope: Scope) -> Value: ...
+
+    def number(self, expr: tree.Expr, scope: Scope) -> Term: ...
+
+    def formula(self, expr: tree.Expr, scope: Scope) -> Value: ...
+
+    def law(self, expr: tree.Expr, scope: Scope) -> Term: ...
+
+
+def bare(expr: tree.Expr) -> tree.Expr:
+    while isinstance(expr, tree.Group):
+        expr = expr.inner
+    return expr
+
+
+def infinity(expr: tree.Expr, scope: Scope) -> int:
+    """1 for `oo`, -1 for `-oo`, and 0 for anything else."""
+    match bare(expr):
+        case tree.Name("oo") if scope.find("oo") is None:
+            return 1
+        case tree.Unary("-", operand):
+            return -infinity(operand, scope)
+    return 0

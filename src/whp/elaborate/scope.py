@@ -1,0 +1,136 @@
+"""What the names in a term mean."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from typing import Protocol, TypeAlias
+
+from whp.elaborate.outline import Obligation
+from whp.results.source import InputError, Span
+from whp.syntax import tree
+from whp.terms.sorts import Sort, space
+from whp.terms.term import Term, var
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """A term, with what its sort does not say."""
+
+    term: Term
+    # For a function, the guard on each argument, as a scope over that argument and those before it.
+    # A guard that is not listed is `true`.
+    domains: tuple[Term, ...] = ()
+    binders: tuple[str, ...] = ()  # for a formula, as in `Claim`
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    value: Value
+    guard: Term
+    obligations: tuple[Obligation, ...]  # of the ends of its intervals
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Why a well-typed term has no counterpart in the kernel."""
+
+    message: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """A `define`, elaborated once. A use puts arguments for the parameters."""
+
+    name: str
+    parameters: tuple[Parameter | Sort, ...]  # a sort is a parameter of type `space`
+    body: Value
+    obligations: tuple[Obligation, ...]
+    gap: Gap | None
+
+
+Meaning: TypeAlias = Value | Definition | Sort
+
+
+class Surroundings(Protocol):
+    """The top-level defines that one theorem or define can see."""
+
+    def definition(self, name: str) -> Definition | None: ...
+
+    def definition_names(self) -> Iterable[str]: ...
+
+    def is_defined_below(self, name: str) -> bool: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    surroundings: Surroundings
+    names: Mapping[str, Meaning] = field(default_factory=dict)
+    taken: frozenset[str] = frozenset()  # the names of the terms and sorts, hidden ones too
+    labels: frozenset[str] = frozenset()
+    defining: str = ""
+
+    def find(self, name: str) -> Meaning | None:
+        """`δ` and `delta` stand for each other, unless both are declared."""
+        if name in self.names:
+            return self.names[name]
+        if (definition := self.surroundings.definition(name)) is not None:
+            return definition
+        plain = spelled_out(name)
+        alike = [meaning for other, meaning in self.names.items() if spelled_out(other) == plain]
+        return alike[-1] if alike else None
+
+    def with_name(self, name: str, meaning: Meaning) -> Scope:
+        return replace(self, names={**self.names, name: meaning})
+
+    def with_label(self, label: str | None) -> Scope:
+        return self if label is None else replace(self, labels=self.labels | {label})
+
+    def unused(self, name: str) -> str:
+        while name in self.taken:
+            name += "'"
+        return name
+
+    def with_variable(
+        self, name: str, sort: Sort, domains: tuple[Term, ...] = ()
+    ) -> tuple[Scope, Value]:
+        value = Value(var(self.unused(name), sort), domains)
+        names = {**self.names, name: value}
+        return replace(self, names=names, taken=self.taken | {value.term.data}), value
+
+    def with_space(self, name: str) -> tuple[Scope, Sort]:
+        sort = space(self.unused(name))
+        return replace(self.with_name(name, sort), taken=self.taken | {sort.name}), sort
+
+    def unknown(self, name: tree.Name, built_in: Iterable[str]) -> InputError:
+        if name.text == self.defining:
+            message = f"`{name.text}` is used in its own definition, and a define cannot recurse"
+            return InputError(name.span, message, "write it with `sum` or `prod`")
+        if self.surroundings.is_defined_below(name.text):
+            message = f"`{name.text}` is not defined until further down"
+            return InputError(name.span, message, "move its `define` above this")
+        known = [*self.names, *self.surroundings.definition_names(), *built_in]
+        fix = did_you_mean(name.text, known) or f"declare it, as in `let {name.text} : real`"
+        return InputError(name.span, f"unknown name `{name.text}`", fix)
+
+
+def spelled_out(name: str) -> str:
+    """`delta` for `δ`, `Phi` for `Φ`, and any name but a Greek letter as it is."""
+    if len(name) > 1 or name.isascii():
+        return name
+    words = unicodedata.name(unicodedata.normalize("NFKC", name)[0], "").split()
+    if words[:1] != ["GREEK"] or len(words) != 4:
+        return name
+    letter = words[3].replace("LAMDA", "LAMBDA")
+    return letter.capitalize() if name.isupper() else letter.lower()
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A question that names the nearest known name, or "" if none is near."""
+    by_lower = {other.lower(): other for other in sorted(known)}
+    near = get_close_matches(name.lower(), by_lower, 1, 0.7)
+    return f"did you mean `{by_lower[near[0]]}`?" if near else ""

@@ -1,0 +1,228 @@
+"""Types and binders. A type is a sort with a guard: `nat` is the reals that are whole and >= 0."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from whp.elaborate.ledger import everywhere
+from whp.elaborate.reader import Reader, bare, infinity
+from whp.elaborate.scope import Scope, Value, did_you_mean
+from whp.elaborate.sorting import arguments_for, as_set, domains_from, guards_at
+from whp.results.source import InputError
+from whp.syntax import tree
+from whp.terms import term as terms
+from whp.terms.build import (
+    TRUE,
+    and_,
+    exists,
+    forall,
+    implies,
+    in_range,
+    is_nat,
+    le,
+    lt,
+    op,
+    whole,
+    whp,
+)
+from whp.terms.sorts import BOOL, REAL, Sort, dist, fn, seq
+from whp.terms.term import Term, fresh, var
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    guard: Term  # a scope: call it on a value
+    inhabited: Term = TRUE  # the formula that some value meets the guard
+    domains: tuple[Term, ...] = ()  # as in `Value`
+
+    @property
+    def sort(self) -> Sort:
+        return self.guard.sort.args[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """One variable of a binder."""
+
+    name: tree.Name
+    value: Value
+    guard: Term
+    inhabited: Term
+
+
+def _plain(sort: Sort) -> Type:
+    return Type(terms.scope(var("x", sort), TRUE))
+
+
+_X = var("x", REAL)
+_NAMED = {
+    "real": _plain(REAL),
+    "bool": _plain(BOOL),
+    "int": Type(terms.scope(_X, whole(_X))),
+    "nat": Type(terms.scope(_X, is_nat(_X))),
+}
+_APPLIED = ("dist", "set", "seq")
+
+
+def declares_spaces(node: tree.Type, scope: Scope) -> bool:
+    match node:
+        case tree.NamedType(tree.Name("space"), None):
+            return not isinstance(scope.find("space"), Sort)
+    return False
+
+
+def read_type(reader: Reader, node: tree.Type, scope: Scope) -> Type:
+    if isinstance(node, tree.Interval):
+        return _interval(reader, node, scope)
+    if isinstance(node, tree.FunctionType):
+        domains = [data_type(reader, domain, scope) for domain in node.domains]
+        result = read_type(reader, node.result, scope)
+        for domain in reversed(domains):
+            result = _function_type(domain, result)
+        return result
+    name = node.name.text
+    if node.argument is not None:
+        if name not in _APPLIED:
+            fix = did_you_mean(name, _APPLIED) or "only `dist`, `set` and `seq` take a type"
+            raise InputError(node.name.span, f"unknown type `{name}(...)`", fix)
+        return _applied_type(name, data_type(reader, node.argument, scope))
+    if isinstance(meaning := scope.find(name), Sort):
+        return _plain(meaning)
+    if name in _NAMED:
+        return _NAMED[name]
+    raise _not_a_type(node.name, scope)
+
+
+def _not_a_type(name: tree.Name, scope: Scope) -> InputError:
+    if name.text == "space":
+        return InputError(name.span, "`space` cannot stand here", "declare it with `let X : space`")
+    if name.text in _APPLIED:
+        return InputError(name.span, f"`{name.text}` needs a type", f"write `{name.text}(X)`")
+    if scope.find(name.text) is not None:
+        fix = f"for the members of a set, write `x in {name.text}`"
+        return InputError(name.span, f"`{name.text}` is a value, not a type", fix)
+    spaces = [other for other, meaning in scope.names.items() if isinstance(meaning, Sort)]
+    fix = did_you_mean(name.text, [*_NAMED, "space", *spaces])
+    fix = fix or f"use `real`, `int`, `nat` or `bool`, or declare `let {name.text} : space`"
+    return InputError(name.span, f"unknown type `{name.text}`", fix)
+
+
+def data_type(reader: Reader, node: tree.Type, scope: Scope) -> Type:
+    """A type whose values form a measurable space."""
+    result = read_type(reader, node, scope)
+    if not result.sort.is_data:
+        message = "a set or function type cannot stand here, as it is no measurable space"
+        raise InputError(node.span, message, "index the family by a `space`")
+    return result
+
+
+def ends(
+    reader: Reader, low: tree.Expr, high: tree.Expr, scope: Scope
+) -> tuple[Term | None, Term | None]:
+    """The two ends of an interval or a range. An infinite one is None."""
+    for end, wrong_sign in ((low, 1), (high, -1)):
+        if infinity(end, scope) == wrong_sign:
+            message = "`oo` can only be the upper end, and `-oo` the lower"
+            raise InputError(end.span, message, "put the lower end first")
+    a, b = (None if infinity(end, scope) else reader.number(end, scope) for end in (low, high))
+    return a, b
+
+
+def _interval(reader: Reader, node: tree.Interval, scope: Scope) -> Type:
+    low, high = ends(reader, node.low, node.high, scope)
+    x = var(scope.unused("x"), REAL)
+    above = TRUE if low is None else (le if node.has_low else lt)(low, x)
+    below = TRUE if high is None else (le if node.has_high else lt)(x, high)
+    ordered = le if node.has_low and node.has_high else lt
+    inhabited = TRUE if low is None or high is None else ordered(low, high)
+    return Type(terms.scope(x, and_(above, below)), inhabited)
+
+
+def _applied_type(name: str, item: Type) -> Type:
+    sort = {"dist": dist(item.sort), "seq": seq(item.sort), "set": fn(item.sort, BOOL)}[name]
+    whole_value, x = fresh("v", sort, item.guard), fresh("x", item.sort, item.guard)
+    if item.guard(x) is TRUE:
+        return _plain(sort)
+    if name == "dist":
+        return Type(terms.scope(whole_value, whp(0, x, whole_value, item.guard(x))), item.inhabited)
+    if name == "set":
+        return Type(terms.scope(whole_value, forall(x, item.guard(x), whole_value(x))))
+    i = fresh("i", REAL, item.guard)
+    places = in_range(i, 1, op("len", whole_value))
+    guard = forall(i, item.guard(op("item", whole_value, i)), places)
+    return Type(terms.scope(whole_value, guard))
+
+
+def _function_type(domain: Type, result: Type) -> Type:
+    mentioned = (domain.guard, result.guard, *result.domains)
+    f = fresh("f", fn(domain.sort, result.sort), *mentioned)
+    x, *rest = points = arguments_for(f.sort, *mentioned)
+    guard = everywhere(x, domain.guard(x), result.guard(f(x)))
+    domains = domains_from(points, [domain.guard(x), *guards_at(result.domains, rest)])
+    return Type(terms.scope(f, guard), implies(domain.inhabited, result.inhabited), domains)
+
+
+def range_guard(i: Term, low: Term | None, high: Term | None) -> Term:
+    above, below = TRUE if low is None else le(low, i), TRUE if high is None else le(i, high)
+    return and_(whole(i), above, below)
+
+
+def _range(reader: Reader, binder: tree.RangeBinder, scope: Scope) -> Type:
+    low, high = ends(reader, binder.low, binder.high, scope)
+    i = var(scope.unused("i"), REAL)
+    inhabited = TRUE
+    if low is not None and high is not None:
+        has_whole_end = any(end.op == "num" and end.data.q == 1 for end in (low, high))
+        inhabited = le(low if has_whole_end else op("ceil", low), high)
+    return Type(terms.scope(i, range_guard(i, low, high)), inhabited)
+
+
+def _members(reader: Reader, binder: tree.MemberBinder, scope: Scope) -> Type:
+    named = bare(binder.set)
+    if isinstance(named, tree.Name):
+        meaning = scope.find(named.text)
+        if isinstance(meaning, Sort) or (meaning is None and named.text in _NAMED):
+            fix = f"write `{binder.name.text} : {named.text}`"
+            raise InputError(named.span, f"`{named.text}` is a type, not a set", fix)
+    members = as_set(reader.value(binder.set, scope), binder.set.span)
+    x = fresh("x", members.sort.args[0], members)
+    inhabited = exists(x, members(x))
+    return Type(terms.scope(x, members(x)), inhabited)
+
+
+def bind(reader: Reader, binder: tree.Binder, scope: Scope) -> tuple[Scope, list[Binding]]:
+    """The variables of `x, y : T`, `i in a..b` or `c in U`, and the scope that holds them."""
+    if isinstance(binder, tree.DrawBinder):
+        fix = "write `x : T`, `i in a..b` or `c in U`"
+        raise InputError(binder.span, "only `E`, `Pr`, `whp` and `integrable` draw with `~`", fix)
+    if isinstance(binder, tree.Typed):
+        return bind_names(binder.names, read_type(reader, binder.type, scope), scope)
+    if isinstance(binder, tree.RangeBinder):
+        return bind_names((binder.name,), _range(reader, binder, scope), scope)
+    return bind_names((binder.name,), _members(reader, binder, scope), scope)
+
+
+def bind_names(
+    names: tuple[tree.Name, ...], of_type: Type, scope: Scope
+) -> tuple[Scope, list[Binding]]:
+    refuse_repeats(names)
+    bindings = []
+    for name in names:
+        scope, value = scope.with_variable(name.text, of_type.sort, of_type.domains)
+        bindings.append(Binding(name, value, of_type.guard(value.term), of_type.inhabited))
+    return scope, bindings
+
+
+def refuse_repeats(names: tuple[tree.Name, ...]) -> None:
+    seen: set[str] = set()
+    for name in names:
+        if name.text in seen:
+            raise InputError(name.span, f"`{name.text}` is listed twice", "rename or remove one")
+        seen.add(name.text)
+
+
+def for_all(bindings: list[Binding], formula: Term) -> Term:
+    """An obligation, owed on the whole range of these variables."""
+    for binding in reversed(bindings):
+        formula = everywhere(binding.value.term, binding.guard, formula)
+    return formula

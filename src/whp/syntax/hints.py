@@ -1,0 +1,129 @@
+"""Words a syntax error, and guesses the repair from the tokens around it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+
+from whp.results.source import InputError
+from whp.syntax.tokens import OPERATORS, RELATIONS, Token
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_LOOSE = ("if", "forall", "exists", "fun", "not", "whp")
+_OPENERS = ("theorem", "lemma", "axiom", "let", "assume", "define", "show", "proof", "qed", "by")
+_FUNCTIONS = ("ln", "log", "log2", "exp", "sqrt", "abs", "sin", "cos", "cosh", "sinh", "tanh")
+_CONTINUING = {*"+-*/^([", "REL", "and", "or", "==>", "<==>", "<<", "in"}
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "STRING": "a quoted string",
+    "REL": "a relation such as `<=`",
+    "$END": "the end of the file",
+}
+
+
+def syntax_error(before: Sequence[Token], found: Token, expected: Collection[str]) -> InputError:
+    """`expected` holds keywords and signs as they are written, and other terminals by name."""
+    last = before[-1] if before else found
+    if last.type == "NAME" and last.text in (*_OPENERS, *_LOOSE) and "+" in expected:
+        # No word is reserved, so the parser took this keyword for a variable.
+        if last.text in _LOOSE:
+            fix = f"put brackets round the whole `{last.text}`"
+            return InputError(last.span, f"`{last.text}` cannot follow an operator", fix)
+        fix = "finish the term or the list before it"
+        return InputError(last.span, f"expected a term, but found `{last.text}`", fix)
+    if before and (missing := _missing_operator(last, found, expected)):
+        return missing
+    what = _DESCRIPTIONS["$END"] if found.type == "$END" else f"`{found.text}`"
+    message = f"expected {_listed(expected)}, but found {what}"
+    return InputError(found.span, message, _fix(before, found, expected))
+
+
+def _missing_operator(last: Token, found: Token, expected: Collection[str]) -> InputError | None:
+    if "+" not in expected or found.type not in ("NAME", "NUMBER", "OPERATOR"):
+        return None
+    if last.span.line != found.span.line or found.text in _OPENERS or _meant(found, expected):
+        return None
+    if last.text in _FUNCTIONS:
+        message = f"`{last.text}` needs brackets round its argument"
+        return InputError(found.span, message, f"write `{last.text}({found.text})`")
+    left = "(...)" if last.text in _CLOSERS.values() else last.text
+    message = f"there is no operator between `{last.text}` and `{found.text}`"
+    return InputError(found.span, message, f"for a product, write `{left}*{found.text}`")
+
+
+def _meant(found: Token, expected: Collection[str]) -> list[str]:
+    """The keyword that a name is a slip for, if there is one."""
+    keywords = sorted(word for word in expected if word.islower())
+    if found.type != "NAME" or len(found.text) < 3:
+        return []
+    return get_close_matches(found.text.lower(), keywords, 1, 0.7)
+
+
+def _listed(expected: Collection[str]) -> str:
+    if "NUMBER" in expected:
+        return "a term"
+    if "NAME" in expected and "[" in expected:
+        return "a type"
+    kept = {*expected} - (_CONTINUING if "+" in expected else {"LABEL"})
+    words = sorted(_DESCRIPTIONS.get(word, f"`{word}`") for word in kept)
+    if "have" in expected:
+        words = ["a proof step", "`qed`"]
+    words = ["an operator", *words] if "+" in expected else words
+    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def _unclosed(before: Sequence[Token]) -> Token | None:
+    opened: list[Token] = []
+    for token in before:
+        if token.text in _CLOSERS:
+            opened.append(token)
+        elif token.text in _CLOSERS.values():
+            opened.pop()
+    return opened[-1] if opened else None
+
+
+def _fix(before: Sequence[Token], found: Token, expected: Collection[str]) -> str:
+    recent = [token.text for token in before[-4:]]
+    bracket = _unclosed(before)
+    if meant := _meant(found, expected):
+        return f"did you mean `{meant[0]}`?"
+    if len(recent) > 2 and recent[-2] == "[" and recent[-3] in OPERATORS:
+        if before[-3].type == "NAME":
+            return f"write `{recent[-3]}[` with no space"
+        return "start with a binder, as in `E[x ~ D](f(x))` or `sum[i in 1..n](i)`"
+    if found.text == "|" and "NUMBER" in expected:
+        return "write `abs(x)` for an absolute value"
+    if found.text == "[" and recent[-1:] == ["in"]:
+        return "an interval is a type: write `x : [a, b]` in a binder, or else `a <= x <= b`"
+    if found.text in ("=>", "->") and "==>" in expected:
+        return "write `==>` for an implication"
+    if found.text in ("=", ":") and ":=" in expected:
+        return "write `:=` and then the value; no type is given for the result"
+    if found.text == "in" and ":" in expected:
+        return "write `:` before a type"
+    if found.text == "<==>" and "==>" in expected:
+        return "`<==>` does not chain: add brackets"
+    if found.text in _CLOSERS.values() and bracket is None:
+        return "no bracket is open here, so remove it"
+    if "NUMBER" in expected:
+        return f"write a term after `{recent[-1]}`"
+    if bracket is not None and _CLOSERS[bracket.text] in expected:
+        place = f"line {bracket.span.line}, column {bracket.span.column}"
+        return f"close the `{bracket.text}` at {place} with `{_CLOSERS[bracket.text]}`"
+    if "qed" in expected and (found.type == "$END" or found.text in (*_OPENERS[:3], "end")):
+        return "end the proof with `qed`"
+    if "show" in expected:
+        return "a theorem lists its `let`, `assume` and `define` lines, then `show` and its claim"
+    if "end" in expected and found.type == "$END":
+        return "close the context with `end`"
+    if found.text in ("let", "assume") and "theorem" in expected:
+        return f"`{found.text}` belongs in a theorem, before its `show`"
+    if found.text in RELATIONS and "theorem" in expected:
+        return "a chain of steps goes in `proof calc ... qed`"
+    if ":" in expected:
+        return "give each variable a type, as in `x : real`"
+    if "theorem" in expected:
+        return "each item starts like `theorem name` or `define name :=`"
+    return (
+        "add what is missing" if found.type == "$END" else f"check the text before `{found.text}`"
+    )

@@ -1,0 +1,122 @@
+"""Files to text, and text to trees."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Container, Mapping
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, UnexpectedToken
+
+from whp.results.source import InputError, Span
+from whp.syntax import tree
+from whp.syntax.builder import Builder
+from whp.syntax.hints import syntax_error
+from whp.syntax.tokens import OPERATORS, RELATIONS, Token, tokens
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def read_source(path: Path) -> str:
+    """The text of a file in UTF-8, UTF-16 or Latin-1, with plain line ends."""
+    start = Span(str(path), 1, 1, 1, 1)
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(start, "there is no such file", "check the path") from None
+    except (OSError, ValueError) as error:
+        why = error.strerror if isinstance(error, OSError) else error
+        fix = "name a text file that you may read"
+        raise InputError(start, f"this file cannot be read ({why})", fix) from None
+    text = _decoded(data)
+    if _CONTROL.search(text):
+        raise InputError(start, "this is not a text file", "save it as UTF-8 text")
+    return _plain(text)
+
+
+def _decoded(data: bytes) -> str:
+    encoding = "utf-8"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif data[:4].count(0) == 2 and data[:2].count(0) == 1:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        return data.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+
+
+def _plain(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@cache
+def _grammar() -> tuple[Lark, dict[str, str]]:
+    """The parser, and the terminal of each keyword and sign."""
+    grammar = files("whp.syntax").joinpath("grammar.lark").read_text("utf-8")
+    parser = Lark(
+        grammar,
+        start="file",
+        parser="lalr",
+        lexer="basic",
+        keep_all_tokens=True,
+        transformer=Builder(),
+    )
+    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
+
+
+def _terminal(
+    token: Token, following: Token, allowed: Container[str], literals: Mapping[str, str]
+) -> str:
+    """What the token is in this place. A keyword is a name wherever that keyword cannot stand."""
+    kind, text, span = token
+    if kind == "sign":
+        if text == "->" and span.end_column - span.column == 1 and literals[text] not in allowed:
+            return literals["==>"]  # `→` between formulas
+        return "REL" if text in RELATIONS else literals[text]
+    if kind != "word":
+        return kind
+    if following.text == ":" and "LABEL" in allowed:
+        return "LABEL"
+    if text in OPERATORS and following.text == "[" and following.span.column == span.end_column:
+        return "OPERATOR" if "OPERATOR" in allowed or "NAME" not in allowed else "NAME"
+    return literals[text] if literals.get(text, "") in allowed else "NAME"
+
+
+def parse(text: str, file: str) -> tree.File:
+    """Raises `InputError` at the first fault."""
+    text = _plain(text)
+    stream = list(tokens(text, file))
+    if not stream:
+        fix = "write a theorem, such as `theorem t show 1 < 2`"
+        raise InputError(Span(file, 1, 1, 1, 1), "this file is empty", fix)
+    row, column = stream[-1].span.end_line, stream[-1].span.end_column
+    stream.append(Token("$END", "", Span(file, row, column, row, column + 1)))
+    lark, literals = _grammar()
+    spellings = {name: written for written, name in literals.items()}
+    parser: Any = lark.parse_interactive("")
+    result: Any = None
+    for at, token in enumerate(stream):
+        following = stream[min(at + 1, len(stream) - 1)]
+        terminal = _terminal(token, following, parser.choices(), literals)
+        stream[at] = Token(terminal, spellings.get(terminal, token.text), token.span)
+        try:
+            result = parser.feed_token(stream[at])
+        except UnexpectedToken:
+            expected = {spellings.get(name, name) for name in _expected_after(stream[:at])}
+            raise syntax_error(stream[:at], stream[at], expected) from None
+    imports = tuple(item for item in result.value if isinstance(item, tree.Import))
+    items = tuple(item for item in result.value if not isinstance(item, tree.Import))
+    return tree.File(file, text, imports, items)
+
+
+def _expected_after(stream: list[Token]) -> set[str]:
+    """Parses again, since the parser that failed may have reduced before it saw the fault."""
+    parser: Any = _grammar()[0].parse_interactive("")
+    for token in stream:
+        parser.feed_token(token)
+    return set(parser.accepts())
