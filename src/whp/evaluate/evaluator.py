@@ -17,10 +17,8 @@ from whp.evaluate.reals import MOST_PRECISION, Calculator
 from whp.evaluate.values import (
     Arbitrary,
     Env,
-    Exhausted,
     Table,
     Truth,
-    Unknown,
     Value,
     World,
     all_of,
@@ -169,11 +167,3 @@ ON_TERMS: dict[str, Callable[[Evaluator, Term, Env], Value]] = {
     "eq": _equation,
     **binders.OPERATIONS,
 }
-
-
-def certain_truth(formula: Term, world: World, work: int) -> Truth:
-    """Whether a closed formula holds in a world; None if that is not certain."""
-    try:
-        return Evaluator(world, work).truth(formula)
-    except (Unknown, Exhausted, RecursionError):
-        return None

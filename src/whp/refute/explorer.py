@@ -72,8 +72,8 @@ class Explorer:
     def _note_constant(self, ev: Evaluator, value: Real) -> None:
         near = decided(ev.approximate(value))
         if near.height_bits() <= _LONGEST_NUMBER:
-            self._constants.append(near if near is value else rounded(near, 20))
-            if near is not value and can_be_shown(value):
+            self._constants.append(near if is_exact(value) else rounded(near, 20))
+            if not is_exact(value) and can_be_shown(value):
                 self._irrationals.append(value)
 
     @contextmanager
@@ -82,7 +82,7 @@ class Explorer:
         ev = Evaluator(world, self._trial_work, self._precision)
         try:
             yield ev
-        except (Unknown, Exhausted):
+        except (Unknown, Exhausted, RecursionError):
             pass
         finally:
             self.work_left -= 6 + self._trial_work - ev.work_left

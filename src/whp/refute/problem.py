@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from whp.evaluate.evaluator import certain_truth
+from whp.evaluate.certify import certain_truth
 from whp.evaluate.ranges import conjuncts
 from whp.evaluate.values import World
 from whp.terms.build import and_, not_
