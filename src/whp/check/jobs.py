@@ -1,0 +1,154 @@
+"""What a worker does: elaborate and check one theorem, given the lemmas established before it."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeAlias
+
+from whp.check.loading import Modules, Ref, start_of
+from whp.check.session import Lemma, OutOfTime, Session, SpotChecker
+from whp.check.targets import Target
+from whp.check.workers import Clock, debugging
+from whp.elaborate.outline import Heading, Inexpressible, Statement
+from whp.kernel.rules import recall
+from whp.results.source import InputError, Span
+from whp.results.verdicts import TheoremResult, Verdict
+
+# The user's axioms that an established lemma rests on, or a sentence on why it is not established.
+Standing: TypeAlias = tuple[str, ...] | str
+Answer: TypeAlias = TheoremResult | tuple[InputError, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Checker:
+    """The functions that judge a theorem. They are pickled by name where workers are spawned."""
+
+    check: Callable[[Statement | Inexpressible, Session], TheoremResult]
+    warm_up: Callable[[], object]
+
+    @classmethod
+    def standard(cls) -> Checker:
+        from whp.check.theorem import check_theorem
+        from whp.prove.scalar import warm_up
+
+        return cls(check_theorem, warm_up)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    target: Target
+    lemmas: Mapping[Ref, Standing]
+    spot_checker: SpotChecker | None
+
+
+@dataclass(frozen=True, slots=True)
+class Needs:
+    """The proof cites these lemmas, and its job did not say how they stand."""
+
+    lemmas: tuple[Ref, ...]
+
+
+class Handler:
+    """Answers jobs. It lasts as long as its worker, and so do the lemmas that it has recalled."""
+
+    def __init__(self, modules: Modules, checker: Checker) -> None:
+        self._modules = modules
+        self._checker = checker
+        self._recalled: dict[Ref, Lemma | str] = {}
+
+    def __call__(self, job: Job, clock: Clock) -> Answer | Needs:
+        try:
+            if isinstance(job.target, Path):
+                return tuple(self._modules[job.target].errors())
+            return self._check(job.target, job, clock)
+        except InputError as error:
+            return (error,)
+        except MemoryError:
+            raise
+        except OutOfTime as late:
+            reason = str(late)
+        except RecursionError:
+            reason = "it is nested too deeply"
+        except Exception as error:
+            reason = internal_error(error)
+        return given_up(self._modules, job.target, reason)
+
+    def _check(self, ref: Ref, job: Job, clock: Clock) -> TheoremResult | Needs:
+        if missing := [lemma for lemma in self._modules.cited(ref) if lemma not in job.lemmas]:
+            return Needs(tuple(missing))
+        self._checker.warm_up()
+        lemmas = {lemma: self._lemma(lemma, standing) for lemma, standing in job.lemmas.items()}
+        session = _Session(self._modules, ref, lemmas, clock, job.spot_checker)
+        statement = self._modules[ref.path].statement(ref.name)
+        started = time.perf_counter()
+        result = self._checker.check(statement, session)
+        return replace(result, seconds=time.perf_counter() - started)
+
+    def _lemma(self, ref: Ref, standing: Standing) -> Lemma | str:
+        if isinstance(standing, str):
+            return standing
+        if ref not in self._recalled:
+            statement = self._modules[ref.path].statement(ref.name, with_proof=False)
+            self._recalled[ref] = (
+                Lemma(statement, recall(statement.formula, standing))
+                if isinstance(statement, Statement)
+                else f"`{ref.name}` cannot be used: {statement.message}"
+            )
+        return self._recalled[ref]
+
+
+@dataclass(slots=True)
+class _Session:
+    modules: Modules
+    theorem: Ref
+    lemmas: Mapping[Ref, Lemma | str]
+    clock: Clock
+    spot_checker: SpotChecker | None
+
+    def lemma(self, name: str) -> Lemma | str:
+        ref = self.modules.resolve(name, self.theorem)
+        if ref is None or ref not in self.lemmas:
+            return f"`{name}` is not a lemma that this proof cites"
+        return self.lemmas[ref]
+
+    def routine_lemmas(self) -> Sequence[Lemma]:
+        lemmas = (self.lemmas[ref] for ref in self.modules.routine_before(self.theorem))
+        return [lemma for lemma in lemmas if isinstance(lemma, Lemma)]
+
+    def timed(self, span: Span) -> AbstractContextManager[None]:
+        return self.clock.timed(span)
+
+
+def standing_of(name: str, answer: Answer) -> Standing:
+    """Whether later proofs may use a theorem. Apart from the stamps, only this admits one."""
+    if not isinstance(answer, TheoremResult):
+        span = answer[0].span
+        return f"`{name}` cannot be used: {span.file}:{span.line}: {answer[0].message}"
+    if answer.verdict is (Verdict.CONDITIONAL if answer.axioms else Verdict.PROVED):
+        return answer.axioms
+    return f"`{name}` cannot be used, as it is {answer.verdict.value}"
+
+
+def given_up(modules: Modules, target: Target, reason: str) -> Answer:
+    if isinstance(target, Path):
+        span = start_of(modules[target].file)
+        return (InputError(span, f"not all of this file could be read: {reason}"),)
+    return _left_open(modules.heading(target), f"the check was given up: {reason}")
+
+
+def _left_open(heading: Heading, message: str) -> TheoremResult:
+    return TheoremResult(
+        heading.name, heading.span, Verdict.OPEN, heading.title, heading.expected, message
+    )
+
+
+def internal_error(error: Exception) -> str:
+    if debugging():
+        traceback.print_exception(error)
+    what = f"{type(error).__name__}: {str(error)[:200]}"
+    return f"internal error ({what}); this is a bug in whp, and WHP_DEBUG=1 shows where"

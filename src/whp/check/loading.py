@@ -1,0 +1,179 @@
+"""Reads files and their imports. Each is read once, so the whole run sees one text of it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from whp.check.library import Library
+from whp.check.limits import Limits, alarm
+from whp.check.session import OutOfTime
+from whp.elaborate.module import Module
+from whp.elaborate.outline import Heading
+from whp.results.source import InputError, Span
+from whp.syntax.parse import parse, read_source
+from whp.syntax.tree import File
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    tree: File
+    imports: tuple[Path, ...]
+    digest: str  # of its text, whose line ends are plain, and of its imports' digests
+
+
+class Ref(NamedTuple):
+    """A theorem, by its file's resolved path and its name."""
+
+    path: Path
+    name: str
+
+
+class Modules:
+    """The files that were read, each after those that it imports."""
+
+    def __init__(self) -> None:
+        self.sources: dict[Path, Source] = {}
+        self._modules: dict[Path, Module] = {}
+        self._paths: dict[Module, Path] = {}
+        self._headings: dict[Path, dict[str, Heading]] = {}
+
+    def __getitem__(self, path: Path) -> Module:
+        return self._modules[path]
+
+    def add(self, path: Path, source: Source) -> None:
+        module = Module(source.tree, [self[other] for other in source.imports])
+        self.sources[path] = source
+        self._modules[path] = module
+        self._paths[module] = path
+        self._headings[path] = {heading.name: heading for heading in module.headings}
+
+    def heading(self, ref: Ref) -> Heading:
+        return self._headings[ref.path][ref.name]
+
+    def theorems(self, path: Path) -> list[Ref]:
+        return [Ref(path, name) for name in self._headings[path]]
+
+    def resolve(self, name: str, seen_from: Ref) -> Ref | None:
+        module = self[seen_from.path].resolve(name, seen_from.name)
+        return None if module is None else Ref(self._paths[module], name)
+
+    def routine_before(self, ref: Ref) -> list[Ref]:
+        lemmas = self[ref.path].routine_before(ref.name)
+        return [Ref(self._paths[module], name) for module, name in lemmas]
+
+    def cited(self, ref: Ref) -> list[Ref]:
+        """This elaborates the proof, which has no bound on its time: call it in a worker."""
+        lemmas = (self.resolve(name, ref) for name in self[ref.path].cited(ref.name))
+        return [lemma for lemma in lemmas if lemma is not None]
+
+
+class Loader:
+    """Fills `modules`. What cannot be read goes to `errors`, and the loading goes on."""
+
+    def __init__(self, library: Library, seconds: float = Limits().overhead) -> None:
+        self.library = library
+        self.modules = Modules()
+        self.errors: list[InputError] = []
+        self.texts: dict[str, str] = {}  # by the name in a span, for quoting
+        self._seconds = seconds
+        self._unreadable: set[Path] = set()
+        self._importers: dict[Path, str] = {}  # the files being loaded, outermost first
+
+    def load(self, name: str) -> Path | None:
+        """The key of the file in `modules`, or None if it cannot be read."""
+        path = Path(os.path.realpath(name))
+        if path not in self.modules.sources and path not in self._unreadable:
+            self._importers[path] = name
+            try:
+                self._read(path, name)
+            except InputError as error:
+                self.errors.append(error)
+                self._unreadable.add(path)
+            finally:
+                del self._importers[path]
+        return None if path in self._unreadable else path
+
+    def load_library(self) -> list[Path]:
+        """Its readable files, each after those that it imports."""
+        for file in self.library.files:
+            self.load(_nearby(file))
+        return [path for path in self.modules.sources if self.library.holds(path)]
+
+    def _read(self, path: Path, name: str) -> None:
+        try:
+            with alarm(self._seconds):
+                self.texts[name] = read_source(Path(name))
+                tree = parse(self.texts[name], name)
+        except OutOfTime as late:
+            message = f"this file could not be read: {late}"
+            raise InputError(start_of(name), message, "split it into smaller files") from None
+        imports = [] if self.library.holds(path) else self.load_library()
+        imports += [self._import(item.path, item.span, path) for item in tree.imports]
+        digests = [self.modules.sources[other].digest for other in imports]
+        digest = hashlib.sha256(f"{' '.join(digests)}\n{tree.text}".encode()).hexdigest()
+        self.modules.add(path, Source(tree, tuple(imports), digest))
+
+    def _import(self, written: str, span: Span, importer: Path) -> Path:
+        beside = os.path.join(importer.parent, written)
+        if not os.path.isfile(beside):
+            message = f'there is no file "{written}" to import'
+            raise InputError(span, message, self._fix_import(written, importer))
+        path = Path(os.path.realpath(beside))
+        if path in self._importers:
+            ring = list(self._importers.values())[list(self._importers).index(path) :]
+            message = f"these files import each other: {' -> '.join([*ring, ring[0]])}"
+            raise InputError(span, message, "move what they share into a file of its own")
+        if self.library.holds(importer) and not self.library.holds(path):
+            raise InputError(span, "the library cannot import a file from outside it")
+        name = os.path.normpath(os.path.join(os.path.dirname(span.file), written))
+        if self.load(name if os.path.realpath(name) == str(path) else str(path)) is None:
+            raise InputError(span, f'"{written}" cannot be imported', "mend the error in it first")
+        return path
+
+    def _fix_import(self, written: str, importer: Path) -> str:
+        folder, wanted = os.path.split(written)
+        names = [os.path.join(folder, name) for name in _whp_files(importer.parent / folder)]
+        in_library = {name for file in self.library.files for name in (file.name, file.stem)}
+        if wanted in in_library and not self.library.holds(importer):
+            return "the library is in scope without an import"
+        others = [name for name in names if name != importer.name]
+        return did_you_mean(written, others) or "the path starts from the importing file's folder"
+
+
+def start_of(file: str) -> Span:
+    return Span(file, 1, 1, 1, 1)
+
+
+def did_you_mean(word: str, choices: Sequence[str]) -> str:
+    """The empty string if none is close."""
+    close = get_close_matches(word, choices, n=1)
+    close = close or [choice for choice in choices if len(word) > 2 and word in choice]
+    return f"did you mean `{close[0]}`?" if close else ""
+
+
+def neighbours(name: str) -> list[str]:
+    """The `.whp` files in the same folder, spelt the same way."""
+    folder = os.path.dirname(name)
+    return [os.path.join(folder, file) for file in _whp_files(Path(folder))]
+
+
+def _whp_files(folder: Path) -> Iterator[str]:
+    try:
+        names = sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return
+    yield from (name for name in names if name.endswith(".whp"))
+
+
+def _nearby(path: Path) -> str:
+    """The path from the working folder, if it is inside."""
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except (ValueError, OSError):
+        return str(path)

@@ -1,0 +1,197 @@
+"""The report of `whp verify`, for a person to read."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from whp.render.console import Console, width
+from whp.results.reports import Outcome, Progress
+from whp.results.source import InputError, Span
+from whp.results.verdicts import TheoremResult, Value, Verdict, Witness
+
+_STYLES = {
+    Verdict.PROVED: "green",
+    Verdict.CONDITIONAL: "yellow",
+    Verdict.REFUTED: "red",
+    Verdict.UNDEFINED: "red",
+    Verdict.VACUOUS: "red",
+    Verdict.OPEN: "yellow",
+}
+_ESTABLISHED = (Verdict.PROVED, Verdict.CONDITIONAL)
+_VERDICT_WIDTH = max(len(verdict.value) for verdict in Verdict)
+_LONGEST_QUOTE = 160
+_LONGEST_GOAL = 1000
+
+
+class TerminalReport:
+    def __init__(self, console: Console, texts: Mapping[str, str]) -> None:
+        self._console = console
+        self._texts = texts
+        self._lines: dict[str, list[str]] = {}
+        self._file: str | None = None
+        self._after_gap = True
+
+    def outcome(self, outcome: Outcome) -> None:
+        result = outcome.result
+        if result.span.file != self._file:
+            self._file = result.span.file
+            self._gap()
+            self._console.line(("dim", self._file))
+        self._headline(outcome)
+        if result.axioms and outcome.kind != "axiom":
+            self._console.line(" " * (_VERDICT_WIDTH + 3), f"rests on {', '.join(result.axioms)}")
+        if not outcome.as_expected:
+            self._explain(result)
+        for span, check in outcome.spot_checks:
+            if check.disagreement is not None:
+                message = "the spot check finds this false, though whp accepted it"
+                self._diagnose(span, ("red", "DISAGREEMENT"), message, check.disagreement)
+                self._note("one of the two has a bug, so do not rely on this result")
+                self._gap()
+
+    def error(self, error: InputError) -> None:
+        self._diagnose(error.span, ("red", "error"), error.message)
+        self._note(error.fix)
+        self._gap()
+
+    def summary(
+        self, outcomes: Sequence[Outcome], errors: int, seconds: float, spot_checked: bool
+    ) -> None:
+        self._gap()
+        if spot_checked:
+            self._spot_summary(outcomes)
+        tally = Counter(map(_tally_name, outcomes))
+        counts = [f"{count} {name}" for name, count in tally.most_common()] or ["no theorems"]
+        counts += [_counted(errors, "error")] * bool(errors)
+        passed = not errors and all(outcome.passed for outcome in outcomes)
+        word = ("green", "ok") if passed else ("red", "failed")
+        self._console.line(word, f": {', '.join(counts)} in {seconds:.1f} s")
+
+    def _headline(self, outcome: Outcome) -> None:
+        result = outcome.result
+        verdict, expected = result.verdict, result.expected
+        style = "green" if outcome.as_expected and expected is not None else _STYLES[verdict]
+        remark = ""
+        if expected is not None:
+            remark = "  (as expected)" if outcome.as_expected else f"  (expected {expected.value})"
+        stands_out = outcome.kind == "theorem"
+        self._console.line(
+            (style, f"  {verdict.value:{_VERDICT_WIDTH}}"),
+            ("bold", f" theorem {result.name}")
+            if stands_out
+            else f" {outcome.kind:>7} {result.name}",
+            ("" if stands_out else "dim", f'  "{result.title}"' if result.title else ""),
+            ("" if outcome.as_expected else "red", remark),
+            ("dim", f"  {result.seconds:.2f} s"),
+        )
+        self._after_gap = False
+
+    def _explain(self, result: TheoremResult) -> None:
+        faults = [step for step in result.steps if step.verdict not in _ESTABLISHED]
+        for step in faults:
+            label = (_STYLES[step.verdict], step.verdict.value)
+            self._diagnose(step.span, label, step.message, step.witness, step.goal)
+        # With a witness of its own, or a place of its own, it says more than its steps have.
+        at_a_step = result.where is None or any(step.span == result.where for step in faults)
+        shown = any(step.witness == result.witness for step in faults)
+        repeats = bool(faults) and at_a_step and (result.witness is None or shown)
+        if result.verdict not in _ESTABLISHED and not repeats:
+            label = (_STYLES[result.verdict], result.verdict.value)
+            self._diagnose(result.where or result.span, label, result.message, result.witness)
+        if faults or result.verdict not in _ESTABLISHED:
+            self._gap()
+
+    def _diagnose(
+        self,
+        span: Span,
+        label: tuple[str, str],
+        message: str,
+        witness: Witness | None = None,
+        goal: str = "",
+    ) -> None:
+        first, *others = message.split("\n")
+        self._gap()
+        self._console.line(("bold", f"{_place(span)}: "), label, f": {first}" if first else "")
+        self._after_gap = False
+        self._quote(span, label[0])
+        if goal:
+            self._note(f"goal: {goal[:_LONGEST_GOAL]}{' ...' * (len(goal) > _LONGEST_GOAL)}")
+        self._note("\n".join(others))
+        if witness is not None:
+            self._note(describe_witness(witness))
+
+    def _quote(self, span: Span, style: str) -> None:
+        if span.file not in self._lines:
+            self._lines[span.file] = re.split(r"\r?\n", self._texts.get(span.file, ""))
+        lines = self._lines[span.file]
+        line = lines[span.line - 1].rstrip() if 0 < span.line <= len(lines) else ""
+        if not line:
+            return
+        start = span.column - 1
+        end = span.end_column - 1 if span.end_line == span.line else len(line)
+        before, marked, after = line[:start], line[start:end], line[max(start, end) :]
+        if len(line) > _LONGEST_QUOTE:
+            third = _LONGEST_QUOTE // 3
+            before = before if len(before) <= third else "..." + before[-third:]
+            if len(marked) > third:
+                marked, after = marked[:third], "..."
+            after = after if len(after) <= third else after[:third] + "..."
+        indent, length = (width(self._console.harmless(part)) for part in (before, marked))
+        number = f"{span.line:>5}"
+        self._console.line(("blue", f"{number} | "), before, marked, after)
+        margin = ("blue", f"{' ' * len(number)} | ")
+        self._console.line(margin, " " * indent, (style, "^" * max(length, 1)))
+
+    def _spot_summary(self, outcomes: Sequence[Outcome]) -> None:
+        checks = [found for outcome in outcomes for found in outcome.spot_checks]
+        steps = _counted(sum(check.points > 0 for _, check in checks), "scalar step")
+        points = _counted(sum(check.points for _, check in checks), "point")
+        disputed = sum(check.disagreement is not None for _, check in checks)
+        disputes = ("red" if disputed else "", _counted(disputed, "disagreement"))
+        self._console.line(f"spot check: {steps} at {points}, ", disputes)
+        for span, check in checks:
+            if check.points == 0:
+                self._note(f"{_place(span)}: found no point that meets the assumptions")
+
+    def _note(self, text: str) -> None:
+        for line in text.split("\n") if text else ():
+            self._console.line("  ", line)
+
+    def _gap(self) -> None:
+        if not self._after_gap:
+            self._console.line()
+        self._after_gap = True
+
+
+def describe_progress(progress: Progress) -> str:
+    return f"[{progress.done}/{progress.total}] checking {', '.join(progress.running)}"
+
+
+def describe_witness(witness: Witness) -> str:
+    values = ", ".join(f"{name} = {_value(value)}" for name, value in witness.values.items())
+    return " ".join(filter(None, [values and f"at {values}", witness.detail]))
+
+
+def _value(value: Value) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_value(item)}" for key, item in value.items()) + "}"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _tally_name(outcome: Outcome) -> str:
+    verdict, expected = outcome.result.verdict, outcome.result.expected
+    if expected is None:
+        return "assumed" if outcome.kind == "axiom" and outcome.as_expected else verdict.value
+    return f"{verdict.value} {'as expected' if outcome.as_expected else 'unexpectedly'}"
+
+
+def _place(span: Span) -> str:
+    return f"{span.file}:{span.line}:{span.column}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,67 @@
+"""What the commands have to tell, as plain data for the renderers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from whp.results.source import Span
+from whp.results.verdicts import SpotCheck, TheoremResult, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The result of checking one `theorem`, `lemma` or `axiom`."""
+
+    kind: str
+    result: TheoremResult
+
+    @property
+    def as_expected(self) -> bool:
+        verdict, expected = self.result.verdict, self.result.expected
+        if expected is not None:
+            return verdict is expected
+        declared = self.kind == "axiom" and verdict is Verdict.CONDITIONAL
+        return declared or verdict is Verdict.PROVED
+
+    @property
+    def spot_checks(self) -> list[tuple[Span, SpotCheck]]:
+        result = self.result
+        found = [(result.span, result.spot_check)]
+        found += [(step.span, step.spot_check) for step in result.steps]
+        return [(span, check) for span, check in found if check is not None]
+
+    @property
+    def passed(self) -> bool:
+        return self.as_expected and all(c.disagreement is None for _, c in self.spot_checks)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    done: int
+    total: int
+    running: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """A theorem of the library, as written. Nothing here says that it was checked."""
+
+    kind: str
+    name: str
+    title: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Trusted:
+    name: str
+    meaning: str
+    formula: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class TrustedGroup:
+    key: str  # in the JSON
+    title: str
+    note: str
+    items: tuple[Trusted, ...]
