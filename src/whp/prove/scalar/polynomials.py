@@ -1,0 +1,107 @@
+"""Arithmetic on the kernel's polynomials. No function here changes its arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+
+from flint import fmpq
+
+from whp.kernel.ring import Monomial, Polynomial, by_digest, polynomial
+from whp.terms.sorts import REAL
+from whp.terms.term import Term
+
+NIL, UNIT = fmpq(0), fmpq(1)
+Key = frozenset[tuple[Monomial, int, int]]
+
+
+def single(*atoms: Term) -> Polynomial:
+    """The product of atoms that are already in order."""
+    return {atoms: UNIT}
+
+
+def scaled(part: Polynomial, weight: fmpq | int) -> Polynomial:
+    return {monomial: c * weight for monomial, c in part.items()}
+
+
+def added(left: Polynomial, right: Polynomial, weight: fmpq | int = 1) -> Polynomial:
+    """`left + weight * right`."""
+    total = dict(left)
+    accumulate(total, right, weight)
+    return total
+
+
+def accumulate(total: dict[Monomial, fmpq], part: Polynomial, weight: fmpq | int) -> None:
+    for monomial, c in part.items():
+        value = total[monomial] + c * weight if monomial in total else c * weight
+        if value:
+            total[monomial] = value
+        else:
+            total.pop(monomial, None)
+
+
+def joined(left: Monomial, right: Monomial) -> Monomial:
+    return tuple(sorted(left + right, key=by_digest)) if left and right else left or right
+
+
+def multiplied(*parts: Polynomial) -> Polynomial:
+    product = parts[0] if parts else single()
+    for part in parts[1:]:
+        total: dict[Monomial, fmpq] = {}
+        for left, weight in product.items():
+            accumulate(total, {joined(left, right): c for right, c in part.items()}, weight)
+        product = total
+    return product
+
+
+def without(monomial: Monomial, divisor: Monomial) -> Monomial | None:
+    """The quotient, if there is one."""
+    rest = list(monomial)
+    for atom in divisor:
+        if atom not in rest:
+            return None
+        rest.remove(atom)
+    return tuple(rest)
+
+
+def atoms_of(parts: Iterable[Polynomial]) -> list[Term]:
+    return list({atom: None for part in parts for monomial in part for atom in monomial})
+
+
+def content(part: Polynomial) -> fmpq:
+    """The positive number that leaves whole coefficients with no common factor."""
+    common = NIL
+    for c in part.values():
+        common = common.gcd(c)
+    return common or UNIT
+
+
+def key(part: Polynomial) -> Key:
+    """Equal just for equal polynomials. Hashing an `fmpq` itself is slow."""
+    return frozenset([(monomial, int(c.p), int(c.q)) for monomial, c in part.items()])
+
+
+def direction(part: Polynomial) -> Key:
+    """Equal for polynomials that are positive multiples of each other."""
+    return key(scaled(part, 1 / content(part)))
+
+
+def in_powers_of(atom: Term, part: Polynomial) -> dict[int, dict[Monomial, fmpq]]:
+    """The coefficient of each power of the atom."""
+    powers: dict[int, dict[Monomial, fmpq]] = {}
+    for monomial, c in part.items():
+        rest = tuple(other for other in monomial if other is not atom)
+        powers.setdefault(len(monomial) - len(rest), {})[rest] = c
+    return powers
+
+
+@cache
+def weight_of(atom: Term) -> int:
+    """More than that of any monomial inside it, so that rewriting towards less weight ends."""
+    inner = (m for arg in atom.args if arg.sort is REAL for m in polynomial(arg))
+    return 1 + bool(atom.args) + max((sum(map(weight_of, m)) for m in inner), default=0)
+
+
+def rank(monomial: Monomial) -> tuple[int, int, tuple[int, ...]]:
+    """An order on monomials that products respect."""
+    return sum(map(weight_of, monomial)), len(monomial), tuple(map(by_digest, monomial))

@@ -1,0 +1,123 @@
+"""What to try on a branch that linear arithmetic leaves open, cheapest first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from whp.kernel.ring import normal
+from whp.kernel.rules import Theorem
+from whp.prove.scalar.branch import Branch, options, search, taken_apart
+from whp.prove.scalar.budget import LIMITS, Budget, Effort, Exhausted, Limits
+from whp.prove.scalar.congruence import Congruence
+from whp.prove.scalar.constants import evaluated
+from whp.prove.scalar.facts import FROM_GOAL, Fact
+from whp.prove.scalar.reading import atoms_in, is_tractable, symbols_in, written_products
+from whp.prove.scalar.relevance import neighbourhood, within
+from whp.prove.scalar.signs import Signs, meaning
+from whp.terms.build import TRUE
+from whp.terms.term import Term
+
+
+def prove(facts: Sequence[Theorem], goal: Term, effort: Effort) -> Theorem | None:
+    """A theorem whose formula is the goal, resting only on the facts that its proof uses."""
+    for theorem in facts:
+        if theorem.formula is goal:
+            return theorem
+    try:
+        if not is_tractable(goal):
+            return None
+        readable = [theorem for theorem in facts if is_tractable(theorem.formula)]
+        for chosen, limits in _attempts(readable, goal, effort):
+            branch = Branch(Budget(limits.work), meaning)
+            strategy = _Strategy(goal, readable, limits)
+            with suppress(Exhausted):
+                if (proof := search(branch, chosen, goal, strategy.next_case)) is not None:
+                    return proof
+    except RecursionError:
+        pass  # a term too deep to walk is out of reach, like one too large
+    return None
+
+
+def _attempts(
+    theorems: Sequence[Theorem], goal: Term, effort: Effort
+) -> Iterator[tuple[list[Fact], Limits]]:
+    facts = [fact for theorem in theorems for fact in taken_apart(theorem)]
+    seeds = symbols_in(normal(goal))
+    # Most side conditions follow from the facts that mention nothing but what the goal does.
+    closest = within(facts, set(seeds))
+    yield closest, LIMITS[Effort.QUICK]
+    for level in [Effort.NORMAL, effort] if effort is Effort.FULL else [effort]:
+        is_quick = level is Effort.QUICK
+        chosen = within(facts, neighbourhood(facts, seeds, LIMITS[level].symbols, not is_quick))
+        if not is_quick or len(chosen) > len(closest):
+            yield chosen, LIMITS[level]
+
+
+class _Strategy:
+    def __init__(self, goal: Term, theorems: Sequence[Theorem], limits: Limits) -> None:
+        self.goal, self.theorems, self.limits = goal, theorems, limits
+        self.seeds = symbols_in(normal(goal))
+
+    def next_case(self, branch: Branch) -> Term | None:
+        """See `branch.Theory`."""
+        branch.budget.spend(30 + 3 * len(branch.known))
+        facts = [*branch.literals, *branch.clauses]
+        seeds = [x for fact in facts if fact.needs & FROM_GOAL for x in symbols_in(fact.formula)]
+        focus = neighbourhood(facts, [*self.seeds, *seeds], self.limits.focus)
+        literals, clauses = within(branch.literals, focus), within(branch.clauses, focus)
+        literals.sort(key=lambda fact: not fact.needs & FROM_GOAL)
+        size, signs = len(branch.known), Signs(branch)
+        self._survey(signs, literals, focus)
+        self._settle(signs, literals, clauses)
+        if len(branch.known) == size:
+            near = set(atoms_in(normal(self.goal)))
+            for clause in list(Congruence(branch).clauses(branch.atoms, near)):
+                branch.add(clause)
+        if len(branch.known) > size or next(branch.violations(), None) is not None:
+            return TRUE
+        if branch.guesses >= self.limits.guesses:
+            return None
+        branch.guesses += 1
+        for clause in signs.wholes.splits(signs.wholes.stated):
+            if clause.formula not in branch.known:
+                branch.add(clause)
+                return TRUE
+        own = within(clauses, set(self.seeds))
+        return branch.open_options(own[0])[0] if own else None
+
+    def _survey(self, signs: Signs, literals: Sequence[Fact], focus: set[Term]) -> None:
+        """Add signs and rounded bounds. A second pass uses the signs that the first has found."""
+        branch = signs.branch
+        for fact in literals:
+            if not fact.formula.free and (value := evaluated(fact.formula)):
+                branch.add(value)
+        for fact in branch.literals:
+            if fact.relation:
+                signs.wholes.tighten(fact)
+        for _ in range(2):
+            known = len(branch.signs)
+            for fact in literals:
+                signs.study(fact.gap)
+            for term in written_products(self.goal):
+                if ("product", term) not in branch.done and signs.study_product([term]):
+                    branch.done.add(("product", term))
+            if len(branch.signs) == known:
+                break
+            signs.forget()
+        for atom in atoms_in(normal(self.goal)):
+            signs.wholes.learn(atom)
+        for fact in literals:
+            for monomial in fact.gap if fact.needs & FROM_GOAL else ():
+                if len(monomial) > 1 and branch.is_new(("size", monomial)):
+                    signs.study_size(monomial)
+
+    def _settle(self, signs: Signs, literals: Sequence[Fact], clauses: Sequence[Fact]) -> None:
+        """Add the negation of each alternative that signs or wholeness rule out."""
+        branch = signs.branch
+        doubted = [fact.formula.args[0] for fact in literals if fact.formula.op == "not"]
+        doubted = [formula for formula in doubted if formula.op == "whole"]
+        doubted += [denial for clause in clauses for _, denial in options(clause.formula)]
+        for formula in doubted:
+            if formula not in branch.known and (fact := signs.establish(formula)):
+                branch.add(fact)

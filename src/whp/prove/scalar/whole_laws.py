@@ -1,0 +1,140 @@
+"""The laws of whole numbers and of whole powers, from the kernel's axioms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from whp.kernel import rules
+from whp.kernel.certificates import Ball
+from whp.kernel.rules import Theorem
+from whp.prove import logic
+from whp.prove.scalar.laws import HALF, Hints, exp, exp_plus_ln, inv, ln, power, scaled_by
+from whp.prove.scalar.lemma import a, axiom, b, lemma, linear, same
+from whp.terms.build import (
+    ONE,
+    ZERO,
+    eq,
+    if_,
+    implies,
+    is_nat,
+    le,
+    lt,
+    not_,
+    op,
+    or_,
+    whole,
+)
+from whp.terms.term import Term, number, scope
+
+
+def _floor(x: Term) -> Term:
+    return op("floor", x)
+
+
+def _meaning(*values: Term) -> Hints:
+    return [rules.unfold(whole(value)) for value in values]
+
+
+def whole_numeral(value: Term) -> Theorem:
+    claim = whole(value)
+    return rules.certify([], claim, Ball(not_(claim), (), 64 + value.data.height_bits()))
+
+
+def _by_induction(claim: Term, hints: Callable[[], Hints]) -> Theorem:
+    """`claim` for every `nat` b. The hints give both the base and the step from b."""
+    holds, given = scope(b, claim), hints()
+    step = linear(given, implies(is_nat(b), implies(claim, holds(b + 1))))
+    both = logic.conjoin([linear(given, holds(0)), rules.generalise(b, step)])
+    return rules.apply(rules.axiom("induction", holds), both)
+
+
+@lemma(whole(_floor(a)))
+def floor_is_whole() -> Hints:
+    return [*_meaning(_floor(a)), axiom("floor_shift", 0, a), axiom("floor_zero", 0)]
+
+
+@lemma(eq(a, b), whole(b), whole(a))
+def whole_if_equal() -> Hints:
+    return [same("whole", a, b)]
+
+
+@lemma(whole(a), whole(b), whole(a + b))
+def whole_sum() -> Hints:
+    shifted = [axiom("floor_shift", a, b), same("floor", a + _floor(b), a + b)]
+    return [*_meaning(a, b, a + b), *shifted]
+
+
+@lemma(whole(a), whole(-a))
+def whole_negative() -> Hints:
+    shifted = [axiom("floor_shift", -a, a), axiom("floor_zero", _floor(a) - a)]
+    return [*_meaning(a, -a), *shifted]
+
+
+@lemma(whole(op("ceil", a)))
+def ceil_is_whole() -> Hints:
+    low = _floor(-a)
+    return [floor_is_whole(-a), whole_negative(low), whole_if_equal(op("ceil", a), -low)]
+
+
+@lemma(whole(a), whole(b), whole(a * b))
+def whole_product() -> Hints:
+    claim = implies(whole(a), whole(a * b))
+    multiples = _by_induction(claim, lambda: [whole_numeral(ZERO), whole_sum(a * b, a)])
+    negatives = [whole_negative(b), whole_negative(-a * b)]
+    return [logic.use(multiples, b), logic.use(multiples, -b), *negatives]
+
+
+@lemma(whole(a), lt(0, a), le(1, a))
+def positive_whole() -> Hints:
+    return [*_meaning(a), axiom("floor_zero", a)]
+
+
+@lemma(whole(a), or_(le(a, 0), le(1, a)))
+def nothing_between() -> Hints:
+    return [positive_whole(a)]
+
+
+@lemma(le(0, a), le(0, _floor(a)))
+def floor_nonnegative() -> Hints:
+    return [floor_is_whole(a), whole_negative(_floor(a)), positive_whole(-_floor(a))]
+
+
+@lemma(whole(a), eq(whole((a + 1) * HALF), not_(whole(a * HALF))))
+def parity_alternates() -> Hints:
+    low, next_half = _floor(a * HALF), (a + 1) * HALF
+    rest = a - low - low
+    is_whole = [floor_is_whole(a * HALF), whole_negative(low), whole_sum(a, -low)]
+    is_whole += [whole_sum(a - low, -low), whole_numeral(number(-1)), whole_sum(rest, -1)]
+    cases = [positive_whole(rest), positive_whole(rest - 1), *_meaning(a * HALF)]
+    odd = [whole_numeral(ONE), whole_sum(low, 1), whole_if_equal(next_half, low + 1)]
+    even = [whole_sum(next_half, -low), positive_whole(next_half - low)]
+    return [*is_whole, *cases, *odd, *even]
+
+
+@lemma(whole(b), or_(le(0, b), not_(eq(a, 0))), eq(power(a, b + 1), a * power(a, b)))
+def pow_step() -> Hints:
+    def of_negative(y: Term) -> Hints:
+        sign, size = if_(whole(y / 2), 1, -1), exp(y * ln(-a))
+        return [scaled_by(sign, 1, size), scaled_by(sign, -1, size)]
+
+    now, size = power(a, b), exp(b * ln(-a))
+    values = [scaled_by(now, value, a) for value in (exp(b * ln(a)), size, -size)]
+    steps = [exp_plus_ln(a, b * ln(a)), exp_plus_ln(-a, b * ln(-a)), scaled_by(a, 0, now)]
+    negative = [parity_alternates(b), *of_negative(b), *of_negative(b + 1)]
+    return [rules.unfold(now), rules.unfold(power(a, b + 1)), *values, *steps, *negative]
+
+
+@lemma(whole(b), not_(eq(a, 0)), eq(power(a, b), power(a, b + 1) * inv(a)))
+def pow_step_back() -> Hints:
+    now = power(a, b)
+    divided = [scaled_by(power(a, b + 1), a * now, inv(a)), scaled_by(a * inv(a), 1, now)]
+    return [pow_step(a, b), axiom("inverse", a), *divided]
+
+
+@lemma(whole(a), whole(b), le(0, b), whole(power(a, b)))
+def whole_power() -> Hints:
+    def hints() -> Hints:
+        step = whole_if_equal(power(a, b + 1), a * power(a, b))
+        return [whole_numeral(ONE), pow_step(a, b), whole_product(a, power(a, b)), step]
+
+    return [logic.use(_by_induction(implies(whole(a), whole(power(a, b))), hints), b)]
