@@ -15,6 +15,7 @@ from whp.elaborate.theorems import TheoremReader, heading_of
 from whp.kernel.axioms import AXIOMS, SCHEMAS
 from whp.results.source import InputError, Span
 from whp.syntax import tree
+from whp.terms.definitions import DEFINITIONS
 
 _T = TypeVar("_T")
 
@@ -217,7 +218,7 @@ class _View:
         )
 
     def is_citable(self, name: str) -> bool:
-        return self.owner(name) is not None or name in AXIOMS or name in SCHEMAS
+        return self.owner(name) is not None or name in (*AXIOMS, *SCHEMAS, *DEFINITIONS)
 
     def citable_names(self) -> Iterable[str]:
         yield from (*AXIOMS, *SCHEMAS)

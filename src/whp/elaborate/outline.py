@@ -54,6 +54,7 @@ class Citation:
     arguments: tuple[tuple[str, Term], ...]
     span: Span
     local: bool  # a label of this theorem, and not a lemma or an axiom
+    built_in: bool = False  # an axiom, a schema or a defined operator of the kernel, or `sorry`
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,6 +22,9 @@ from whp.terms.sorts import REAL, Sort
 class Library(Surroundings, Protocol):
     """The defines, lemmas and axioms that one theorem can see."""
 
+    def owner(self, name: str) -> object | None:
+        """The module of the lemma that has this name, if one does."""
+
     def is_citable(self, name: str) -> bool: ...
 
     def citable_names(self) -> Iterable[str]: ...
@@ -214,7 +217,8 @@ class TheoremReader:
             (key.text, self._reader.value(expr, scope).term) for key, expr in node.arguments
         )
         self._ledger.settle()  # a lemma's arguments need not be defined
-        return outline.Citation(name, arguments, node.span, local)
+        built_in = not local and self._library.owner(name) is None
+        return outline.Citation(name, arguments, node.span, local, built_in)
 
     def _check_argument_names(self, node: tree.Citation) -> None:
         known = self._library.argument_names(node.name.text) if node.arguments else None
