@@ -60,6 +60,7 @@ def work_through(job, clock):
     for name in job:
         if name.isupper():
             MISHAPS[name.lower()]()
+            clock.tick()
             continue
         try:
             with clock.timed("here"):

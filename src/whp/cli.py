@@ -48,6 +48,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Python flushes again as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
+    except Exception as error:
+        from whp.check.jobs import internal_error
+
+        # The system can refuse a write or a process. Anything else is whp's own fault.
+        reason = str(error) if isinstance(error, OSError) else internal_error(error)
+        Console(sys.stderr).line(f"whp: {reason}")
+        return FAILED
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,6 +1,7 @@
 """Targets, imports, lemmas and stamps, with a pretend checker."""
 
 import json
+import os
 import runpy
 from pathlib import Path
 
@@ -237,6 +238,16 @@ def test_a_bug_in_the_checker_is_open_and_not_a_traceback():
     assert "internal error (KeyError" in ran.messages["a"]
     assert "nested too deeply" in ran.messages["b"]
     assert "Traceback" not in ran.out + ran.err
+
+
+def test_a_bug_outside_the_workers_is_not_a_traceback(monkeypatch):
+    monkeypatch.setattr(Library, "read_stamps", lambda _: {}["stamp"])
+    ran = whp("verify")
+    assert (ran.status, ran.err.startswith("whp: internal error (KeyError")) == (1, True)
+
+
+def test_a_device_is_not_read():
+    assert "device" in verify(os.devnull).json["errors"][0]["message"]
 
 
 def test_spawned_workers_give_the_same_results(monkeypatch):

@@ -74,6 +74,11 @@ def test_work_outside_any_piece_is_bounded(mishap, reason):
         assert run(pool, "fine")[0] == ["done"]
 
 
+def test_work_that_reports_progress_may_go_on():
+    with closing(Pool(work_through, 1, Limits(timeout=0.1, grace=0, overhead=1))) as pool:
+        assert run(pool, *["SLOW"] * 6)[0] == []
+
+
 def test_a_worker_that_died_while_idle_costs_nothing():
     with closing(Pool(work_through, 1, ROOMY)) as pool:
         _, worker = run(pool)

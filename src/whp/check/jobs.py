@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -64,7 +64,7 @@ class Handler:
     def __call__(self, job: Job, clock: Clock) -> Answer | Needs:
         try:
             if isinstance(job.target, Path):
-                return tuple(self._modules[job.target].errors())
+                return self._errors(job.target, clock)
             return self._check(job.target, job, clock)
         except InputError as error:
             return (error,)
@@ -78,6 +78,14 @@ class Handler:
             reason = internal_error(error)
         return given_up(self._modules, job.target, reason)
 
+    def _errors(self, path: Path, clock: Clock) -> Answer:
+        module = self._modules[path]
+        for heading in module.headings:  # the module keeps these, and a long file gets its time
+            with suppress(InputError):
+                module.statement(heading.name)
+            clock.tick()
+        return tuple(module.errors())
+
     def _check(self, ref: Ref, job: Job, clock: Clock) -> TheoremResult | Needs:
         if missing := [lemma for lemma in self._modules.cited(ref) if lemma not in job.lemmas]:
             return Needs(tuple(missing))
@@ -85,6 +93,7 @@ class Handler:
         lemmas = {lemma: self._lemma(lemma, standing) for lemma, standing in job.lemmas.items()}
         session = _Session(self._modules, ref, lemmas, clock, job.spot_checker)
         statement = self._modules[ref.path].statement(ref.name)
+        clock.tick()
         started = time.perf_counter()
         result = self._checker.check(statement, session)
         return replace(result, seconds=time.perf_counter() - started)

@@ -52,6 +52,10 @@ class Clock:
         self._lost = lost
         self._seen: Counter[Hashable] = Counter()
 
+    def tick(self) -> None:
+        """Between pieces, report progress: the time allowed starts again."""
+        self._pipe.send(("leave", None))
+
     @contextmanager
     def timed(self, place: Hashable) -> Iterator[None]:
         piece = (place, self._seen[place])
