@@ -1,6 +1,8 @@
 """The second opinion: where it finds points, when it disagrees, and when it must not."""
 
+import ast
 from fractions import Fraction
+from importlib.resources import files
 from itertools import pairwise
 
 import pytest
@@ -260,3 +262,13 @@ def test_nested_sums_run_out_of_work():
         "sum", 1, 200, fun(x, op("sum", 1, 200, fun(y, op("sum", 1, 200, fun(z, x + y + z)))))
     )
     assert spot_check([], le(nested, 0)).points == 0
+
+
+def test_it_imports_none_of_the_arithmetic_that_it_checks():
+    sources = [f for f in files("whp.workbench.spot_check").iterdir() if f.name.endswith(".py")]
+    nodes = [node for file in sources for node in ast.walk(ast.parse(file.read_bytes()))]
+    imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    imported |= {each.name for node in nodes if isinstance(node, ast.Import) for each in node.names}
+    shared = ("flint", "whp.kernel", "whp.evaluate", "whp.prove", "whp.terms.definitions")
+    assert "mpmath" in imported
+    assert not [name for name in imported if name.startswith(shared)]

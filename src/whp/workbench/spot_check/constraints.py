@@ -128,7 +128,8 @@ def plan(assumptions: Sequence[Term], variables: Iterable[Term]) -> list[Stage]:
         mine = [c for c in constraints if x in c.free]
         solved = any(c.relation == "eq" and c.is_linear_in(x) for c in mine)
         tangled = sum(not c.is_linear_in(x) for c in mine)
-        return x.sort is BOOL, x in wholes, not solved, tangled, len(mine)
+        whole = x in wholes
+        return x.sort is BOOL, whole or not solved, tangled > 0, whole, tangled, len(mine)
 
     stages = []
     while waiting:
