@@ -165,7 +165,21 @@ def test_kl_inverse_inverts_kl():
 
 
 SMALL = st.fractions(-3, 3, max_denominator=4).map(lambda x: q(x.numerator, x.denominator))
-DEFINED = ["ceil", "abs", "min", "max", "pow", "sqrt", "log2", "cosh", "sinh", "tanh", "kl", "factorial", "binomial"]
+DEFINED = [
+    "ceil",
+    "abs",
+    "min",
+    "max",
+    "pow",
+    "sqrt",
+    "log2",
+    "cosh",
+    "sinh",
+    "tanh",
+    "kl",
+    "factorial",
+    "binomial",
+]
 
 
 @pytest.mark.parametrize("name", DEFINED)

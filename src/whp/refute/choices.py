@@ -44,12 +44,17 @@ class Chooser:
             return tuple(self.random(inner) for _ in range(rng.choice((0, 1, 1, 2, 2, 3))))
         if sort.kind == "dist":
             return self._random_law(inner)
-        # Most bounds are tightest for functions that take extreme values.
-        tame = replace(self, wild=self.wild / 2, landmarks=self.reals.ends)
-        entries = {key: tame.random(sort.args[1]) for key in self.points(inner) or ()}
+        entries = {key: self._result(sort.args[1]) for key in self.points(inner) or ()}
         return Table(
-            entries, next(iter(entries.values())) if entries else tame.random(sort.args[1])
+            entries, next(iter(entries.values())) if entries else self._result(sort.args[1])
         )
+
+    def _result(self, sort: Sort) -> Value:
+        """Most bounds are tightest for functions that take extreme values."""
+        ends = [end for end in self.reals.ends if end in self.reals]
+        if sort is REAL and len(ends) == 2 and self.rng.random() < 0.6:
+            return self.rng.choice(ends)
+        return replace(self, wild=self.wild / 2).random(sort)
 
     def _random_law(self, sort: Sort) -> Law:
         rng, points = self.rng, self.points(sort)
@@ -92,7 +97,7 @@ class Chooser:
         result = sort.args[1]
         entries = {key: self.extended(old, result, missed) for key, old in value.entries.items()}
         for key in list(missed.get(value, ()))[:32]:
-            entries[key] = self.random(result)
+            entries[key] = self._result(result)
         return Table(entries, self.extended(value.default, result, missed))
 
     def simpler(self, value: Value, sort: Sort) -> Iterator[Value]:

@@ -36,6 +36,8 @@ def _move(explorer: Explorer, current: Trial, steps: dict[Term, fmpq]) -> Trial:
     chooser = explorer.chooser(x, world)
     if kind < 0.3 or not isinstance(value, fmpq):
         return explorer.repaired(changed(world, x, chooser.varied(value, x.sort)), (x,))
+    if kind < 0.45 and (extreme := chooser.reals.exaggerated(value)) != value:
+        return explorer.repaired(changed(world, x, extreme), (x,))
     # A step doubles while it helps, and shrinks when it helps in neither direction.
     step = steps.get(x) or (rounded(value / 2, 2) if value else HALF)
     trial = current

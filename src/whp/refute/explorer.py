@@ -60,6 +60,7 @@ class Explorer:
         self.work_left = work
         self.rng = Random(0)
         self.wild = 0.0  # the chance that a chosen number is not a plain one
+        self.longest_count: int | None = None  # how far a number of terms or draws may grow
         self.relative = True  # how margins are measured
         self._trial_work, self._precision = trial_work, precision
         self._constants: list[fmpq] = []
@@ -94,18 +95,19 @@ class Explorer:
 
     def chooser(self, x: Term, world: World) -> Chooser:
         self.work_left -= _CHOICE_WORK * (1 if x.sort is REAL else 4)
-        limits, wild = self.problem.limits[x], self.wild
+        limits = self.problem.limits[x]
         (low, open_low), (high, open_high) = (
             self._tightest(ends, sign, world)
             for ends, sign in ((limits.lows, 1), (limits.highs, -1))
         )
         among = Interval(limits.whole, low, high, open_low, open_high)
-        if x in self.problem.sizes and high is None:
-            longest = self.rng.choice((4, 4, 12) if self.problem.spaces else (4, 12, 12, 100))
-            among = replace(among, high=(low or 0) + fmpq(longest))
+        if x in self.problem.sizes and self.longest_count is not None:
+            longest = (low or 0) + fmpq(self.longest_count)
+            if high is None or longest < high:
+                among = replace(among, high=longest, open_high=False)
         ties = [v for y, v in world.values.items() if y is not x and isinstance(v, fmpq)]
         landmarks = ties if ties and self.rng.random() < 0.6 else self._constants
-        return Chooser(self.rng, world.sizes, among, landmarks, wild)
+        return Chooser(self.rng, world.sizes, among, landmarks, self.wild)
 
     def _tightest(
         self, ends: list[tuple[Term, bool]], sign: int, world: World

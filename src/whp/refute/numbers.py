@@ -18,7 +18,8 @@ _PLAIN = [
         *((1, 3), (2, 3), (-1, 2), (5, 1), (3, 2), (10, 1), (1, 10), (9, 10), (100, 1), (1, 100)),
     )
 ]
-_EXPONENT_LIMITS = (1, 1, 2, 3, 4, 8, 20, 60, 400)
+_MOST_EXTREME = 400  # the largest power of ten
+_EXPONENT_LIMITS = (1, 1, 2, 3, 4, 8, 20, 60, _MOST_EXTREME)
 _ATTEMPTS = 8
 
 
@@ -48,6 +49,16 @@ class Interval:
         if target in self or end is None:
             return target
         return end if end in self else x if self.whole else end + rounded((x - end) / 8, 2)
+
+    def exaggerated(self, x: fmpq) -> fmpq:
+        """`x` with its distance from the nearest end, or from 0, raised to a power."""
+        anchor = min(self.ends, key=lambda end: abs(x - end), default=ZERO)
+        offset = x - anchor
+        if offset == ZERO:
+            return x
+        exponent = max(min(3 * magnitude(offset), _MOST_EXTREME), -_MOST_EXTREME)
+        target = anchor + (1 if offset > ZERO else -1) * TEN**exponent
+        return target if target in self else x
 
 
 def magnitude(x: fmpq) -> int:
@@ -87,7 +98,8 @@ def _wild(rng: Random, among: Interval, landmarks: Sequence[fmpq]) -> fmpq:
     kind, ends = rng.random(), among.ends
     if kind < 0.3 and len(ends) == 2:
         return ends[0] + (ends[1] - ends[0]) * fmpq(rng.randint(1, 99), 100)
-    exponent = rng.randint(0, rng.choice(_EXPONENT_LIMITS))
+    limit = rng.choice(_EXPONENT_LIMITS)
+    exponent = rng.randint(limit // 3, limit)
     size = fmpq(rng.randint(10, 99), rng.choice((10, -10)))
     if kind < 0.65:
         offset = size * TEN ** (exponent if among.whole or rng.random() < 0.5 else -exponent)

@@ -89,8 +89,8 @@ class Problem:
 
 
 def _subject(term: Term) -> Term | None:
-    """The variable `x`, or the `f` of `f(y, z)` at bound variables."""
-    while term.op == "apply" and term.args[1].op == "bound":
+    """The variable `x`, or the `f` of `f(y, z)` or of `f[i]` at bound variables."""
+    while term.op in ("apply", "item") and term.args[1].op == "bound":
         term = term.args[0]
     return term if term.op == "var" else None
 
@@ -112,7 +112,7 @@ def _constants(terms: list[Term]) -> list[Term]:
 
 def _size_variables(term: Term) -> Iterator[Term]:
     for index in _SIZE_ARGUMENTS.get(term.op, ()):
-        yield from term.args[index].free
+        yield from (x for x in term.args[index].free if x.sort is REAL)
 
 
 def _compares_reals(term: Term) -> bool:

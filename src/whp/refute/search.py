@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import Enum
+from itertools import cycle
 
 from whp.evaluate.values import World
 from whp.refute.climbing import climb, to_an_edge
@@ -22,6 +23,9 @@ from whp.terms.sorts import Sort
 from whp.terms.term import Term
 
 _BATCH = 24
+# Long sums and samples use up the work, so most rounds keep them short.
+_COUNTS_OF_TERMS = (4, 12, 4, 40, 12, 100, 4, 2000, 12)
+_COUNTS_OF_DRAWS = (2, 1, 0, 3, 1, 2, 1, 5, 1, 2, 9)
 _SHRINKING_WORK = 150_000
 _CERTIFYING_COST = 200
 
@@ -30,7 +34,7 @@ class Effort(Enum):
     """The work in all, the work on one world, and the bits of precision before certifying."""
 
     QUICK = (6_000, 3_000, 512)  # a screen, cheap enough for every step
-    FULL = (900_000, 30_000, 8192)
+    FULL = (1_200_000, 30_000, 8192)
 
 
 def counterexample(
@@ -71,8 +75,9 @@ def _trials(explorer: Explorer) -> Iterator[Trial]:
     """An endless stream. Each round samples a batch of worlds and climbs from one of them."""
     rng, problem = explorer.rng, explorer.problem
     patience = 10 + 5 * len(problem.variables)
-    while True:
-        batch = []
+    counts = _COUNTS_OF_DRAWS if problem.spaces else _COUNTS_OF_TERMS
+    for count in cycle(counts):
+        batch, explorer.longest_count = [], count
         for _ in range(_BATCH):
             trial = explorer.random_trial(_sizes(explorer))
             yield trial

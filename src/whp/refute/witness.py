@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from decimal import Decimal
 
 from flint import fmpq, fmpz
 
 from whp.evaluate.binders import failure_probability, forall_range, scope_body
 from whp.evaluate.evaluator import Evaluator
+from whp.evaluate.measures import atoms
 from whp.evaluate.ranges import all_values, some_values
 from whp.evaluate.reals import HALF, LEAST_PRECISION, MINUS_ONE, MOST_PRECISION, ZERO
 from whp.evaluate.values import (
@@ -144,19 +146,18 @@ def _rational_text(x: fmpq) -> str:
 
 
 def _at_instance(value: Value, sort: Sort, world: World, reason: str) -> str:
-    instance = f"with a quantified variable at {_text(shown(value, sort, world.sizes))}"
-    return f"{instance}, {reason}" if reason else instance
+    instance = f"where a bound variable is {_text(shown(value, sort, world.sizes))}"
+    return f"{instance}, {reason}" if reason else f"it fails {instance}"
 
 
 def _reason(ev: Evaluator, formula: Term, env: Env, truth: bool) -> str:
-    """The comparison or probability that gives the formula this truth value, which it should not
-    have; or nothing, if no one part is to blame."""
+    """The part that is to blame for the formula's having this truth value, if there is one."""
     op, args = formula.op, formula.args
     if op == "not":
         return _reason(ev, args[0], env, not truth)
     if op in ("and", "or"):
-        blamed = next(part for part in args if ev.truth(part, env) is truth)
-        return _reason(ev, blamed, env, truth)
+        blamed = (part for part in args if ev.truth(part, env) is truth)
+        return next((_reason(ev, part, env, truth) for part in blamed), "")
     if op == "implies" and not truth:
         return _reason(ev, args[1], env, truth)
     if op in ("le", "lt", "eq") and args[0].sort is REAL:
@@ -165,16 +166,26 @@ def _reason(ev: Evaluator, formula: Term, env: Env, truth: bool) -> str:
         return f"{_decimal(ev, ev.value(args[0], env), 6)} is not a whole number"
     if op == "whp" and not truth:
         least, most = failure_probability(ev, formula, env)
-        failure, budget, _ = _apart(ev, least, ev.value(args[0], env))
+        allowed = ev.value(args[0], env)
+        if ev.sign(allowed) == 0:  # "almost everywhere": one point of positive weight says more
+            points = [point for point, _ in atoms(ev.value(args[1], env))]
+            return _failing_instance(ev, args[2], points, env)
+        failure, budget, _ = _apart(ev, least, allowed)
         bound = "" if ev.compare(least, most) == 0 else "at least "
         return f"it fails with probability {bound}{failure}, and the budget is {budget}"
     if op == "forall" and not truth:
-        body, among = scope_body(args[0]), forall_range(ev, formula, env)
-        for value in all_values(ev, among) or some_values(ev, among):
-            with suppress(Unknown):
-                if ev.truth(body, (value, *env)) is False:
-                    reason = _reason(ev, body, (value, *env), truth)
-                    return _at_instance(value, among.sort, ev.world, reason)
+        among = forall_range(ev, formula, env)
+        return _failing_instance(ev, args[0], all_values(ev, among) or some_values(ev, among), env)
+    return ""
+
+
+def _failing_instance(ev: Evaluator, scope: Term, values: list[Value], env: Env) -> str:
+    body = scope_body(scope)
+    for value in values:
+        with suppress(Unknown):
+            if can_be_shown(value) and ev.truth(body, (value, *env)) is False:
+                reason = _reason(ev, body, (value, *env), False)
+                return _at_instance(value, scope.sort.args[0], ev.world, reason)
     return ""
 
 
@@ -193,17 +204,21 @@ def _apart(ev: Evaluator, a: Real, b: Real) -> tuple[str, str, str]:
     if ev.compare(a, b) == 0:
         both = _decimal(ev, a if isinstance(a, fmpq) else b, 3)
         return both, both, ""
+    if _is_short(a) and _is_short(b):
+        return number_text(a), number_text(b), ""
     for digits in (3, 6, 10):
-        first, second = _decimal(ev, a, digits), _decimal(ev, b, digits)
-        if _digits(ev, a, digits) != _digits(ev, b, digits):
+        first, second = _digits(ev, a, digits), _digits(ev, b, digits)
+        if first != second:
             return first, second, ""
     return first, second, f" (they differ by {_decimal(ev, ev.absolute(ev.subtract(a, b)), 3)})"
 
 
+def _is_short(x: Real) -> bool:
+    return isinstance(x, fmpq) and len(_rational_text(x)) <= 9
+
+
 def _decimal(ev: Evaluator, x: Real, digits: int) -> str:
-    if isinstance(x, fmpq) and len(text := _rational_text(x)) <= 9:
-        return text
-    return _digits(ev, x, digits)
+    return number_text(x) if _is_short(x) else _digits(ev, x, digits)
 
 
 def _digits(ev: Evaluator, x: Real, digits: int) -> str:
@@ -214,4 +229,9 @@ def _digits(ev: Evaluator, x: Real, digits: int) -> str:
         bits *= 4
     if ball.rel_accuracy_bits() < 4 * digits:
         return f"about {ball.mid().str(2, radius=False)}"
-    return ball.str(digits, radius=False)
+    figures, mark, exponent = ball.str(digits, radius=False).partition("e")
+    if len(exponent) == 2 and exponent[0] == "+" and int(exponent) < 6:
+        figures, mark, exponent = f"{Decimal(figures + mark + exponent):f}", "", ""
+    if "." in figures:
+        figures = figures.rstrip("0").rstrip(".")
+    return figures + mark + exponent.lstrip("+")
