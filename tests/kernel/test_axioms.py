@@ -6,13 +6,14 @@ from itertools import accumulate
 
 import pytest
 from finite_worlds import Geometric, World, close
+from flint import fmpq
 
 from whp.kernel import rules
 from whp.kernel.axioms import AXIOMS, SCHEMAS
 from whp.kernel.certificates import KernelError
 from whp.terms.build import TRUE, and_, eq, forall, if_, implies, ind, le, op, sup, variables, whp
 from whp.terms.sorts import BOOL, REAL, TermError, dist, fn, seq, space
-from whp.terms.term import fresh, fun, scope, substitute, var
+from whp.terms.term import fresh, fun, number, scope, substitute, var
 
 X = space("X")
 P, A = var("P", dist(X)), var("A", BOOL)
@@ -32,6 +33,7 @@ SMOOTH = [
     op("pow", u - z, 3) + op("pow", u, 1),
     op("pow", u, z),
     op("pow", u, -2),
+    op("pow", u, number(fmpq(9, 2))),
     op("sqrt", u + 1) * op("log2", u),
     op("cosh", u) * op("sinh", u) + op("tanh", u),
 ]

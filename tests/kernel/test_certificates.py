@@ -5,10 +5,11 @@ from itertools import product
 
 import pytest
 from finite_worlds import World
-from flint import fmpq
+from flint import arb, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from whp.kernel.balls import Undecided, decide
 from whp.kernel.certificates import Ball, Cases, Clash, Combine, KernelError, Product, Split, check
 from whp.terms.build import (
     FALSE,
@@ -121,6 +122,7 @@ REFUSED = {
     "an empty sum": ([], Combine(())),
     "a positive sum": (UNIT, adding(*UNIT)),
     "a zero that is not strict": ([le(x, y), le(y, x)], adding(le(x, y), le(y, x))),
+    "a denied strict inequality": ([not_(lt(x, x))], adding(not_(lt(x, x)))),
     "a sum that is not constant": ([le(1, x)], adding(le(1, x))),
     "an unknown inequality": ([le(1, x)], adding(le(1, x), le(x, 0))),
     "a negative weight": ([], Combine((Product(fmpq(-1), ()),))),
@@ -147,6 +149,7 @@ REFUSED = {
     "a pole in the box": on_the_unit_box(lt(op("inv", x), 0)),
     "a logarithm of zero": at_no_box(lt(1, op("ln", 0))),
     "a logarithm of a negative number": at_no_box(eq(op("ln", -1), 7)),
+    "an exact tie that holds": at_no_box(le(op("floor", op("pi")), 3)),
     "an inexact tie": at_no_box(le(op("ln", 6), op("ln", 2) + op("ln", 3))),
     "a denied inexact tie": at_no_box(not_(lt(op("ln", 6), op("ln", 2) + op("ln", 3)))),
     "too few bits": at_no_box(le(op("exp", op("exp", -100)), 1)),
@@ -169,6 +172,15 @@ def test_it_accepts_and_needs_every_formula(name):
 def test_it_refuses(name):
     with pytest.raises((KernelError, TermError)):
         check(*REFUSED[name])
+
+
+@pytest.mark.parametrize("formula", [eq(0, x), lt(0, x), le(x, 0)], ids=repr)
+def test_a_ball_that_ends_at_zero_decides_only_the_weak_side(formula):
+    ball = arb(0, 1).nonnegative_part()
+    assert decide(le(0, x), {x: ball})
+    assert not decide(lt(x, 0), {x: ball})
+    with pytest.raises(Undecided):
+        decide(formula, {x: ball})
 
 
 def pieces(thing):

@@ -70,11 +70,26 @@ def test_integrals_on_the_line(function, total):
     assert close(value(op("integral_on_line", f), {f: function}), total)
 
 
-def test_integrable_on_the_line_is_about_the_mean_that_is_the_integral():
-    condition, total = (
-        unfolded(op(name, f)) for name in ("integrable_on_line", "integral_on_line")
-    )
-    assert (condition.op, total.op, condition.args) == ("integrable", "mean", total.args)
+def means(term, name):
+    """The law and the function of each `name` in the term, outside its binders."""
+    if term.op == name:
+        return [term.args]
+    return [] if term.op in ("fun", "scope") else [m for arg in term.args for m in means(arg, name)]
+
+
+@pytest.mark.parametrize(
+    ("condition", "quantity"),
+    [
+        ("integrable_on", "integral"),
+        ("integrable_on_line", "integral_on_line"),
+        ("finite_KL", "KL"),
+    ],
+)
+def test_a_quantity_is_defined_when_its_own_mean_is(condition, quantity):
+    """Everything is integrable in a finite world, so this is read off the bodies."""
+    parameters = DEFINITIONS[quantity][0]
+    (mean,) = means(unfolded(op(quantity, *parameters)), "mean")
+    assert means(unfolded(op(condition, *parameters)), "integrable") == [mean]
 
 
 @pytest.mark.parametrize(
