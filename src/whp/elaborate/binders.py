@@ -10,7 +10,16 @@ from whp.elaborate.measurable import countable, function, may_be_countable
 from whp.elaborate.reader import Reader, infinity
 from whp.elaborate.scope import Gap, Scope, Value
 from whp.elaborate.sorting import as_data
-from whp.elaborate.types import Binding, bind, bind_names, data_type, ends, for_all, range_guard
+from whp.elaborate.types import (
+    Binding,
+    bind,
+    bind_names,
+    data_type,
+    ends,
+    for_all,
+    range_guard,
+    refuse_wide,
+)
 from whp.results.source import InputError
 from whp.syntax import tree
 from whp.terms.build import (
@@ -38,6 +47,7 @@ from whp.terms.term import Term, fresh, fun
 
 def quantifier(reader: Reader, node: tree.Quantifier, scope: Scope) -> Value:
     inner, bindings = bind(reader, node.binder, scope)
+    refuse_wide(len(bindings), node.binder.span)
     with reader.ledger.wrapped(partial(for_all, bindings)):
         body = reader.formula(node.body, inner)
     formula, close = body.term, forall if node.kind == "forall" else exists
@@ -139,7 +149,7 @@ def _over_range(reader: Reader, node: tree.Bound, binder: tree.RangeBinder, scop
     i = variable.term
     with ledger.wrapped(partial(everywhere, i, range_guard(i, low, high))):
         body = reader.number(node.body, inner)
-    f = function(i, body, node.span, ledger)
+    f = function(i, body, node.span, ledger, at_whole=True)
     if low is not None and high is not None:
         return op(node.operator, low, high, f)
     return _series(reader, node, low, high, f)
@@ -168,9 +178,10 @@ def _sum(reader: Reader, node: tree.Bound, scope: Scope) -> Term:
     x = as_data(binding.value.term, node.binder.span)
     with ledger.wrapped(partial(for_all, bindings)):
         body = reader.number(node.body, inner)
-    if binding.guard in (is_nat(x), whole(x)):
+    if x.sort is REAL and binding.guard in (is_nat(x), whole(x)):
         low = ZERO if binding.guard is is_nat(x) else None
-        return _series(reader, node, low, None, function(x, body, node.span, ledger))
+        f = function(x, body, node.span, ledger, at_whole=True)
+        return _series(reader, node, low, None, f)
     if not may_be_countable(x.sort):
         message = "whp sums only over a range, `nat`, `int`, or a countable space or a set in one"
         ledger.note_gap(Gap(message, node.binder.span))

@@ -13,7 +13,7 @@ from whp.elaborate.outline import Obligation
 from whp.elaborate.reader import Reader
 from whp.elaborate.scope import Definition, Parameter, Scope, Value
 from whp.elaborate.sorting import arguments_for, domains_from, guards_at, of_sort
-from whp.elaborate.types import bind_names, declares_spaces, read_type, refuse_repeats
+from whp.elaborate.types import bind_names, declares_spaces, read_type, refuse_repeats, refuse_wide
 from whp.results.source import InputError, Span
 from whp.syntax import tree
 from whp.terms.build import eq, forall, if_
@@ -23,7 +23,7 @@ from whp.terms.term import Term, replace_spaces, substitute
 # Defines can double a term with each line. These bound what they unfold to.
 MAX_HEIGHT = 1_000
 MAX_SIZE = 1_000_000
-MAX_OBLIGATIONS = 10_000
+MAX_OBLIGATIONS = 5_000
 
 
 def abstract(
@@ -57,6 +57,7 @@ def as_function(definition: Definition, span: Span, ledger: Ledger) -> Value:
     ):
         message = "a function value cannot take a space, a set or a function"
         raise InputError(span, message, "use a `define`, and give it all its arguments")
+    refuse_wide(len(parameters) + len(arguments_for(definition.body.term.sort)), span)
     ledger.note_gap(definition.gap)
 
     def over(parameters: Sequence[Parameter], formula: Term) -> Term:

@@ -5,19 +5,26 @@ from __future__ import annotations
 from whp.elaborate.ledger import Ledger
 from whp.elaborate.scope import Gap
 from whp.results.source import Span
-from whp.terms.build import and_, everything, implies, op
+from whp.terms.build import and_, everything, implies, in_range, op, sup
 from whp.terms.operators import BINDERS
 from whp.terms.printing import show
 from whp.terms.sorts import Sort, fn
-from whp.terms.term import Term, fresh, fun
+from whp.terms.term import Term, fresh, fun, substitute
 
 
-def function(x: Term, body: Term, span: Span, ledger: Ledger) -> Term:
-    """`x => body`. A quantifier over a space in it is measurable if that space is countable."""
+def function(x: Term, body: Term, span: Span, ledger: Ledger, at_whole: bool = False) -> Term:
+    """`x => body`. A quantifier over a space in it is measurable if that space is countable.
+
+    Pass `at_whole` if only the values at whole numbers matter, as in a sum. Any body will then do.
+    """
     if x not in body.rough:
         return fun(x, body)
     counted: list[Sort] = []
-    body = _with_countable_guards(x, body, counted, {})
+    written, body = body, _with_countable_guards(x, body, counted, {})
+    if x in body.rough and at_whole:
+        # The sup over the range x..x is the same value, and a countable sup is measurable.
+        j = fresh("j", x.sort, written)
+        return fun(x, sup(j, substitute(written, {x: j}), in_range(j, x, x)))
     if x in body.rough:
         message = f"whp cannot tell that `{show(_culprit(x, body))}` is measurable in `{x.data}`"
         ledger.note_gap(Gap(message, span))

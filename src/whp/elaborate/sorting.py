@@ -5,7 +5,7 @@ from __future__ import annotations
 from whp.elaborate.scope import Value
 from whp.results.source import InputError, Span
 from whp.terms.build import TRUE, empty
-from whp.terms.sorts import BOOL, REAL, Sort, fn
+from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term, fresh, scope
 
 _KINDS = {"dist": "a distribution", "seq": "a sequence"}
@@ -36,7 +36,7 @@ def _fix(wanted: Sort, found: Sort) -> str:
         return "take one item, as in `S[i]`"
     if found.kind == "dist" and wanted.kind != "dist":
         return "draw from it, as in `E[x ~ D](...)`"
-    if wanted is fn(found, BOOL):
+    if wanted.kind == "fn" and wanted.args == (found, BOOL):
         return "write `{x}` for the set of one point"
     if wanted.kind == "fn" and found.kind != "fn":
         return f"write a function as `fun x : {wanted.args[0]} => ...`"

@@ -8,7 +8,7 @@ from whp.elaborate.ledger import everywhere
 from whp.elaborate.reader import Reader, bare, infinity
 from whp.elaborate.scope import Scope, Value, did_you_mean
 from whp.elaborate.sorting import arguments_for, as_set, domains_from, guards_at
-from whp.results.source import InputError
+from whp.results.source import InputError, Span
 from whp.syntax import tree
 from whp.terms import term as terms
 from whp.terms.build import (
@@ -27,6 +27,8 @@ from whp.terms.build import (
 )
 from whp.terms.sorts import BOOL, REAL, Sort, dist, fn, seq
 from whp.terms.term import Term, fresh, var
+
+MAX_VARIABLES = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,7 @@ def read_type(reader: Reader, node: tree.Type, scope: Scope) -> Type:
     if isinstance(node, tree.FunctionType):
         domains = [data_type(reader, domain, scope) for domain in node.domains]
         result = read_type(reader, node.result, scope)
+        refuse_wide(len(domains) + len(arguments_for(result.sort)), node.span)
         for domain in reversed(domains):
             result = _function_type(domain, result)
         return result
@@ -91,6 +94,13 @@ def read_type(reader: Reader, node: tree.Type, scope: Scope) -> Type:
     if name in _NAMED:
         return _NAMED[name]
     raise _not_a_type(node.name, scope)
+
+
+def refuse_wide(count: int, span: Span) -> None:
+    """Each variable of a function or a quantifier is one more level of its term."""
+    if count > MAX_VARIABLES:
+        message = f"a function or a quantifier takes at most {MAX_VARIABLES} variables"
+        raise InputError(span, message, "use a sequence")
 
 
 def _not_a_type(name: tree.Name, scope: Scope) -> InputError:

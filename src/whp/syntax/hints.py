@@ -11,6 +11,19 @@ from whp.syntax.tokens import OPERATORS, RELATIONS, Token
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _LOOSE = ("if", "forall", "exists", "fun", "not", "whp")
 _OPENERS = ("theorem", "lemma", "axiom", "let", "assume", "define", "show", "proof", "qed", "by")
+_STEPS = (
+    "have",
+    "calc",
+    "fix",
+    "assume",
+    "take",
+    "obtain",
+    "define",
+    "case",
+    "induct",
+    "draw",
+    "conclude",
+)
 _FUNCTIONS = ("ln", "log", "log2", "exp", "sqrt", "abs", "sin", "cos", "cosh", "sinh", "tanh")
 _CONTINUING = {*"+-*/^([", "REL", "and", "or", "==>", "<==>", "<<", "in"}
 _DESCRIPTIONS = {
@@ -24,13 +37,15 @@ _DESCRIPTIONS = {
 def syntax_error(before: Sequence[Token], found: Token, expected: Collection[str]) -> InputError:
     """`expected` holds keywords and signs as they are written, and other terminals by name."""
     last = before[-1] if before else found
-    if last.type == "NAME" and last.text in (*_OPENERS, *_LOOSE) and "+" in expected:
-        # No word is reserved, so the parser took this keyword for a variable.
-        if last.text in _LOOSE:
-            fix = f"put brackets round the whole `{last.text}`"
-            return InputError(last.span, f"`{last.text}` cannot follow an operator", fix)
-        fix = "finish the term or the list before it"
-        return InputError(last.span, f"expected a term, but found `{last.text}`", fix)
+    # No word is reserved, so the parser may have taken a keyword for a name.
+    if last.type == "NAME" and last.text in _LOOSE and "+" in expected:
+        fix = f"put brackets round the whole `{last.text}`"
+        return InputError(last.span, f"`{last.text}` cannot follow an operator", fix)
+    if len(before) > 1 and last.type == "NAME" and last.text in _OPENERS:
+        message = f"something is missing between `{before[-2].text}` and `{last.text}`"
+        return InputError(
+            last.span, message, f"finish that part, or remove the `{before[-2].text}`"
+        )
     if before and (missing := _missing_operator(last, found, expected)):
         return missing
     what = _DESCRIPTIONS["$END"] if found.type == "$END" else f"`{found.text}`"
@@ -68,6 +83,8 @@ def _listed(expected: Collection[str]) -> str:
     words = sorted(_DESCRIPTIONS.get(word, f"`{word}`") for word in kept)
     if "have" in expected:
         words = ["a proof step", "`qed`"]
+    elif "theorem" in expected and "let" not in expected:
+        words = [*(["`proof`"] if "proof" in expected else []), "a new `theorem` or `define`"]
     words = ["an operator", *words] if "+" in expected else words
     return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
@@ -82,6 +99,12 @@ def _unclosed(before: Sequence[Token]) -> Token | None:
     return opened[-1] if opened else None
 
 
+def _is_interval_after_in(before: Sequence[Token], found: Token, bracket: Token | None) -> bool:
+    if found.text == "," and bracket is not None and bracket.text == "(":
+        return before[before.index(bracket) - 1].text == "in"
+    return found.text == "[" and bool(before) and before[-1].text == "in"
+
+
 def _fix(before: Sequence[Token], found: Token, expected: Collection[str]) -> str:
     recent = [token.text for token in before[-4:]]
     bracket = _unclosed(before)
@@ -93,8 +116,16 @@ def _fix(before: Sequence[Token], found: Token, expected: Collection[str]) -> st
         return "start with a binder, as in `E[x ~ D](f(x))` or `sum[i in 1..n](i)`"
     if found.text == "|" and "NUMBER" in expected:
         return "write `abs(x)` for an absolute value"
-    if found.text == "[" and recent[-1:] == ["in"]:
+    if _is_interval_after_in(before, found, bracket):
         return "an interval is a type: write `x : [a, b]` in a binder, or else `a <= x <= b`"
+    if recent[-1:] == ["]"] and {*expected} == {"("}:
+        return "put the body in round brackets, as in `E[x ~ D](f(x))`"
+    if recent[-1:] == ["whp"] and "[" in expected:
+        return "give the failure probability, as in `whp[delta] x ~ D, A`"
+    if found.text in RELATIONS and recent[-1:] and recent[-1] in RELATIONS:
+        return "the relations are `=`, `!=`, `<`, `<=`, `>` and `>=`"
+    if found.text == "by" and "proof" in expected and "have" not in expected:
+        return "write `proof conclude by ... qed`"
     if found.text in ("=>", "->") and "==>" in expected:
         return "write `==>` for an implication"
     if found.text in ("=", ":") and ":=" in expected:
@@ -118,12 +149,18 @@ def _fix(before: Sequence[Token], found: Token, expected: Collection[str]) -> st
         return "close the context with `end`"
     if found.text in ("let", "assume") and "theorem" in expected:
         return f"`{found.text}` belongs in a theorem, before its `show`"
-    if found.text in RELATIONS and "theorem" in expected:
-        return "a chain of steps goes in `proof calc ... qed`"
+    if "STRING" in expected and len(expected) == 1:
+        return 'write `import "other.whp"`'
+    if "->" in expected and "*" in recent and "," not in expected:
+        return "`*` joins the arguments of a function, as in `X * Y -> real`"
     if ":" in expected:
         return "give each variable a type, as in `x : real`"
     if "theorem" in expected:
         return "each item starts like `theorem name` or `define name :=`"
-    return (
-        "add what is missing" if found.type == "$END" else f"check the text before `{found.text}`"
-    )
+    if "REL" in expected and {*expected} <= _CONTINUING:
+        return "go on with a relation, as in `calc a <= b`"
+    if "have" in expected:
+        return f"a step starts with one of {', '.join(_STEPS)}"
+    if "," in expected:
+        return "a comma may be missing"
+    return "add it" if found.type == "$END" else f"add it, or remove `{found.text}`"

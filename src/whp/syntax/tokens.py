@@ -118,7 +118,7 @@ def _refuse_superscripts(line: str, span: Span) -> None:
         return
     end = next((i for i in range(start, len(line)) if not _is_superscript(line[i])), len(line))
     power = unicodedata.normalize("NFKC", line[start:end]).replace("−", "-")
-    base = re.split(r"[^\w']", line[:start])[-1]
+    base = re.split(r"[^\w']", line[:start])[-1] or "(...)"
     fix = f"write `{base}^{power}`" if power.isalnum() else f"write `{base}^({power})`"
     place = Span(span.file, span.line, start + 1, span.line, end + 1)
     raise InputError(place, "a superscript is not read as a power", fix)

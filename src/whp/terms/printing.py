@@ -216,9 +216,11 @@ class _Printer:
         return _Text(f"not {self.at(inner, _Level.NOT)}", _Level.NOT)
 
     def _binder(self, x: Term, guard: Term) -> str | None:
-        """`x : T` or `i in a..b`, if one of them has this guard."""
+        """`x : T`, `i in a..b` or `c in U`, if one of them has this guard."""
         if guard is TRUE:
             return f"{x.data} : {_type(x.sort)}"
+        if guard.op == "apply" and guard.args[0].op == "var" and guard.args[1] is x:
+            return f"{x.data} in {guard.args[0].data}"
         if x.sort is not REAL:
             return None
         if guard in (whole(x), is_nat(x)):

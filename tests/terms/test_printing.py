@@ -1,0 +1,128 @@
+from pathlib import Path
+
+import pytest
+from claims import formula_of, module_of
+from flint import fmpq
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from whp.kernel.axioms import AXIOMS
+from whp.kernel.ring import normal
+from whp.terms.definitions import DEFINITIONS
+from whp.terms.printing import show
+from whp.terms.sorts import REAL
+from whp.terms.term import bound, number
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a - b*m = a/(b + 1)/m",
+        "a - (b - m) = -(a + b)",
+        "-a^2 = (-a)^2 + a^(-b) + (a^b)^m",
+        "a*(-b) = 1/(a*b)",
+        "a >= 0.01 and b != 1e-400 and m < 3e20",
+        "0 < a <= b and b = 1",
+        "(a > 0 or b > 0) and not (a > 0 and b > 0)",
+        "(a > 0 ==> b > 0) ==> (a > 0 <==> b > 0)",
+        "(forall i : nat, i >= 0) ==> exists i : int, i < 0",
+        "forall i in 1..m, exists x : (0, a], forall y : [x, oo), y > 0",
+        "forall c in U, whp[a/2] x ~ D, A(c, x)",
+        "forall U : set(C), forall f : C * X -> real, true",
+        "P(U) + P({c0}) = Pr[x ~ D](f(x) > 0) + ind(a > 0)",
+        "E[H ~ D^m](f(H[1])) = len(prefix(S, m))",
+        "KL(Q, P) < oo and Q << given(P, {c : C | w(c) > 0})",
+        "tilt(P, fun c : C => exp(w(c))) = tilt(P, w)",
+        "(if a > 0 then e else pi) = inf[i in 1..m](i) - sup[c in U](w(c))",
+        "sum[i in 1..m](prod[j in 1..i](j)) = sum[i in 0..oo](i) + sum[c : C](w(c))",
+        "integrable[z in a..b](h(z)) and integral[z in -oo..oo](z) = card(C)",
+    ],
+)
+def test_text_in_the_printers_style_comes_back_unchanged(text):
+    assert show(formula_of(text)) == text
+
+
+def test_a_normal_form_reads_as_a_polynomial():
+    assert show(normal(formula_of("0 = a*a*(-3)/2"))) == "0 = -3*a^2/2"
+
+
+def test_a_bound_name_avoids_the_free_ones():
+    module = module_of("theorem t let x, e : real show forall z : real, z < x + e + exp(1)")
+    assert show(module.statement("t").claim.formula) == "forall y : real, y < x + e + exp(1)"
+
+
+def test_terms_that_the_language_cannot_write():
+    assert show(bound(1, REAL) + 1) == "#1 + 1"
+    assert len(show(number(fmpq(7) ** 6000))) > 5000
+    assert "rec(" in show(DEFINITIONS["sum"][1])
+    bodies = [body for _, body in DEFINITIONS.values()]
+    assert len({show(body) for body in bodies}) == len(bodies)
+
+
+def read_back(formula):
+    spaces = "".join(f"let {each} : space " for each in formula.spaces)
+    return module_of(f"theorem t {spaces} show {show(formula)}").statement("t").claim.formula
+
+
+# The text of `len_empty` does not say which sort of sequence is empty.
+@pytest.mark.parametrize("name", [name for name in AXIOMS if name != "len_empty"])
+def test_an_axiom_reads_back(name):
+    formula = AXIOMS[name].formula
+    assert flattened(read_back(formula)) is flattened(formula), show(formula)
+
+
+@pytest.mark.parametrize("file", ["statements.whp", "later_bounds.whp", "cases/scalar/true.whp"])
+def test_statements_read_back(file):
+    module = module_of((DATA / file).read_text("utf-8"))
+    for heading in module.headings:
+        formula = module.statement(heading.name).formula
+        if "countable" not in show(formula):
+            assert flattened(read_back(formula)) is flattened(formula), show(formula)
+
+
+def flattened(term):
+    """The normal form, with no `and` directly inside an `and`."""
+    args = tuple(map(flattened, term.args))
+    if term.op == "and":
+        args = tuple(part for arg in args for part in (arg.args if arg.op == "and" else (arg,)))
+    return normal(term.with_args(args))
+
+
+def combined(forms, *parts):
+    return st.builds(str.format, st.sampled_from(forms), *parts)
+
+
+NUMBERS = st.recursive(
+    st.sampled_from(["a", "b", "0", "1", "2", "0.5", "0.01", "1e12", "e", "f(x0)"]),
+    lambda inner: combined(
+        [
+            *("({} + {})", "({} - {})", "({} * {})", "({} / {})", "({}^{})", "(-{})", "ln({})"),
+            *("(if a > {} then {} else b)", "sum[b in 1..{}]({})", "inf[a in {}..b]({})"),
+        ],
+        inner,
+        inner,
+    ),
+    max_leaves=6,
+)
+FORMULAS = st.recursive(
+    combined(["{} < {}", "{} >= {}", "{} = {}", "{} != {}"], NUMBERS, NUMBERS),
+    lambda inner: combined(
+        [
+            *("({} and {})", "({} or {})", "({} ==> {})", "({} <==> {})", "(not {})"),
+            *("(forall a : (0, b], {})", "(exists b : nat, {})", "(whp[a] x0 ~ D, {})"),
+            "(if a > 0 then {} else {})",
+        ],
+        inner,
+        inner,
+    ),
+    max_leaves=5,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(FORMULAS)
+def test_random_formulas_and_their_normal_forms_read_back(text):
+    for formula in (formula_of(text), normal(formula_of(text))):
+        assert flattened(formula_of(show(formula))) is flattened(formula), show(formula)
