@@ -26,7 +26,7 @@ def q(p, below=1):
 
 
 def truth(formula):
-    return certain_truth(formula, World(), WORK)
+    return certain_truth(formula, World(), WORK)[0]
 
 
 def value(term):

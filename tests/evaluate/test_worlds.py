@@ -35,7 +35,7 @@ from whp.terms.term import fun, number, var
 X = space("X")
 t, u, i = variables("t u i")
 x, y = variables("x y", X)
-P, Q, R = variables("P Q R", dist(X))
+P, Q, R, EVEN = variables("P Q R EVEN", dist(X))
 S, H = variables("S H", seq(X))
 f, g, h = var("f", fn(X, REAL)), var("g", fn(REAL, REAL)), var("h", fn(seq(X), REAL))
 U = var("U", fn(X, BOOL))
@@ -45,6 +45,7 @@ WORLD = World(
     {
         P: Law(((0, fmpq(1, 4)), (1, fmpq(3, 4)))),
         Q: Law(((1, fmpq(1)),)),
+        EVEN: Law(tuple((point, fmpq(1, 3)) for point in range(3))),
         f: Table({0: fmpq(1), 1: fmpq(2)}, fmpq(0)),
         g: Table({fmpq(37, 7): fmpq(5)}, fmpq(1)),
         h: Table({(2, 2, 2, 2, 2): fmpq(5)}, fmpq(1)),
@@ -113,6 +114,10 @@ HOLDS = [
     exists(U, eq(mass(P, U), q(3, 4))),
     forall(U, not_(eq(mass(P, U), q(1, 2)))),
     not_(forall(R, le(mean(x, R, f(x)), q(7, 4)))),
+    forall(R, and_(integrable(x, R, f(x)), lt(mean(x, R, f(x)), 3))),
+    forall(R, lt(op("KL", R, EVEN), 2), op("finite_KL", R, EVEN)),
+    not_(forall(R, lt(op("KL", R, EVEN), 1))),
+    not_(forall(R, op("continuous", R, P))),
     forall(t, le(g(t), 5)),
     forall(t, le(g(t), 1), is_nat(t)),
     not_(forall(t, le(g(t), 1))),
@@ -138,6 +143,8 @@ UNSPECIFIED = [
     forall(x, lt(op("inv", f(x)), 0)),  # false at one point, undefined at another
     forall(x, le(0, op("density", Q, P)(x))),
     le(0, op("KL", P, Q)),
+    forall(R, lt(-1, op("KL", R, P))),
+    forall(R, integrable(x, R, op("inv", f(x)))),
     eq(op("given", P, fun(x, eq(f(x), 0))), P),
     eq(op("tilt", P, fun(x, f(x) - q(3, 2))), P),
     eq(op("tilt", P, fun(x, -f(x))), P),
@@ -184,7 +191,7 @@ TRUE_BUT_OUT_OF_REACH = [
 
 
 def truth(formula, world=WORLD):
-    return certain_truth(formula, world, 10**6)
+    return certain_truth(formula, world, 10**6)[0]
 
 
 @pytest.mark.parametrize("formula", HOLDS, ids=str)

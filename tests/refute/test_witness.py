@@ -93,7 +93,7 @@ def test_a_number_reads_back_as_itself(term):
         return
     if can_be_shown(value):
         read = question(f"show {number_text(value)} = 0").claim.args[0]
-        assert certain_truth(op("eq", read, term), World(), 10**6) is not False
+        assert certain_truth(op("eq", read, term), World(), 10**6)[0] is not False
         assert ev.enclose(ev.value(read)).overlaps(ev.enclose(value))
 
 

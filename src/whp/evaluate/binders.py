@@ -71,7 +71,9 @@ def _attempt(ev: Evaluator, body: Term, value: Value, env: Env) -> Truth:
 
 def _throughout(ev: Evaluator, body: Term, among: Range, env: Env) -> Truth:
     """Evaluate at all values at once, and then at each that a table singles out."""
-    everywhere = ArbitraryReal(among.low, among.high) if among.sort is REAL else Arbitrary()
+    everywhere = (
+        ArbitraryReal(among.low, among.high) if among.sort is REAL else Arbitrary(among.sort)
+    )
     # A failure is no instance: the range may be empty.
     truth = _attempt(ev, body, everywhere, env) or None
     return all_of([truth, *(_attempt(ev, body, key, env) for key in list(everywhere.exceptions))])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from flint import fmpq
 
 from whp.evaluate.evaluator import Evaluator
@@ -22,17 +24,18 @@ from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term
 
 
-def certain_truth(formula: Term, world: World, work: int) -> Truth:
-    """Whether a formula holds in a world; None if that is not certain, or the world is not one."""
-    ev = Evaluator(world, work)
-    try:
+def certain_truth(formula: Term, world: World, work: int) -> tuple[Truth, int]:
+    """Whether a formula holds in a world, and the work that it took to tell.
+
+    The truth is None if it is not certain, or if the world is malformed.
+    """
+    ev, truth = Evaluator(world, work), None
+    with suppress(Unknown, Exhausted, RecursionError):
         if all(size >= 1 for size in world.sizes.values()) and all(
             _has_sort(ev, value, x.sort) for x, value in world.values.items()
         ):
-            return ev.truth(formula)
-    except (Unknown, Exhausted, RecursionError):
-        pass
-    return None
+            truth = ev.truth(formula)
+    return truth, work - ev.work_left
 
 
 def _has_sort(ev: Evaluator, value: Value, sort: Sort) -> bool:

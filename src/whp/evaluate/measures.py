@@ -6,12 +6,14 @@ A `Law` lists only points of positive weight, so nothing here looks at a null po
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from whp.evaluate.reals import ONE, ZERO
 from whp.evaluate.values import (
+    Arbitrary,
     ArbitraryReal,
     End,
     Inexact,
@@ -99,7 +101,19 @@ def _given(ev: Evaluator, law: Value, event: Value) -> Law:
 def _mean(ev: Evaluator, law: Value, function: Value) -> Real:
     if isinstance(law, Uniform):
         return _average(ev, law.low, law.high, function)
+    if isinstance(law, Arbitrary):
+        return _among(ev, [ev.apply(function, x) for x in _points(ev, law)])
     return ev.add([ev.multiply((w, ev.apply(function, x))) for x, w in atoms(law)])
+
+
+def _points(ev: Evaluator, law: Arbitrary) -> list[Value]:
+    return list(decided(ev.inhabitants(law.sort.args[0])))
+
+
+def _among(ev: Evaluator, values: list[Real]) -> Real:
+    """Some number from the least of these to the greatest."""
+    low, high = (reduce(partial(ev.extreme, name), values) for name in ("min", "max"))
+    return Inexact("between", low, high)
 
 
 def _average(ev: Evaluator, low: Real, high: Real, function: Value) -> Real:
@@ -107,6 +121,7 @@ def _average(ev: Evaluator, low: Real, high: Real, function: Value) -> Real:
 
     The keys of a table, which an `ArbitraryReal` leaves out, are a null set.
     """
+    ev.spend(4 * _CELLS)
     step = ev.multiply((ev.subtract(high, low), fmpq(1, _CELLS)))
     ends = [End(ev.add((low, ev.multiply((fmpq(i), step)))), True) for i in range(_CELLS + 1)]
     means = []
@@ -132,7 +147,9 @@ def _has_value(operation: Callable[..., Real]) -> Callable[..., bool]:
     return exists
 
 
-def _continuous(ev: Evaluator, posterior: Value, prior: Value) -> bool:
+def _continuous(ev: Evaluator, posterior: Value, prior: Value) -> Truth:
+    if isinstance(posterior, Arbitrary):
+        return all(ev.sign(weight(ev, prior, x)) for x in _points(ev, posterior)) or None
     return all(decided(ev.sign(weight(ev, prior, x))) for x, _ in atoms(posterior))
 
 
@@ -144,6 +161,8 @@ def _density(ev: Evaluator, posterior: Value, prior: Value) -> Callable[[Value],
 
 def _divergence(ev: Evaluator, posterior: Value, prior: Value) -> Real:
     ratio = _density(ev, posterior, prior)
+    if isinstance(posterior, Arbitrary):  # it is convex, and so greatest at a point mass
+        return _among(ev, [ZERO, *(ev.negate(ev.ln(w)) for _, w in atoms(prior))])
     return _mean(ev, posterior, lambda x: ev.ln(ratio(x)))
 
 

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from whp.terms.sorts import Sort
+from whp.terms.sorts import REAL, Sort
 from whp.terms.term import Term
 
 Value: TypeAlias = Any  # which Python type depends on the sort of the term
@@ -51,7 +51,8 @@ class Arbitrary:
     A table gives its default here, and adds its keys to the exceptions.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, sort: Sort) -> None:
+        self.sort = sort
         self.exceptions: dict[Value, None] = {}
 
 
@@ -65,7 +66,7 @@ class ArbitraryReal(Arbitrary, Inexact):
     """All reals between two ends at once. A missing end is infinite."""
 
     def __init__(self, low: End | None, high: End | None) -> None:
-        Arbitrary.__init__(self)
+        Arbitrary.__init__(self, REAL)
         Inexact.__init__(self, "between", *((low.value, high.value) if low and high else ()))
         self.low, self.high = low, high
 

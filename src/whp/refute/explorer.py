@@ -10,6 +10,7 @@ from random import Random
 
 from flint import fmpq
 
+from whp.evaluate.certify import certain_truth
 from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.reals import ONE
 from whp.evaluate.values import (
@@ -33,6 +34,7 @@ from whp.terms.sorts import REAL, Sort
 from whp.terms.term import Term
 
 _MOST_CONSTANTS = 32
+_RELIABLE_STREAK = 12
 _MOST_REPAIRS = 6
 _CHOICE_WORK = 12
 _LONGEST_NUMBER = 4000  # bits
@@ -63,6 +65,7 @@ class Explorer:
         self.longest_count: int | None = None  # how far a number of terms or draws may grow
         self.relative = True  # how margins are measured
         self._trial_work, self._precision = trial_work, precision
+        self._streaks = {p: 0 for p in problem.premises if p.op in ("forall", "whp")}
         self._constants: list[fmpq] = []
         self._irrationals: list[Real] = []
         with self._evaluating(World()) as ev:
@@ -87,6 +90,13 @@ class Explorer:
             pass
         finally:
             self.work_left -= 6 + self._trial_work - ev.work_left
+
+    def is_witness(self, world: World) -> bool:
+        """The one test that a witness rests on."""
+        work = max(self.work_left, 0) + 2 * self._trial_work
+        truth, cost = certain_truth(self.problem.refutation, world, work)
+        self.work_left -= cost
+        return truth is True
 
     def approximate(self, x: Real) -> fmpq | None:
         with self._evaluating(World()) as ev:
@@ -151,12 +161,18 @@ class Explorer:
         return world
 
     def assess(self, world: World) -> Trial:
+        """Costly premises that have always held are read only when the goal seems to fail."""
+        trial = self._assess(world, thorough=False)
+        return self._assess(world, thorough=True) if trial.is_promising else trial
+
+    def _assess(self, world: World, thorough: bool) -> Trial:
         premises = self.problem.premises
         unmet, margin = len(premises), inf
         with self._evaluating(world) as ev:
             gauge = Gauge(ev, self.relative)
             for premise in premises:
-                if not ev.truth(premise):
+                is_read = thorough or self._streaks.get(premise, 0) < _RELIABLE_STREAK
+                if is_read and not self._holds(ev, premise):
                     margin = abs(gauge.margin(premise)) or inf
                     break
                 unmet -= 1
@@ -164,6 +180,13 @@ class Explorer:
                 # A goal that is undecided gives no direction.
                 margin = gauge.margin(self.problem.goal) or inf
         return Trial(world, unmet, margin, ev.missed)
+
+    def _holds(self, ev: Evaluator, premise: Term) -> bool:
+        streak = self._streaks.pop(premise, None)  # one failure ends it for good
+        holds = ev.truth(premise) is True
+        if holds and streak is not None:
+            self._streaks[premise] = streak + 1
+        return holds
 
     def repaired(self, world: World, fixed: Collection[Term] = ()) -> Trial:
         """Assess a world, after moving variables that are not fixed to meet its premises."""

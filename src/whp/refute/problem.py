@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from whp.evaluate.certify import certain_truth
 from whp.evaluate.ranges import conjuncts
-from whp.evaluate.values import World
 from whp.terms.build import and_, not_
 from whp.terms.sorts import REAL, Sort
 from whp.terms.term import Term, fresh
 
-_CERTIFYING_WORK = 400_000
 _COMPARISONS = ("le", "lt", "eq")
 # Where a large value makes an evaluation long.
 _SIZE_ARGUMENTS = {"draws": (1,), "sum": (0, 1), "prod": (0, 1), "prefix": (1,), "item": (1,)}
@@ -50,6 +47,7 @@ class Problem:
         self.goal = claim
         parts = (part for premise in premises for part in conjuncts(premise))
         self.premises = list(dict.fromkeys(parts))
+        self.refutation = and_(*self.premises, not_(claim))  # what a witness makes true
         terms = (*self.variables, *self.premises, claim)
         self.spaces: list[Sort] = sorted({s for t in terms for s in t.spaces}, key=str)
         self.limits = {x: Limits() for x in self.variables}
@@ -63,11 +61,6 @@ class Problem:
     @property
     def variables(self) -> list[Term]:
         return self.declared + self.opened
-
-    def is_refuted_by(self, world: World) -> bool:
-        """The one test that a witness rests on."""
-        formula = and_(*self.premises, not_(self.goal))
-        return certain_truth(formula, world, _CERTIFYING_WORK) is True
 
     def _read_limits(self, formula: Term) -> None:
         """Limits only guide the search, so conditions around them can be passed over."""

@@ -27,14 +27,13 @@ _BATCH = 24
 _COUNTS_OF_TERMS = (4, 12, 4, 40, 12, 100, 4, 2000, 12)
 _COUNTS_OF_DRAWS = (2, 1, 0, 3, 1, 2, 1, 5, 1, 2, 9)
 _SHRINKING_WORK = 150_000
-_CERTIFYING_COST = 200
 
 
 class Effort(Enum):
     """The work in all, the work on one world, and the bits of precision before certifying."""
 
     QUICK = (6_000, 3_000, 512)  # a screen, cheap enough for every step
-    FULL = (1_200_000, 30_000, 8192)
+    FULL = (1_000_000, 30_000, 8192)
 
 
 def counterexample(
@@ -58,14 +57,12 @@ def satisfiable(variables: Sequence[Term], assumptions: Sequence[Term]) -> bool:
 
 
 def _search(problem: Problem, effort: Effort) -> World | None:
-    if not problem.variables and not problem.spaces:
-        return World() if problem.is_refuted_by(World()) else None
     explorer = Explorer(problem, *effort.value)
+    if not problem.variables and not problem.spaces:
+        return World() if explorer.is_witness(World()) else None
     for trial in _trials(explorer):
-        if trial.is_promising:
-            if problem.is_refuted_by(trial.world):
-                return trial.world
-            explorer.work_left -= _CERTIFYING_COST
+        if trial.is_promising and explorer.is_witness(trial.world):
+            return trial.world
         if explorer.work_left <= 0:
             break
     return None

@@ -43,7 +43,7 @@ def _accepted(explorer: Explorer, old: World, new: World, fixed: tuple[Term, ...
     explorer.work_left -= _PROPOSAL_WORK
     trial = explorer.repaired(new, fixed)
     better = trial.is_promising and _size(trial.world) < _size(old)
-    return trial.world if better and explorer.problem.is_refuted_by(trial.world) else None
+    return trial.world if better and explorer.is_witness(trial.world) else None
 
 
 def _improved(explorer: Explorer, world: World, part: Sort | Term) -> World | None:
