@@ -154,6 +154,11 @@ def test_a_long_line_is_cut_around_the_fault():
     assert fix == "  mend it"
 
 
+def test_an_error_about_a_whole_file_quotes_no_line():
+    error = InputError(Span("bound.whp", 1, 1, 1, 1), "bad")
+    assert rendered(error) == "bound.whp:1:1: error: bad\n\n"
+
+
 def test_a_finite_world_is_written_out():
     witness = Witness({"C": 2, "P": ["1/2", "1/2"], "f": {"1": True, "2": False}})
     assert describe_witness(witness) == "at C = 2, P = [1/2, 1/2], f = {1: true, 2: false}"

@@ -127,7 +127,8 @@ class TerminalReport:
             self._lines[span.file] = re.split(r"\r?\n", self._texts.get(span.file, ""))
         lines = self._lines[span.file]
         line = lines[span.line - 1].rstrip() if 0 < span.line <= len(lines) else ""
-        if not line:
+        whole_file = (span.line, span.column) == (span.end_line, span.end_column) == (1, 1)
+        if not line or whole_file:
             return
         start = span.column - 1
         end = span.end_column - 1 if span.end_line == span.line else len(line)
