@@ -5,6 +5,7 @@
 """
 
 from whp.prove.scalar.budget import Effort
+from whp.prove.scalar.factoring import load_sympy
 from whp.prove.scalar.lemma import LEMMAS
 from whp.prove.scalar.strategy import prove
 
@@ -15,3 +16,4 @@ def warm_up() -> None:
     """Do now what is otherwise done on first use, so that forked workers share it."""
     for lemma in LEMMAS:
         _ = lemma.theorem
+    load_sympy()

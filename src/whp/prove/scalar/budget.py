@@ -18,6 +18,7 @@ class Limits(NamedTuple):
     focus: int  # the same, for the facts that get more than linear reasoning
     guesses: int  # case splits, along one branch, that no model calls for
     peels: int = 0  # steps from a fact to a simpler consequence; with 0 there is no algebra at all
+    breadth: int = 0  # how many consequences are kept at each of those steps
     rounds: int = 0  # of multiplying facts together
     products: int = 0  # in a round
     thorough: bool = False  # try the lemma instances and splits that seldom help
@@ -25,8 +26,10 @@ class Limits(NamedTuple):
 
 LIMITS = {
     Effort.QUICK: Limits(work=8_000, symbols=40, focus=10, guesses=4),
-    Effort.NORMAL: Limits(80_000, 80, 14, 8, peels=2, rounds=2, products=80),
-    Effort.FULL: Limits(900_000, 400, 30, 14, peels=4, rounds=4, products=400, thorough=True),
+    Effort.NORMAL: Limits(80_000, 80, 14, 8, peels=2, breadth=6, rounds=2, products=80),
+    Effort.FULL: Limits(
+        900_000, 400, 30, 14, peels=4, breadth=16, rounds=4, products=400, thorough=True
+    ),
 }
 
 

@@ -117,7 +117,7 @@ class Signs:
         old = signs.get(monomial)
         if old and old.relation == STRICT:
             return old
-        new = self._of_product(monomial) if len(monomial) > 1 else None
+        new = self.by_factors(monomial) if len(monomial) > 1 else None
         if new and (not old or new.relation == STRICT):
             self.tableau.add(new)
         if not new or new.relation != STRICT:
@@ -126,7 +126,7 @@ class Signs:
             signs[monomial] = new
         return signs.get(monomial)
 
-    def _of_product(self, monomial: Monomial) -> Fact | None:
+    def by_factors(self, monomial: Monomial) -> Fact | None:
         self.budget.spend(5 * len(monomial))
         groups = [(atom, len(list(repeats))) for atom, repeats in groupby(monomial)]
         signs = [self.of_monomial((atom,)) for atom, _ in groups]
@@ -212,7 +212,9 @@ class Signs:
 
     def study_size(self, monomial: Monomial) -> None:
         """Compare a product with what is left without its factors below 1, or those above 1."""
-        for direction in (1, -1):
+        for direction in (
+            (1, -1) if len(monomial) > 1 and self.branch.is_new(("size", monomial)) else ()
+        ):
             rest = monomial
             for atom in monomial:
                 gap = added(scaled(single(), direction), single(atom), -direction)

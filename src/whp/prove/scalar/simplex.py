@@ -40,11 +40,11 @@ def satisfies(value: Value, relation: str) -> bool:
 
 
 class Tableau:
-    __slots__ = ("_facts", "_relations", "_rows", "_solved", "_values", "budget")
+    __slots__ = ("_relations", "_rows", "_solved", "_values", "budget", "facts")
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self._facts: list[Fact] = []
+        self.facts: list[Fact] = []
         self._relations: list[str] = []
         self._rows: dict[int, Row] = {}  # these mention no monomial
         self._solved: dict[Monomial, Row] = {}
@@ -52,14 +52,14 @@ class Tableau:
 
     def copy(self) -> Tableau:
         other = Tableau(self.budget)
-        other._facts, other._relations = self._facts.copy(), self._relations.copy()
+        other.facts, other._relations = self.facts.copy(), self._relations.copy()
         other._rows, other._solved = self._rows.copy(), self._solved.copy()
         return other
 
     def add(self, fact: Fact) -> None:
         """Raises `Closed` if the fact contradicts the others."""
-        row, number = self._expressed(fact.gap), len(self._facts)
-        self._facts.append(fact)
+        row, number = self._expressed(fact.gap), len(self.facts)
+        self.facts.append(fact)
         self._relations.append(fact.relation)
         self._values = {}
         unknowns = [column for column in row if type(column) is tuple and column]
@@ -134,7 +134,7 @@ class Tableau:
 
     def _weights_against(self, row: Row, relation: str) -> Row | None:
         """Weights of facts that add up to at most the row, found by denying the relation."""
-        trial, number = Tableau(self.budget), len(self._facts)
+        trial, number = Tableau(self.budget), len(self.facts)
         trial._relations = [*self._relations, WEAK if relation == STRICT else STRICT]
         trial._rows = {**self._rows, number: scaled(row, -1)}
         weights = trial._repair()
@@ -143,7 +143,7 @@ class Tableau:
         return {column: c / weights[number] for column, c in weights.items() if column != number}
 
     def _parts(self, weights: Row) -> tuple[Products, Multiples]:
-        used = [(c, self._facts[column]) for column, c in weights.items() if column != ()]
+        used = [(c, self.facts[column]) for column, c in weights.items() if column != ()]
         products = [(c, (fact,)) for c, fact in used if fact.relation != EQUAL]
         return products, [({(): c}, fact) for c, fact in used if fact.relation == EQUAL]
 

@@ -7,12 +7,20 @@ from contextlib import suppress
 
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
+from whp.prove.scalar.algebra import Algebra
 from whp.prove.scalar.branch import Branch, options, search, taken_apart
 from whp.prove.scalar.budget import LIMITS, Budget, Effort, Exhausted, Limits
 from whp.prove.scalar.congruence import Congruence
 from whp.prove.scalar.constants import evaluated
-from whp.prove.scalar.facts import FROM_GOAL, Fact
-from whp.prove.scalar.reading import atoms_in, is_tractable, symbols_in, written_products
+from whp.prove.scalar.facts import EQUAL, FROM_GOAL, Fact
+from whp.prove.scalar.reading import (
+    CHOICES,
+    FUNCTIONS,
+    atoms_in,
+    is_tractable,
+    symbols_in,
+    written_products,
+)
 from whp.prove.scalar.relevance import neighbourhood, within
 from whp.prove.scalar.signs import Signs, meaning
 from whp.terms.build import TRUE
@@ -24,18 +32,14 @@ def prove(facts: Sequence[Theorem], goal: Term, effort: Effort) -> Theorem | Non
     for theorem in facts:
         if theorem.formula is goal:
             return theorem
-    try:
-        if not is_tractable(goal):
-            return None
+    # A term too deep to walk is out of reach, like one too large to multiply out.
+    with suppress(RecursionError):
         readable = [theorem for theorem in facts if is_tractable(theorem.formula)]
-        for chosen, limits in _attempts(readable, goal, effort):
+        for chosen, limits in _attempts(readable, goal, effort) if is_tractable(goal) else ():
             branch = Branch(Budget(limits.work), meaning)
-            strategy = _Strategy(goal, readable, limits)
             with suppress(Exhausted):
-                if (proof := search(branch, chosen, goal, strategy.next_case)) is not None:
+                if proof := search(branch, chosen, goal, _Strategy(goal, limits).next_case):
                     return proof
-    except RecursionError:
-        pass  # a term too deep to walk is out of reach, like one too large
     return None
 
 
@@ -55,43 +59,79 @@ def _attempts(
 
 
 class _Strategy:
-    def __init__(self, goal: Term, theorems: Sequence[Theorem], limits: Limits) -> None:
-        self.goal, self.theorems, self.limits = goal, theorems, limits
+    def __init__(self, goal: Term, limits: Limits) -> None:
+        self.goal, self.limits = goal, limits
         self.seeds = symbols_in(normal(goal))
 
     def next_case(self, branch: Branch) -> Term | None:
         """See `branch.Theory`."""
-        branch.budget.spend(30 + 3 * len(branch.known))
+        branch.budget.spend(30 + 4 * len(branch.known))
         facts = [*branch.literals, *branch.clauses]
         seeds = [x for fact in facts if fact.needs & FROM_GOAL for x in symbols_in(fact.formula)]
         focus = neighbourhood(facts, [*self.seeds, *seeds], self.limits.focus)
         literals, clauses = within(branch.literals, focus), within(branch.clauses, focus)
         literals.sort(key=lambda fact: not fact.needs & FROM_GOAL)
+        near = {
+            atom for fact in literals if fact.needs & FROM_GOAL for atom in atoms_in(fact.formula)
+        }
         size, signs = len(branch.known), Signs(branch)
-        self._survey(signs, literals, focus)
+        self._survey(signs, literals)
         self._settle(signs, literals, clauses)
         if len(branch.known) == size:
-            near = set(atoms_in(normal(self.goal)))
             for clause in list(Congruence(branch).clauses(branch.atoms, near)):
                 branch.add(clause)
         if len(branch.known) > size or next(branch.violations(), None) is not None:
             return TRUE
-        if branch.guesses >= self.limits.guesses:
-            return None
-        branch.guesses += 1
-        for clause in signs.wholes.splits(signs.wholes.stated):
-            if clause.formula not in branch.known:
-                branch.add(clause)
-                return TRUE
-        own = within(clauses, set(self.seeds))
-        return branch.open_options(own[0])[0] if own else None
+        for case in self._cases(signs, literals, clauses, near):
+            if branch.guesses < self.limits.guesses:
+                branch.guesses += 1
+                return case
+        return None
 
-    def _survey(self, signs: Signs, literals: Sequence[Fact], focus: set[Term]) -> None:
+    def _cases(
+        self, signs: Signs, literals: Sequence[Fact], clauses: Sequence[Fact], near: set[Term]
+    ) -> Iterator[Term]:
+        """Splits that may help, each offered when all that is cheaper has failed."""
+        branch, limits = signs.branch, self.limits
+        if branch.guesses < limits.guesses:
+            for clause in signs.wholes.splits(signs.wholes.stated):
+                if clause.formula not in branch.known:
+                    branch.add(clause)
+                    yield TRUE
+        for clause in clauses:
+            if _is_about(clause, near):
+                yield branch.open_options(clause)[0]
+        if not limits.peels:
+            return
+        comparisons = [fact for fact in literals if fact.relation]
+        if any(map(_is_nonlinear, comparisons)):
+            algebra = Algebra(branch, comparisons, limits)
+            doubts = algebra.form.doubts
+            algebra.form.solve(fact for fact in comparisons if fact.relation == EQUAL)
+            algebra.normalise(fact for fact in comparisons if fact.needs & FROM_GOAL)
+            urgent = [case for case in doubts if case.op == "eq"]
+            algebra.normalise(fact for fact in comparisons if not fact.needs & FROM_GOAL)
+            algebra.order()
+            yield from urgent
+            algebra.multiply(1)
+            algebra.peel()
+            algebra.add_tangents(everywhere=False)
+            algebra.multiply(limits.rounds)
+            if limits.thorough:
+                algebra.add_tangents(everywhere=True)
+                algebra.multiply(limits.rounds)
+            yield from list(doubts)
+        for clause in clauses:
+            yield branch.open_options(clause)[0]
+
+    def _survey(self, signs: Signs, literals: Sequence[Fact]) -> None:
         """Add signs and rounded bounds. A second pass uses the signs that the first has found."""
         branch = signs.branch
         for fact in literals:
             if not fact.formula.free and (value := evaluated(fact.formula)):
                 branch.add(value)
+        for atom in list(branch.atoms):
+            signs.wholes.learn(atom)
         for fact in branch.literals:
             if fact.relation:
                 signs.wholes.tighten(fact)
@@ -105,12 +145,9 @@ class _Strategy:
             if len(branch.signs) == known:
                 break
             signs.forget()
-        for atom in atoms_in(normal(self.goal)):
-            signs.wholes.learn(atom)
         for fact in literals:
             for monomial in fact.gap if fact.needs & FROM_GOAL else ():
-                if len(monomial) > 1 and branch.is_new(("size", monomial)):
-                    signs.study_size(monomial)
+                signs.study_size(monomial)
 
     def _settle(self, signs: Signs, literals: Sequence[Fact], clauses: Sequence[Fact]) -> None:
         """Add the negation of each alternative that signs or wholeness rule out."""
@@ -121,3 +158,19 @@ class _Strategy:
         for formula in doubted:
             if formula not in branch.known and (fact := signs.establish(formula)):
                 branch.add(fact)
+
+
+def _is_about(clause: Fact, atoms: set[Term]) -> bool:
+    """Whether the clause comes from the goal, or gives one of its atoms a value or a sign."""
+    if clause.needs & FROM_GOAL:
+        return True
+    formula = clause.formula
+    if formula.op == "implies" and formula.args[1].op == "eq":
+        return formula.args[1].args[0] in atoms and formula.args[1].args[0].op in CHOICES
+    return (
+        formula.op == "not" and formula.args[0].op == "eq" and atoms.issuperset(symbols_in(formula))
+    )
+
+
+def _is_nonlinear(fact: Fact) -> bool:
+    return any(len(m) > 1 or any(atom.op in FUNCTIONS for atom in m) for m in fact.gap)

@@ -1,0 +1,119 @@
+"""Nonlinear reasoning on one branch: steps that each give the linear solver more to work with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from whp.kernel.ring import value_of
+from whp.prove.scalar import tangents
+from whp.prove.scalar.branch import Branch
+from whp.prove.scalar.budget import Limits
+from whp.prove.scalar.facts import EQUAL, FROM_GOAL, Fact, weakened
+from whp.prove.scalar.normal_form import NormalForm
+from whp.prove.scalar.peeling import PEELS, stripped
+from whp.prove.scalar.polynomials import Key, atoms_of, direction
+from whp.prove.scalar.products import Products
+from whp.prove.scalar.signs import Signs
+from whp.terms.term import Term
+
+_MAX_TERMS = 60  # of a fact that is worth working on
+_MAX_ORDERED = 10  # atoms whose arguments are compared in pairs
+
+
+class Algebra:
+    """Works on a copy of the branch. Each step raises `Closed` if it finds a contradiction."""
+
+    def __init__(self, branch: Branch, facts: Sequence[Fact], limits: Limits) -> None:
+        self.facts, self.limits = facts, limits
+        self.form = NormalForm(Signs(branch.fork()))
+        self._pool: dict[tuple[Key, str], Fact] = {}  # in normal form
+        self._bare: list[Fact] = []  # those with no denominator or factor left to remove
+
+    def normalise(self, facts: Iterable[Fact]) -> None:
+        for fact in facts:
+            self._bare += self._add(fact)
+
+    def peel(self) -> None:
+        """Strip functions from both sides, one step further for the goal than for the rest."""
+        latest = self._bare
+        for step in range(self.limits.peels):
+            last = step == self.limits.peels - 1
+            latest = [
+                bare
+                for fact in latest
+                if fact.needs & FROM_GOAL or not last
+                for peel in PEELS
+                for peeled in peel(fact, self.form)
+                for bare in self._add(peeled)
+            ][: self.limits.breadth]
+            self._bare = self._bare + latest
+            self.order()
+
+    def order(self) -> None:
+        self.form.order([atom for atom in self._atoms() if atom.args][:_MAX_ORDERED])
+
+    def add_tangents(self, everywhere: bool) -> None:
+        form, atoms = self.form, self._atoms()
+        if everywhere:
+            goals = [fact for fact in self._bare if fact.needs & FROM_GOAL]
+            fitted = [tangent for fact in goals for tangent in tangents.fitted(fact.gap, form)]
+            found = [*fitted, *tangents.between(atoms, form)]
+        else:
+            written = atoms_of(fact.gap for fact in self.facts)
+            found = list(tangents.at_landmarks(dict.fromkeys([*written, *atoms]), form))
+        for fact in found:
+            self._add(fact)
+
+    def multiply(self, rounds: int) -> None:
+        form, pool = self.form, sorted(self._pool.values(), key=_priority)
+        products, atoms = Products(form, pool), set(self._atoms())
+        seen = set(self._pool)
+        # The bounds on atoms that were found along the way
+        for fact in list(form.tableau.facts):
+            if fact.relation != EQUAL and all(
+                len(m) < 2 and all(atom in atoms or not atom.free for atom in m) for m in fact.gap
+            ):
+                bound = form.simplified(fact)
+                if (
+                    len(bound.gap) > 1
+                    and (name := (direction(bound.gap), bound.relation)) not in seen
+                ):
+                    seen.add(name)
+                    products.offer(bound)
+        for _ in range(rounds):
+            if not products.round(self.limits.products):
+                break
+
+    def _atoms(self) -> list[Term]:
+        """Those of the goal come first."""
+        facts = sorted(self._pool.values(), key=lambda fact: not fact.needs & FROM_GOAL)
+        return atoms_of(fact.gap for fact in facts)
+
+    def _add(self, fact: Fact) -> list[Fact]:
+        """Add the normal form, and its `stripped` forms. Returns those of the last that are new."""
+        fact = self.form.simplified(fact)
+        if not self._keep(fact):
+            return []
+        sides = [weakened(fact, 1), weakened(fact, -1)] if fact.relation == EQUAL else [fact]
+        found = []
+        for side in sides:
+            for bare in stripped(side, self.form):
+                if bare is side or self._keep(bare):
+                    found.append(bare)
+        return found
+
+    def _keep(self, fact: Fact) -> bool:
+        self.form.budget.spend(10 + 3 * len(fact.gap))
+        name = direction(fact.gap), fact.relation
+        if name in self._pool or len(fact.gap) > _MAX_TERMS:
+            return False
+        self.form.tableau.add(fact)
+        if value_of(fact.gap) is not None:
+            return False
+        self._pool[name] = fact
+        self.form.signs.study(fact.gap)
+        return True
+
+
+def _priority(fact: Fact) -> tuple[bool, int]:
+    return not fact.needs & FROM_GOAL, len(fact.gap)

@@ -1,0 +1,384 @@
+"""A normal form in which identities of quotients, logarithms, exponentials and roots are plain.
+
+Where the signs allow: `inv`, `ln` and `sqrt` are applied only to positive polynomials that have no
+factor and no denominator; a power is an exponential; a monomial has at most one exponential, no
+root twice, and no denominator that it could cancel. Where they do not, the term is left alone and
+the missing sign is noted as a case worth splitting on.
+
+Every step is an equation whose gap is the new polynomial less the old.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from itertools import combinations
+
+from flint import fmpq
+
+from whp.kernel.certificates import negated
+from whp.kernel.ring import Monomial, Polynomial, constant, normal, polynomial, to_term, value_of
+from whp.kernel.rules import Theorem
+from whp.prove.scalar import laws, whole_laws
+from whp.prove.scalar.congruence import replace_arguments
+from whp.prove.scalar.definitions import unfolding
+from whp.prove.scalar.factoring import divisor, factors
+from whp.prove.scalar.facts import (
+    EQUAL,
+    STRICT,
+    Fact,
+    cancelled,
+    combination,
+    inferred,
+    multiple,
+    product,
+    summed,
+)
+from whp.prove.scalar.polynomials import (
+    NIL,
+    UNIT,
+    Key,
+    accumulate,
+    added,
+    atoms_of,
+    content,
+    key,
+    multiplied,
+    rank,
+    scaled,
+    single,
+    weight_of,
+    without,
+)
+from whp.prove.scalar.reading import ABBREVIATIONS, FUNCTIONS, atoms_in, is_tractable
+from whp.prove.scalar.signs import Signs, is_positive
+from whp.terms.build import ONE, ZERO, eq, lt
+from whp.terms.operators import BINDERS
+from whp.terms.sorts import BOOL, REAL
+from whp.terms.term import Term
+
+_MAX_EXTRACTED = 32  # the largest k for which exp(k * ln(x)) becomes x^k
+_MAX_STEPS = 4  # the largest k for which x^(n + k) becomes x^k * x^n, whatever the sign of x
+_OF_PRODUCT = {"inv": laws.inv_of_product, "ln": laws.ln_of_product, "sqrt": laws.sqrt_of_product}
+_OF_QUOTIENT = {
+    "inv": laws.inv_of_quotient,
+    "ln": laws.ln_of_quotient,
+    "sqrt": laws.sqrt_of_quotient,
+}
+_COMPOSED = {
+    ("inv", "exp"): laws.inv_of_exp,
+    ("inv", "sqrt"): laws.inv_of_sqrt,
+    ("ln", "exp"): laws.ln_of_exp,
+    ("ln", "sqrt"): laws.ln_of_sqrt,
+    ("sqrt", "exp"): laws.sqrt_of_exp,
+    ("sqrt", "sqrt"): laws.sqrt_of_sqrt,
+}
+
+
+class NormalForm:
+    """Adds to the branch of `signs` the equations and signs that it finds."""
+
+    def __init__(self, signs: Signs) -> None:
+        self.signs, self.tableau, self.budget = signs, signs.tableau, signs.budget
+        self.doubts: dict[Term, None] = {}  # cases that would let more be simplified
+        self._solutions: dict[Term, Fact] = {}
+        self._rules: dict[Monomial, Fact | None] = {}
+        self._signs: dict[Key, Fact | None] = {}
+
+    def solve(self, equations: Iterable[Fact]) -> None:
+        """Use each equation to remove an atom that nothing else is known of."""
+        for given in sorted(equations, key=_weight_of_unknown):
+            equation = self.simplified(given)
+            if (atom := _unknown_of(equation.gap)) is not None:
+                self._solutions[atom] = multiple(constant(-1 / equation.gap[atom,]), equation)
+                self._rules.clear()
+                self._signs.clear()
+
+    def simplified(self, fact: Fact) -> Fact:
+        equation = self.equation(fact.gap)
+        return summed(fact, equation) if equation else fact
+
+    def equation(self, part: Polynomial) -> Fact | None:
+        """That the polynomial equals its normal form. None if it is in normal form."""
+        self.budget.spend(2 + len(part))
+        steps = [(c, rule) for monomial, c in part.items() if (rule := self._rule(monomial))]
+        gap: dict[Monomial, fmpq] = {}
+        for c, rule in steps:
+            self.budget.spend(2 + len(rule.gap))
+            accumulate(gap, rule.gap, c)
+        return combination(gap, EQUAL, (), [({(): c}, rule) for c, rule in steps]) if gap else None
+
+    def sign(self, part: Polynomial) -> Fact | None:
+        """As `Signs.sign`, but it also simplifies, clears denominators and factors."""
+        name = key(part)
+        if name not in self._signs:
+            sign = self._signs[name] = self.signs.sign(part)
+            if (not sign or sign.relation != STRICT) and self._look_closer(part):
+                self._signs[name] = self.signs.sign(part)
+        return self._signs[name]
+
+    def positive(self, part: Polynomial, strictly: bool = True) -> Fact | None:
+        sign = self.sign(part)
+        fits = sign and is_positive(sign, part) and (sign.relation == STRICT or not strictly)
+        return sign if fits else None
+
+    def doubt(self, part: Polynomial) -> None:
+        """Note the case split that would give the polynomial a strict sign, or make it 0."""
+        sign, term, known = self.sign(part), to_term(part), self.signs.branch.known
+        if value_of(part) is None and not (sign and sign.relation == STRICT):
+            case = eq(term, ZERO) if sign else lt(ZERO, term)
+            if case not in known and negated(case) not in known:
+                self.doubts[case] = None
+
+    def cleared(self, part: Polynomial) -> tuple[Fact, Fact] | None:
+        """That some `d` is positive, and that `part * d` equals something with no denominator."""
+        signs: list[Fact] = []
+        equation: Fact = combination({}, EQUAL)
+        for atom in atoms_of([part]):
+            sign = self.positive(polynomial(atom.args[0])) if atom.op == "inv" else None
+            while sign and (above := _divided(part, atom)):
+                self.budget.spend(30 + 4 * (len(part) + len(equation.gap)) * len(sign.gap))
+                step = multiple(above, laws.inv_cancels.given(atom.args, sign))
+                equation = summed(multiple(sign.gap, equation), step)
+                part = added(multiplied(part, sign.gap), step.gap)
+                signs.append(sign)
+        if not signs:
+            return None
+        more = self.equation(part)
+        return product(*signs), summed(equation, more) if more else equation
+
+    def _look_closer(self, part: Polynomial) -> bool:
+        """Add facts that may give the polynomial a sign. False if there were none to add."""
+        if equation := self.equation(part):
+            self.tableau.add(equation)
+            self.sign(added(part, equation.gap))
+        elif cleared := self.cleared(part):
+            denominator, equation = cleared
+            numerator = added(multiplied(part, denominator.gap), equation.gap)
+            if sign := self.sign(numerator):
+                way = 1 if is_positive(sign, numerator) else -1
+                before = summed(sign, equation, fmpq(-way))
+                if found := cancelled(before, denominator, scaled(part, way)):
+                    self.tableau.add(found)
+        elif len(parts := factors(part, self.budget)) > 1:
+            for factor in parts:
+                self.sign(factor)
+            self.signs.study_product(map(to_term, parts))
+        elif len(part) > 1 and any(len(m) > 1 or m[0].args for m in part if m):
+            self.order(atoms_of([part]))
+            for monomial in part:
+                self.signs.study_size(monomial)
+        else:
+            return False
+        return True
+
+    def order(self, atoms: Iterable[Term]) -> None:
+        """Compare the values of each monotone function, where its arguments are comparable."""
+        monotone = [atom for atom in atoms if atom.op in laws.MONOTONE]
+        for left, right in combinations(monotone, 2):
+            if left.op == right.op and (left.free or right.free):
+                x, y = left.args[0], right.args[0]
+                if self.sign(added(polynomial(y), polynomial(x), -1)):
+                    self.signs.compare(left.op, x, y)
+
+    def _rule(self, monomial: Monomial) -> Fact | None:
+        if monomial not in self._rules:
+            self._rules[monomial] = None  # so that a rewriting which comes back to it stops
+            self.budget.spend(4)
+            rule = self._atom_step(monomial[0]) if len(monomial) == 1 else self._step(monomial)
+            if rule:
+                self.budget.spend(15 + 2 * len(rule.gap))
+                more = self.equation(added(rule.gap, single(*monomial)))
+                rule = self._rules[monomial] = summed(rule, more) if more else rule
+                if len(monomial) == 1:
+                    self.tableau.add(rule)
+        return self._rules[monomial]
+
+    def _step(self, monomial: Monomial) -> Fact | None:
+        def inside(equation: Fact, *old: Term, weight: fmpq = UNIT) -> Fact:
+            return multiple({without(monomial, old) or (): weight}, equation)
+
+        for atom in monomial:
+            if rule := self._rule((atom,)):
+                return inside(rule, atom)
+        growths = [atom for atom in monomial if atom.op == "exp"][:2]
+        if len(growths) == 2:
+            self.budget.spend(100)
+            return inside(laws.exp_merges.given(tuple(x.args[0] for x in growths)), *growths)
+        for atom in monomial:
+            if atom.op == "sqrt" and monomial.count(atom) > 1:
+                if sign := self.positive(polynomial(atom.args[0]), strictly=False):
+                    return inside(laws.sqrt_squared.given(atom.args, sign), atom, atom)
+            elif atom.op == "inv" and (below := polynomial(atom.args[0])):
+                lead = max(below, key=rank)
+                if without(monomial, lead) is not None and (sign := self.positive(below)):
+                    law = laws.inv_cancels.given(atom.args, sign)
+                    return inside(law, atom, *lead, weight=1 / below[lead])
+        return None
+
+    def _atom_step(self, atom: Term) -> Fact | None:
+        if atom in self._solutions:
+            return self._solutions[atom]
+        if atom.op in ABBREVIATIONS:
+            return unfolding(atom)
+        if equation := self._in_arguments(atom):
+            return equation
+        if atom.op in _OF_PRODUCT:
+            return self._split(atom.op, atom.args[0])
+        if atom.op == "exp":
+            return self._extract(atom.args[0])
+        return self._power(atom) if atom.op == "pow" else None
+
+    def _in_arguments(self, term: Term) -> Fact | None:
+        """That the term equals itself with its arguments in normal form."""
+        if term.op in BINDERS or term.op == "if" or term.sort is BOOL:
+            return None
+        args, equations = list(term.args), {}
+        for index, arg in enumerate(term.args):
+            if arg.sort is not REAL:
+                if equation := self._in_arguments(arg):
+                    args[index], equations[index] = equation.formula.args[1], equation
+            elif equation := self.equation(polynomial(arg)):
+                self.budget.spend(50 + 10 * len(equation.gap))
+                self.tableau.add(equation)
+                args[index] = to_term(added(polynomial(arg), equation.gap))
+                equations[index] = equation
+        if not equations or not is_tractable(new := term.with_args(tuple(args))):
+            return None
+        proof = partial(_replaced, term, args, equations)
+        return inferred(eq(term, new), equations.values(), proof)
+
+    def _split(self, name: str, argument: Term) -> Fact | None:
+        """One step in taking apart the argument of `inv`, `ln` or `sqrt`."""
+        part, strictly = polynomial(argument), name != "sqrt"
+        if argument is ONE and name == "ln":
+            return laws.ln_of_one.given(())
+        if argument in (ZERO, ONE):
+            return None if strictly else self.signs.instance(laws.sqrt_unique, argument, argument)
+        if not (sign := self.positive(part, strictly)):
+            if name == "inv" and (sign := self.positive(scaled(part, -1))):
+                return laws.inv_of_negative.given((argument,), sign)
+            self.doubt(part)
+            return None
+        self.budget.spend(40)
+        if (name, argument.op) in _COMPOSED:
+            return self.signs.instance(_COMPOSED[name, argument.op], argument.args[0])
+        if cleared := self.cleared(part) or self._shifted(part):
+            denominator, equation = cleared
+            numerator = summed(product(sign, denominator), equation)
+            self.learn(numerator)
+            values = argument, to_term(denominator.gap), to_term(numerator.gap)
+            premises = numerator, equation, denominator
+            return _OF_QUOTIENT[name].given(values, *premises[: 2 if name == "inv" else 3])
+        parts = self._factors(part)
+        for index, factor in enumerate(parts if len(parts) > 1 else ()):
+            if first := self.sign(factor):
+                way = 1 if is_positive(first, factor) else -1
+                rest = scaled(multiplied(*parts[:index], *parts[index + 1 :]), way)
+                if implied := cancelled(sign, first, rest):
+                    self.learn(implied)
+                both = self.positive(first.gap, strictly), self.positive(rest, strictly)
+                if both[0] and both[1]:
+                    pair = to_term(first.gap), to_term(rest)
+                    return _OF_PRODUCT[name].given(pair, both[0], both[1])
+        if len(parts) > 1:
+            self.doubt(parts[0])
+        return None
+
+    def learn(self, sign: Fact) -> None:
+        self.tableau.add(sign)
+        if sign.relation == STRICT:
+            self._signs[key(sign.gap)] = sign
+        elif not self._signs.get(key(sign.gap)):
+            self._signs.pop(key(sign.gap), None)
+
+    def _factors(self, part: Polynomial) -> list[Polynomial]:
+        """Polynomials whose product is this one. A number is split first."""
+        size = content(part)
+        if (value := value_of(part)) is None:
+            return factors(part, self.budget) if size == 1 else [{(): size}, scaled(part, 1 / size)]
+        first = divisor(int(value.p))
+        return [part] if first is None else [{(): fmpq(first)}, {(): value / first}]
+
+    def _shifted(self, part: Polynomial) -> tuple[Fact, Fact] | None:
+        """As `cleared`, for the denominator of a fraction or the least exponential of a sum."""
+        if (value := value_of(part)) is not None:
+            sign = self.positive({(): fmpq(value.q)}) if value.q != 1 else None
+            return (sign, combination({}, EQUAL)) if sign else None
+        exponents = [
+            next((polynomial(atom.args[0]) for atom in monomial if atom.op == "exp"), {})
+            for monomial in part
+        ]
+        order = sorted({monomial for each in exponents for monomial in each}, key=rank)
+        least = min(exponents, key=lambda each: [each.get(monomial, NIL) for monomial in order])
+        if len(part) == 1 or not least:
+            return None
+        sign = laws.exp_positive.given((to_term(scaled(least, -1)),))
+        equation = self.equation(multiplied(part, sign.gap))
+        return (sign, equation) if equation else None
+
+    def _extract(self, exponent: Term) -> Fact | None:
+        """Take from an exponent a multiple of a logarithm, till it is in [0, 1/2)."""
+        part = polynomial(exponent)
+        if not part:
+            return laws.exp_of_zero.given(())
+        for monomial, c in part.items():
+            if len(monomial) != 1 or monomial[0].op != "ln" or abs(c) > _MAX_EXTRACTED:
+                continue
+            (base,) = monomial[0].args
+            if not 0 <= 2 * c < 1 and (sign := self.positive(polynomial(base))):
+                law, taken = (
+                    (laws.exp_minus_ln, -UNIT)
+                    if c < 0
+                    else (laws.exp_plus_ln, UNIT)
+                    if c >= 1
+                    else (laws.exp_plus_half_ln, UNIT / 2)
+                )
+                self.budget.spend(100)
+                return law.given((base, to_term(added(part, {monomial: -taken}))), sign)
+        return None
+
+    def _power(self, atom: Term) -> Fact | None:
+        base, exponent = atom.args
+        self.budget.spend(100)
+        if sign := self.positive(polynomial(base)):
+            return laws.pow_of_positive.given(atom.args, sign)
+        if exponent is laws.HALF:
+            return laws.pow_of_half.given((base,))
+        step = self.signs.instance(laws.pow_of_zero, base, exponent)
+        if not step and exponent.op == "num" and -_MAX_EXTRACTED <= exponent.data < 0:
+            step = self.signs.instance(whole_laws.pow_step_back, base, exponent)
+        lower = (laws.power(base, exponent - k) for k in range(1, _MAX_STEPS + 1))
+        if not step and any(normal(each) in self.signs.branch.atoms for each in lower):
+            step = self.signs.instance(whole_laws.pow_step, base, normal(exponent - 1))
+        if not step:
+            self.doubt(polynomial(exponent if base is ZERO else base))
+        return step
+
+
+def _replaced(term: Term, args: list[Term], equations: dict[int, Fact]) -> Theorem:
+    stated = {i: fact.stated(eq(term.args[i], args[i])) for i, fact in equations.items()}
+    return replace_arguments(term, stated)
+
+
+def _divided(part: Polynomial, atom: Term) -> Polynomial:
+    """The terms that have the atom as a factor, without it."""
+    return {without(m, (atom,)) or (): c for m, c in part.items() if atom in m}
+
+
+def _unknown_of(gap: Polynomial) -> Term | None:
+    """The heaviest atom that is a term of its own, occurs nowhere else, and has no laws."""
+    candidates = [
+        monomial[0]
+        for monomial in gap
+        if len(monomial) == 1
+        and monomial[0].op not in FUNCTIONS
+        and not any(monomial[0] in atoms_in(x) for m in gap if m != monomial for x in m)
+    ]
+    return max(candidates, key=lambda atom: rank((atom,)), default=None)
+
+
+def _weight_of_unknown(equation: Fact) -> int:
+    """Lighter atoms are removed first, as that changes the heavier ones that contain them."""
+    atom = _unknown_of(equation.gap)
+    return 0 if atom is None else weight_of(atom)

@@ -1,0 +1,73 @@
+"""`exp` lies above each of its tangents, and `ln` below."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+
+from whp.kernel.ring import Polynomial, normal, polynomial, to_term
+from whp.prove.scalar import laws
+from whp.prove.scalar.facts import STRICT, Fact, product
+from whp.prove.scalar.normal_form import NormalForm
+from whp.prove.scalar.polynomials import added, single, without
+from whp.terms.build import ONE, ZERO
+from whp.terms.term import Term, number
+
+_MAX_PAIRED = 4
+
+
+def at_landmarks(atoms: Iterable[Term], form: NormalForm) -> Iterator[Fact]:
+    """Each atom against the tangent at 0 or 1, and the value there against the atom's tangent."""
+    for atom in atoms:
+        if atom.op in ("exp", "ln") and atom.free:
+            x, landmark = atom.args[0], ZERO if atom.op == "exp" else ONE
+            yield from _tangent(atom.op, x, landmark, form)
+            yield from _tangent(atom.op, landmark, x, form)
+
+
+def between(atoms: Sequence[Term], form: NormalForm) -> Iterator[Fact]:
+    """Each atom against the tangent at another."""
+    for name in ("exp", "ln"):
+        points = [atom.args[0] for atom in atoms if atom.op == name][:_MAX_PAIRED]
+        for x, y in permutations(points, 2):
+            if x.free or y.free:
+                yield from _tangent(name, x, y, form)
+
+
+def fitted(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
+    """Tangents of `ln` that trade a logarithm of the gap for another of its terms."""
+    for monomial, c in gap.items():
+        for atom in (atom for atom in monomial if atom.op == "ln" and atom.free):
+            beside = to_term(single(*without(monomial, (atom,)) or ()))
+            for other, d in gap.items():
+                if c * d < 0 and not any(x.op == "ln" and x.free for x in other):
+                    ratio = to_term({other: -d / c}) / beside
+                    yield from _fitted(atom, normal(ratio), form)
+
+
+def _fitted(atom: Term, ratio: Term, form: NormalForm) -> Iterator[Fact]:
+    """The tangent at a multiple of the ratio, if its logarithm has the atom in it."""
+    if form.positive(polynomial(ratio)):
+        logarithm = single(laws.ln(ratio))
+        equation = form.equation(logarithm)
+        times = (added(logarithm, equation.gap) if equation else logarithm).get((atom,))
+        if times is not None:
+            yield from _tangent("ln", normal(ratio * number(abs(times))), ONE, form)
+
+
+def _tangent(name: str, x: Term, touching: Term, form: NormalForm) -> Iterator[Fact]:
+    """The function at x, against its tangent at `touching`."""
+    form.budget.spend(150)
+    apart = form.sign(polynomial(x - touching))
+    is_strict = apart is not None and apart.relation == STRICT
+    if name == "exp":
+        law = laws.exp_above_tangent if is_strict else laws.exp_tangent
+        if fact := form.signs.instance(law, normal(x - touching)):
+            yield product(fact, laws.exp_positive.given((touching,)))
+    elif form.positive(polynomial(x)) and form.positive(polynomial(touching)):
+        ratio = normal(x / touching)
+        if sign := form.positive(polynomial(ratio)):
+            if is_strict:
+                form.sign(polynomial(ratio - 1))
+            strict = is_strict and form.signs.instance(laws.ln_below_tangent, ratio, met=[sign])
+            yield strict or laws.ln_tangent.given((ratio,), sign)
