@@ -6,17 +6,20 @@ from collections.abc import Iterable, Sequence
 
 from whp.kernel.ring import value_of
 from whp.prove.scalar import tangents
-from whp.prove.scalar.branch import Branch
+from whp.prove.scalar.branch import Branch, clash
 from whp.prove.scalar.budget import Limits
-from whp.prove.scalar.facts import EQUAL, FROM_GOAL, Fact, weakened
+from whp.prove.scalar.definitions import unfolding
+from whp.prove.scalar.facts import EQUAL, FROM_GOAL, Closed, Fact, compared, restated, weakened
 from whp.prove.scalar.normal_form import NormalForm
 from whp.prove.scalar.peeling import PEELS, stripped
 from whp.prove.scalar.polynomials import Key, atoms_of, direction
 from whp.prove.scalar.products import Products
+from whp.prove.scalar.reading import ABBREVIATIONS
 from whp.prove.scalar.signs import Signs
 from whp.terms.term import Term
 
 _MAX_TERMS = 60  # of a fact that is worth working on
+_MAX_TOUCHING = 8
 _MAX_ORDERED = 10  # atoms whose arguments are compared in pairs
 
 
@@ -28,6 +31,13 @@ class Algebra:
         self.form = NormalForm(Signs(branch.fork()))
         self._pool: dict[tuple[Key, str], Fact] = {}  # in normal form
         self._bare: list[Fact] = []  # those with no denominator or factor left to remove
+
+    def equate(self, denials: Iterable[Fact]) -> None:
+        """Refute a `!=` whose sides have one normal form, which settles both of its cases."""
+        for denial in denials:
+            formula = denial.formula.args[0]
+            if equation := self.form.vanishing(compared(formula)[0]):
+                raise Closed(clash(restated(equation, formula), denial))
 
     def normalise(self, facts: Iterable[Fact]) -> None:
         for fact in facts:
@@ -52,16 +62,17 @@ class Algebra:
     def order(self) -> None:
         self.form.order([atom for atom in self._atoms() if atom.args][:_MAX_ORDERED])
 
-    def add_tangents(self, everywhere: bool) -> None:
+    def add_tangents(self) -> None:
+        for fact in list(tangents.at_landmarks(self._touching(), self.form)):
+            self._add(fact)
+
+    def add_more_tangents(self) -> None:
         form, atoms = self.form, self._atoms()
-        if everywhere:
-            goals = [fact for fact in self._bare if fact.needs & FROM_GOAL]
-            fitted = [tangent for fact in goals for tangent in tangents.fitted(fact.gap, form)]
-            found = [*fitted, *tangents.between(atoms, form)]
-        else:
-            written = atoms_of(fact.gap for fact in self.facts)
-            found = list(tangents.at_landmarks(dict.fromkeys([*written, *atoms]), form))
-        for fact in found:
+        goals = [fact for fact in self._bare if fact.needs & FROM_GOAL]
+        found = [tangent for fact in goals for tangent in tangents.fitted(fact.gap, form)]
+        found += tangents.at_bounds(self._touching(), self.facts, form)
+        found += tangents.between(atoms, form)
+        for fact in [*found, *tangents.at_landmarks(atoms[:_MAX_ORDERED], form)]:
             self._add(fact)
 
     def multiply(self, rounds: int) -> None:
@@ -83,6 +94,18 @@ class Algebra:
         for _ in range(rounds):
             if not products.round(self.limits.products):
                 break
+
+    def _touching(self) -> Iterable[Term]:
+        """The atoms whose tangents come first: the goal's, if it has any."""
+        for wanted in (FROM_GOAL, 0):
+            bare = atoms_of(fact.gap for fact in self._bare if fact.needs & wanted == wanted)
+            written = atoms_of(fact.gap for fact in self.facts if fact.needs & wanted == wanted)
+            written += atoms_of(unfolding(x).gap for x in written if x.op in ABBREVIATIONS)
+            # The normal form takes a logarithm apart, and so loses the point where it is 0.
+            atoms = [*bare, *(atom for atom in written if atom.op == "ln")]
+            if found := [atom for atom in atoms if atom.op in ("exp", "ln") and atom.free]:
+                return list(dict.fromkeys(found))[:_MAX_TOUCHING]
+        return ()
 
     def _atoms(self) -> list[Term]:
         """Those of the goal come first."""

@@ -166,12 +166,12 @@ def _resolved(clause: Fact, denials: Sequence[Fact], formula: Term) -> Theorem:
 Theory = Callable[[Branch], Term | None]
 
 
-def _close(branch: Branch, supposition: Term, theory: Theory) -> Fact | None:
+def _close(branch: Branch, supposition: Term, needs: int, theory: Theory) -> Fact | None:
     """`false`, on a branch that may now be changed, from one more supposition."""
     if branch.depth > _MAX_DEPTH:
         raise Exhausted
     try:
-        branch.add(Fact(supposition, partial(rules.assume, supposition), 1 << branch.depth))
+        branch.add(Fact(supposition, partial(rules.assume, supposition), needs))
         while True:
             branch.propagate()
             case = next(branch.violations(), None)
@@ -181,12 +181,18 @@ def _close(branch: Branch, supposition: Term, theory: Theory) -> Fact | None:
                 continue
             inner = branch.fork()
             inner.depth += 1
-            falsity = _close(inner, case, theory)
+            falsity = _close(inner, case, 1 << inner.depth | _origin(case, branch), theory)
             if falsity is None or not falsity.needs >> inner.depth:
                 return falsity
             branch.add(_denial(case, falsity, inner.depth))
     except Closed as closed:
         return closed.falsity
+
+
+def _origin(case: Term, branch: Branch) -> int:
+    """A case of the goal counts as part of it, so that the theory attends to it first."""
+    own = (clause for clause in branch.clauses if clause.needs & FROM_GOAL)
+    return FROM_GOAL if any(case in branch.open_options(clause) for clause in own) else 0
 
 
 def _denial(case: Term, falsity: Fact, depth: int) -> Fact:
@@ -200,7 +206,7 @@ def search(branch: Branch, facts: Iterable[Fact], goal: Term, theory: Theory) ->
     try:
         for fact in facts:
             branch.add(fact)
-        falsity = _close(branch, denial, theory)
+        falsity = _close(branch, denial, FROM_GOAL, theory)
     except Closed as closed:
         falsity = closed.falsity
     if falsity is None:

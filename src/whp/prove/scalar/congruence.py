@@ -8,13 +8,13 @@ from itertools import combinations
 from typing import NamedTuple
 
 from whp.kernel import rules
-from whp.kernel.ring import normal, polynomial, value_of
+from whp.kernel.ring import Polynomial, normal, polynomial, value_of
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.scalar.branch import Branch
-from whp.prove.scalar.facts import Fact, inferred
+from whp.prove.scalar.facts import EQUAL, Fact, inferred
 from whp.prove.scalar.polynomials import added
-from whp.prove.scalar.reading import CHOICES, FUNCTIONS
+from whp.prove.scalar.reading import is_opaque
 from whp.terms.build import eq, op
 from whp.terms.operators import BINDERS
 from whp.terms.sorts import BOOL, REAL
@@ -78,17 +78,15 @@ class Congruence:
 
     def _is_worth_trying(self, left: Term, right: Term, is_near: bool) -> bool:
         branch = self.branch
-        if left.op != right.op or left.sort is not right.sort or eq(left, right) in branch.known:
+        if left.op != right.op or left.sort is not right.sort:
             return False
         if left.sort is BOOL:
             return branch.holds(left) != branch.holds(right)
-        if is_near and left.op not in FUNCTIONS and left.op not in CHOICES:
+        if is_near and is_opaque(left):
             return True
-        # Otherwise only where the model is wrong
-        pairs = zip(left.args, right.args, strict=True)
-        return not branch.holds(eq(left, right)) and all(
-            branch.holds(eq(x, y)) for x, y in pairs if x.sort is REAL
-        )
+        # The model makes many arguments equal by chance, so for the rest that is not enough.
+        pairs = [(x, y) for x, y in zip(left.args, right.args, strict=True) if x.sort is REAL]
+        return all(branch.tableau.show(_gap(x, y), EQUAL) for x, y in pairs if x is not y)
 
     def _applications(self) -> Iterator[Fact]:
         """What a function gives, when it is known to equal a `fun`."""
@@ -133,7 +131,7 @@ class Congruence:
         if left.sort is not right.sort or left.sort.kind == "scope" or depth > _MAX_DEPTH:
             return None
         if left.sort in (REAL, BOOL):
-            if left.sort is REAL and value_of(added(polynomial(left), polynomial(right), -1)):
+            if left.sort is REAL and value_of(_gap(left, right)):
                 return None
             condition = eq(left, right)
             return _Reason((condition,), (), partial(rules.assume, condition))
@@ -159,6 +157,10 @@ class Congruence:
         conditions = tuple(each for reason in reasons.values() for each in reason.conditions)
         facts = tuple(each for reason in reasons.values() for each in reason.facts)
         return _Reason(conditions, facts, partial(_by_arguments, left, reasons))
+
+
+def _gap(left: Term, right: Term) -> Polynomial:
+    return added(polynomial(right), polynomial(left), -1)
 
 
 def _by_arguments(term: Term, reasons: Mapping[int, _Reason]) -> Theorem:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache, partial
 
-from flint import arb, ctx, fmpq
+from flint import ctx, fmpq
 
 from whp.kernel import rules
 from whp.kernel.balls import Undecided, decide, enclose
@@ -15,7 +15,7 @@ from whp.terms.build import le, not_
 from whp.terms.term import Term, number
 
 _PRECISIONS = 64, 512, 4096
-_BITS_KEPT = 40  # more would slow the simplex down
+_BITS_KEPT = 32  # more would slow the simplex down
 _LARGEST_EXPONENT = 2000
 
 
@@ -40,13 +40,13 @@ def enclosure(atom: Term) -> tuple[Fact, ...]:
             ball = enclose(atom, {})
     except Undecided:
         return ()
-    with ctx.workprec(_BITS_KEPT):
-        mantissa, exponent = (+ball.mid()).mid().man_exp()
-    if abs(exponent) > _LARGEST_EXPONENT:
+    mantissa, exponent = ball.mid().man_exp()
+    size = int(exponent) + mantissa.bit_length()
+    if abs(size) > _LARGEST_EXPONENT:
         return ()
-    centre = fmpq(mantissa) * fmpq(2) ** int(exponent)
-    margin = (
-        fmpq(0) if ball.is_exact() and ball == arb(centre) else abs(centre) / 2 ** (_BITS_KEPT - 2)
-    )
-    claims = le(number(centre - margin), atom), le(atom, number(centre + margin))
+    unit = fmpq(2) ** (size - _BITS_KEPT)
+    units = mantissa * fmpq(2) ** int(exponent) / unit
+    margin = 0 if ball.is_exact() else 1
+    low, high = (units.floor() - margin) * unit, (units.ceil() + margin) * unit
+    claims = le(number(low), atom), le(atom, number(high))
     return tuple(fact for claim in map(normal, claims) if (fact := evaluated(claim)))

@@ -7,9 +7,9 @@ from functools import reduce
 from math import isqrt
 from operator import and_
 
-from flint import fmpq
+from flint import fmpq, fmpq_mpoly_ctx
 
-from whp.kernel.ring import Polynomial, by_digest
+from whp.kernel.ring import Polynomial, by_digest, value_of
 from whp.prove.scalar.budget import Budget
 from whp.prove.scalar.polynomials import (
     Key,
@@ -23,9 +23,10 @@ from whp.prove.scalar.polynomials import (
     single,
     without,
 )
+from whp.terms.term import Term
 
 # SymPy's time is hard to foresee, so it is given only small problems.
-_MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE, _MAX_BITS = 40, 7, 10, 64
+_MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE, _MAX_BITS = 30, 6, 8, 64
 _SMALL_PRIMES = [n for n in range(2, 1000) if all(n % d for d in range(2, isqrt(n) + 1))]
 _FACTORED: dict[Key, list[Polynomial]] = {}
 
@@ -42,10 +43,19 @@ def factors(part: Polynomial, budget: Budget) -> list[Polynomial]:
         return [multiplied(found[0], rest), *found[1:]]
     if _is_plainly_prime(rest) or not _is_small(rest):
         return [*found, rest]
-    budget.spend(100 * len(rest) * len(atoms_of([rest])))
     if (name := key(rest)) not in _FACTORED:
-        _FACTORED[name] = _by_sympy(rest)
+        _FACTORED[name] = [rest] if _is_prime(rest) else _by_sympy(rest)
+    budget.spend(len(rest) * len(atoms_of([rest])) * (10 if len(_FACTORED[name]) == 1 else 150))
     return found + _FACTORED[name]
+
+
+def pieces(part: Polynomial, budget: Budget) -> list[Polynomial]:
+    """Polynomials whose product is `part`, with a number split off first. A constant is whole."""
+    size = content(part)
+    if (value := value_of(part)) is None:
+        return factors(part, budget) if size == 1 else [{(): size}, scaled(part, 1 / size)]
+    first = _divisor(int(value.p))
+    return [part] if first is None else [{(): fmpq(first)}, {(): value / first}]
 
 
 def _is_plainly_prime(part: Polynomial) -> bool:
@@ -55,6 +65,18 @@ def _is_plainly_prime(part: Polynomial) -> bool:
         if max(powers) == 1 and min(map(len, powers.values())) == 1:
             return True
     return False
+
+
+def _is_prime(part: Polynomial) -> bool:
+    """SymPy can take seconds to find that there is no factor, so FLINT is asked that first."""
+    atoms = atoms_of([part])
+    context = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
+    _, powers = context.from_dict(_by_degrees(part, atoms)).factor()
+    return sum(count for _, count in powers) == 1
+
+
+def _by_degrees(part: Polynomial, atoms: list[Term]) -> dict[tuple[int, ...], int]:
+    return {tuple(map(monomial.count, atoms)): int(c.p) for monomial, c in part.items()}
 
 
 def _is_small(part: Polynomial) -> bool:
@@ -71,13 +93,14 @@ def load_sympy() -> None:
 
 
 def _by_sympy(part: Polynomial) -> list[Polynomial]:
+    from sympy.core.random import seed
     from sympy.polys.domains import ZZ
     from sympy.polys.rings import ring
 
     atoms = sorted(atoms_of([part]), key=by_digest)
     polynomials, *_ = ring([f"x{i}" for i in range(len(atoms))], ZZ)
-    element = polynomials({tuple(map(m.count, atoms)): int(c.p) for m, c in part.items()})
-    unit, powers = element.factor_list()
+    seed(0)  # its method is randomised, and its time should not vary from run to run
+    unit, powers = polynomials(_by_degrees(part, atoms)).factor_list()
     found: list[Polynomial] = []
     for factor, count in powers:
         terms = {
@@ -89,7 +112,7 @@ def _by_sympy(part: Polynomial) -> list[Polynomial]:
     return [scaled(found[0], int(unit)), *found[1:]]
 
 
-def divisor(whole: int) -> int | None:
+def _divisor(whole: int) -> int | None:
     """A proper divisor that is cheap to find. Powers are halved, so that few steps are needed."""
     for prime in _SMALL_PRIMES:
         if whole % prime == 0 and whole != prime:

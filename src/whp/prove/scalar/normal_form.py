@@ -22,17 +22,20 @@ from whp.kernel.rules import Theorem
 from whp.prove.scalar import laws, whole_laws
 from whp.prove.scalar.congruence import replace_arguments
 from whp.prove.scalar.definitions import unfolding
-from whp.prove.scalar.factoring import divisor, factors
+from whp.prove.scalar.factoring import factors, pieces
 from whp.prove.scalar.facts import (
     EQUAL,
     STRICT,
+    WEAK,
     Fact,
     cancelled,
     combination,
     inferred,
     multiple,
     product,
+    squeezed,
     summed,
+    weakened,
 )
 from whp.prove.scalar.polynomials import (
     NIL,
@@ -41,7 +44,7 @@ from whp.prove.scalar.polynomials import (
     accumulate,
     added,
     atoms_of,
-    content,
+    divided,
     key,
     multiplied,
     rank,
@@ -80,7 +83,8 @@ class NormalForm:
 
     def __init__(self, signs: Signs) -> None:
         self.signs, self.tableau, self.budget = signs, signs.tableau, signs.budget
-        self.doubts: dict[Term, None] = {}  # cases that would let more be simplified
+        # Cases that would let more be simplified, each with whether only a boundary is in doubt
+        self.doubts: dict[Term, bool] = {}
         self._solutions: dict[Term, Fact] = {}
         self._rules: dict[Monomial, Fact | None] = {}
         self._signs: dict[Key, Fact | None] = {}
@@ -108,14 +112,31 @@ class NormalForm:
             accumulate(gap, rule.gap, c)
         return combination(gap, EQUAL, (), [({(): c}, rule) for c, rule in steps]) if gap else None
 
+    def vanishing(self, part: Polynomial) -> Fact | None:
+        """That the polynomial is 0, if its normal form is once denominators are cleared."""
+        equation = self.equation(part) or combination({}, EQUAL)
+        if rest := added(part, equation.gap):
+            cleared = self.cleared(rest)
+            if not cleared or added(multiplied(rest, cleared[0].gap), cleared[1].gap):
+                return None
+            above, below = (
+                cancelled(weakened(cleared[1], -way), cleared[0], scaled(rest, way))
+                for way in (1, -1)
+            )
+            assert above and below  # the denominator is strictly positive
+            equation = summed(equation, squeezed(above, below), -UNIT)
+        return multiple(constant(-UNIT), equation)
+
     def sign(self, part: Polynomial) -> Fact | None:
         """As `Signs.sign`, but it also simplifies, clears denominators and factors."""
         name = key(part)
-        if name not in self._signs:
+        if (sign := self._signs.get(name)) and sign.relation == STRICT:
+            return sign
+        is_first = name not in self._signs
+        sign = self._signs[name] = self.signs.sign(part)
+        if is_first and not (sign and sign.relation == STRICT) and self._look_closer(part):
             sign = self._signs[name] = self.signs.sign(part)
-            if (not sign or sign.relation != STRICT) and self._look_closer(part):
-                self._signs[name] = self.signs.sign(part)
-        return self._signs[name]
+        return sign
 
     def positive(self, part: Polynomial, strictly: bool = True) -> Fact | None:
         sign = self.sign(part)
@@ -123,12 +144,23 @@ class NormalForm:
         return sign if fits else None
 
     def doubt(self, part: Polynomial) -> None:
-        """Note the case split that would give the polynomial a strict sign, or make it 0."""
-        sign, term, known = self.sign(part), to_term(part), self.signs.branch.known
-        if value_of(part) is None and not (sign and sign.relation == STRICT):
-            case = eq(term, ZERO) if sign else lt(ZERO, term)
+        """Note a case split that would give one of its factors a strict sign, or make it 0."""
+        if cleared := self.cleared(part):
+            part = added(multiplied(part, cleared[0].gap), cleared[1].gap)
+        known = self.signs.branch.known
+        for factor in factors(part, self.budget):
+            sign = self.sign(factor)
+            if not sign:
+                case = lt(ZERO, to_term(factor))
+            elif sign.relation == STRICT:
+                continue
+            elif self.tableau.show(scaled(sign.gap, -1), WEAK):
+                case = eq(to_term(factor), ZERO)
+            else:
+                case = lt(ZERO, to_term(sign.gap))
             if case not in known and negated(case) not in known:
-                self.doubts[case] = None
+                self.doubts[case] = sign is not None
+                return
 
     def cleared(self, part: Polynomial) -> tuple[Fact, Fact] | None:
         """That some `d` is positive, and that `part * d` equals something with no denominator."""
@@ -136,7 +168,7 @@ class NormalForm:
         equation: Fact = combination({}, EQUAL)
         for atom in atoms_of([part]):
             sign = self.positive(polynomial(atom.args[0])) if atom.op == "inv" else None
-            while sign and (above := _divided(part, atom)):
+            while sign and (above := divided(part, atom)):
                 self.budget.spend(30 + 4 * (len(part) + len(equation.gap)) * len(sign.gap))
                 step = multiple(above, laws.inv_cancels.given(atom.args, sign))
                 equation = summed(multiple(sign.gap, equation), step)
@@ -152,6 +184,9 @@ class NormalForm:
         if equation := self.equation(part):
             self.tableau.add(equation)
             self.sign(added(part, equation.gap))
+            for monomial in part if len(part) > 1 else ():
+                if not self.signs.of_monomial(monomial):
+                    self.sign(single(*monomial))
         elif cleared := self.cleared(part):
             denominator, equation = cleared
             numerator = added(multiplied(part, denominator.gap), equation.gap)
@@ -168,6 +203,9 @@ class NormalForm:
             self.order(atoms_of([part]))
             for monomial in part:
                 self.signs.study_size(monomial)
+            for atom in atoms_of([part]):
+                if len(beside := divided(part, atom)) > 1:
+                    self.signs.study_product([atom, to_term(beside)])
         else:
             return False
         return True
@@ -266,39 +304,24 @@ class NormalForm:
         if cleared := self.cleared(part) or self._shifted(part):
             denominator, equation = cleared
             numerator = summed(product(sign, denominator), equation)
-            self.learn(numerator)
+            self.tableau.add(numerator)
             values = argument, to_term(denominator.gap), to_term(numerator.gap)
             premises = numerator, equation, denominator
             return _OF_QUOTIENT[name].given(values, *premises[: 2 if name == "inv" else 3])
-        parts = self._factors(part)
+        parts = pieces(part, self.budget)
         for index, factor in enumerate(parts if len(parts) > 1 else ()):
             if first := self.sign(factor):
                 way = 1 if is_positive(first, factor) else -1
                 rest = scaled(multiplied(*parts[:index], *parts[index + 1 :]), way)
                 if implied := cancelled(sign, first, rest):
-                    self.learn(implied)
+                    self.tableau.add(implied)
                 both = self.positive(first.gap, strictly), self.positive(rest, strictly)
                 if both[0] and both[1]:
                     pair = to_term(first.gap), to_term(rest)
                     return _OF_PRODUCT[name].given(pair, both[0], both[1])
         if len(parts) > 1:
-            self.doubt(parts[0])
+            self.doubt(part)
         return None
-
-    def learn(self, sign: Fact) -> None:
-        self.tableau.add(sign)
-        if sign.relation == STRICT:
-            self._signs[key(sign.gap)] = sign
-        elif not self._signs.get(key(sign.gap)):
-            self._signs.pop(key(sign.gap), None)
-
-    def _factors(self, part: Polynomial) -> list[Polynomial]:
-        """Polynomials whose product is this one. A number is split first."""
-        size = content(part)
-        if (value := value_of(part)) is None:
-            return factors(part, self.budget) if size == 1 else [{(): size}, scaled(part, 1 / size)]
-        first = divisor(int(value.p))
-        return [part] if first is None else [{(): fmpq(first)}, {(): value / first}]
 
     def _shifted(self, part: Polynomial) -> tuple[Fact, Fact] | None:
         """As `cleared`, for the denominator of a fraction or the least exponential of a sum."""
@@ -359,11 +382,6 @@ class NormalForm:
 def _replaced(term: Term, args: list[Term], equations: dict[int, Fact]) -> Theorem:
     stated = {i: fact.stated(eq(term.args[i], args[i])) for i, fact in equations.items()}
     return replace_arguments(term, stated)
-
-
-def _divided(part: Polynomial, atom: Term) -> Polynomial:
-    """The terms that have the atom as a factor, without it."""
-    return {without(m, (atom,)) or (): c for m, c in part.items() if atom in m}
 
 
 def _unknown_of(gap: Polynomial) -> Term | None:

@@ -92,7 +92,7 @@ def logarithms(fact: Fact, form: NormalForm) -> Iterator[Fact]:
         if sign := form.positive(low):
             law = laws.MONOTONE["ln"][fact.relation != STRICT]
             form.budget.spend(200)
-            form.learn(summed(fact, sign))
+            form.tableau.add(summed(fact, sign))
             yield law.given((to_term(low), to_term(high)), fact, sign)
         else:
             form.doubt(low)

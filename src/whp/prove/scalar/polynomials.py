@@ -64,6 +64,11 @@ def without(monomial: Monomial, divisor: Monomial) -> Monomial | None:
     return tuple(rest)
 
 
+def divided(part: Polynomial, atom: Term) -> Polynomial:
+    """The terms that have the atom as a factor, without it."""
+    return {without(m, (atom,)) or (): c for m, c in part.items() if atom in m}
+
+
 def atoms_of(parts: Iterable[Polynomial]) -> list[Term]:
     return list({atom: None for part in parts for monomial in part for atom in monomial})
 

@@ -40,7 +40,7 @@ def satisfies(value: Value, relation: str) -> bool:
 
 
 class Tableau:
-    __slots__ = ("_relations", "_rows", "_solved", "_values", "budget", "facts")
+    __slots__ = ("_relations", "_rows", "_solved", "_suspects", "_values", "budget", "facts")
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
@@ -48,6 +48,7 @@ class Tableau:
         self._relations: list[str] = []
         self._rows: dict[int, Row] = {}  # these mention no monomial
         self._solved: dict[Monomial, Row] = {}
+        self._suspects: set[int] = set()  # the rows that the model may fail
         self._values: dict[Monomial, Value] = {}
 
     def copy(self) -> Tableau:
@@ -69,8 +70,9 @@ class Tableau:
             return
         if fact.relation != EQUAL:
             self._rows[number] = row
+            self._suspects.add(number)
         elif movable := [column for column in row if self._is_movable(column)]:
-            self._rows[movable[0]] = self._pivot(number, row, movable[0], self._rows, self._solved)
+            self._exchange(number, row, movable[0])
         elif () in row:
             sign = -1 if row[()] > 0 else 1
             raise Closed(absurdity(*self._parts({**scaled(row, -sign), number: fmpq(sign)})))
@@ -137,6 +139,7 @@ class Tableau:
         trial, number = Tableau(self.budget), len(self.facts)
         trial._relations = [*self._relations, WEAK if relation == STRICT else STRICT]
         trial._rows = {**self._rows, number: scaled(row, -1)}
+        trial._suspects = {number}
         weights = trial._repair()
         if weights is None:
             return None
@@ -170,17 +173,24 @@ class Tableau:
 
         Always choosing the lowest numbers is Bland's rule, which cannot cycle.
         """
-        while True:
-            self.budget.spend(2 + len(self._rows) // 2)
-            number = min(filter(self._is_violated, self._rows), default=None)
-            if number is None:
-                return None
+        while self._suspects:
+            number = min(self._suspects)
+            self._suspects.remove(number)
+            self.budget.spend(1)
+            if number not in self._rows or not self._is_violated(number):
+                continue
             row = self._rows.pop(number)
             rising = [column for column, c in row.items() if c > 0 and self._is_movable(column)]
             if not rising:
                 return {**scaled(row, -1), number: UNIT}
             column = min(rising)
-            self._rows[column] = self._pivot(number, row, column, self._rows, self._solved)
+            self._exchange(number, row, column)
+        return None
+
+    def _exchange(self, number: int, row: Row, column: int) -> None:
+        self._suspects.update(name for name, old in self._rows.items() if column in old)
+        self._rows[column] = self._pivot(number, row, column, self._rows, self._solved)
+        self._suspects.add(column)
 
     def _is_violated(self, number: int) -> bool:
         row = self._rows[number]

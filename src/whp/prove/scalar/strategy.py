@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -12,7 +13,7 @@ from whp.prove.scalar.branch import Branch, options, search, taken_apart
 from whp.prove.scalar.budget import LIMITS, Budget, Effort, Exhausted, Limits
 from whp.prove.scalar.congruence import Congruence
 from whp.prove.scalar.constants import evaluated
-from whp.prove.scalar.facts import EQUAL, FROM_GOAL, Fact
+from whp.prove.scalar.facts import EQUAL, FROM_GOAL, Fact, compared
 from whp.prove.scalar.reading import (
     CHOICES,
     FUNCTIONS,
@@ -23,7 +24,7 @@ from whp.prove.scalar.reading import (
 )
 from whp.prove.scalar.relevance import neighbourhood, within
 from whp.prove.scalar.signs import Signs, meaning
-from whp.terms.build import TRUE
+from whp.terms.build import FALSE, TRUE
 from whp.terms.term import Term
 
 
@@ -104,25 +105,50 @@ class _Strategy:
         if not limits.peels:
             return
         comparisons = [fact for fact in literals if fact.relation]
-        if any(map(_is_nonlinear, comparisons)):
-            algebra = Algebra(branch, comparisons, limits)
-            doubts = algebra.form.doubts
-            algebra.form.solve(fact for fact in comparisons if fact.relation == EQUAL)
-            algebra.normalise(fact for fact in comparisons if fact.needs & FROM_GOAL)
-            urgent = [case for case in doubts if case.op == "eq"]
-            algebra.normalise(fact for fact in comparisons if not fact.needs & FROM_GOAL)
-            algebra.order()
-            yield from urgent
-            algebra.multiply(1)
-            algebra.peel()
-            algebra.add_tangents(everywhere=False)
-            algebra.multiply(limits.rounds)
-            if limits.thorough:
-                algebra.add_tangents(everywhere=True)
-                algebra.multiply(limits.rounds)
-            yield from list(doubts)
+        # Once algebra has failed, it waits till the clauses that are left have been split.
+        is_waiting = "algebra" in branch.done and clauses and branch.guesses < limits.guesses
+        is_new = not is_waiting and branch.is_new(("algebra", *comparisons))
+        if is_new and any(map(_is_nonlinear, comparisons)) and self._has_hope(comparisons):
+            yield from self._by_algebra(branch, comparisons)
+        branch.done.add("algebra")
         for clause in clauses:
             yield branch.open_options(clause)[0]
+
+    def _has_hope(self, comparisons: Sequence[Fact]) -> bool:
+        """False if algebra could succeed only by finding that the facts contradict each other."""
+        if self.goal is FALSE or self.limits.thorough:
+            return True
+        uses = Counter(
+            symbol
+            for fact in comparisons
+            for monomial in fact.gap
+            for atom in monomial
+            for symbol in symbols_in(atom)
+        )
+        # A comparison says nothing if one of its terms is an unknown that occurs nowhere else.
+        return any(
+            fact.needs and not any(len(m) == 1 and uses[m[0]] == 1 for m in fact.gap)
+            for fact in comparisons
+        )
+
+    def _by_algebra(self, branch: Branch, comparisons: Sequence[Fact]) -> Iterator[Term]:
+        algebra = Algebra(branch, comparisons, self.limits)
+        own = [fact for fact in branch.known.values() if fact.needs & FROM_GOAL]
+        algebra.form.solve(fact for fact in comparisons if fact.relation == EQUAL)
+        algebra.equate(fact for fact in own if _is_inequation(fact.formula))
+        algebra.normalise(fact for fact in comparisons if fact.needs & FROM_GOAL)
+        urgent = [case for case, is_boundary in algebra.form.doubts.items() if is_boundary]
+        algebra.normalise(fact for fact in comparisons if not fact.needs & FROM_GOAL)
+        algebra.order()
+        yield from urgent
+        algebra.multiply(1)
+        algebra.peel()
+        algebra.add_tangents()
+        if self.limits.thorough:
+            algebra.multiply(1)
+            algebra.add_more_tangents()
+        algebra.multiply(self.limits.rounds)
+        yield from list(algebra.form.doubts)
 
     def _survey(self, signs: Signs, literals: Sequence[Fact]) -> None:
         """Add signs and rounded bounds. A second pass uses the signs that the first has found."""
@@ -167,9 +193,11 @@ def _is_about(clause: Fact, atoms: set[Term]) -> bool:
     formula = clause.formula
     if formula.op == "implies" and formula.args[1].op == "eq":
         return formula.args[1].args[0] in atoms and formula.args[1].args[0].op in CHOICES
-    return (
-        formula.op == "not" and formula.args[0].op == "eq" and atoms.issuperset(symbols_in(formula))
-    )
+    return _is_inequation(formula) and atoms.issuperset(symbols_in(formula))
+
+
+def _is_inequation(formula: Term) -> bool:
+    return formula.op == "not" and compared(formula.args[0])[1] == EQUAL
 
 
 def _is_nonlinear(fact: Fact) -> bool:

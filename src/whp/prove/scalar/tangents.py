@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
+from flint import fmpq
+
 from whp.kernel.ring import Polynomial, normal, polynomial, to_term
 from whp.prove.scalar import laws
 from whp.prove.scalar.facts import STRICT, Fact, product
 from whp.prove.scalar.normal_form import NormalForm
-from whp.prove.scalar.polynomials import added, single, without
+from whp.prove.scalar.polynomials import NIL, added, single, without
 from whp.terms.build import ONE, ZERO
 from whp.terms.term import Term, number
 
@@ -34,25 +36,35 @@ def between(atoms: Sequence[Term], form: NormalForm) -> Iterator[Fact]:
                 yield from _tangent(name, x, y, form)
 
 
+def at_bounds(atoms: Iterable[Term], facts: Iterable[Fact], form: NormalForm) -> Iterator[Fact]:
+    """Each atom against the tangents at the numbers that bound its argument."""
+    bounds = [fact.gap for fact in facts if len(fact.gap) == 2 and () in fact.gap]
+    for atom in atoms:
+        argument = polynomial(atom.args[0]) if atom.op in ("exp", "ln") and atom.free else {}
+        for monomial, c in argument.items() if len(argument) == 1 else ():
+            for gap in (gap for gap in bounds if monomial in gap):
+                end = number(-c * gap[()] / gap[monomial])
+                yield from _tangent(atom.op, atom.args[0], end, form)
+
+
 def fitted(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
     """Tangents of `ln` that trade a logarithm of the gap for another of its terms."""
     for monomial, c in gap.items():
         for atom in (atom for atom in monomial if atom.op == "ln" and atom.free):
             beside = to_term(single(*without(monomial, (atom,)) or ()))
             for other, d in gap.items():
-                if c * d < 0 and not any(x.op == "ln" and x.free for x in other):
-                    ratio = to_term({other: -d / c}) / beside
-                    yield from _fitted(atom, normal(ratio), form)
+                if d < 0 and other and not any(x.op == "ln" and x.free for x in other):
+                    ratio = normal(to_term({other: -d / abs(c)}) / beside)
+                    if (times := _times_in_logarithm(atom, ratio, form)) * c > 0:
+                        yield from _tangent("ln", normal(ratio * number(abs(times))), ONE, form)
 
 
-def _fitted(atom: Term, ratio: Term, form: NormalForm) -> Iterator[Fact]:
-    """The tangent at a multiple of the ratio, if its logarithm has the atom in it."""
-    if form.positive(polynomial(ratio)):
-        logarithm = single(laws.ln(ratio))
-        equation = form.equation(logarithm)
-        times = (added(logarithm, equation.gap) if equation else logarithm).get((atom,))
-        if times is not None:
-            yield from _tangent("ln", normal(ratio * number(abs(times))), ONE, form)
+def _times_in_logarithm(atom: Term, term: Term, form: NormalForm) -> fmpq:
+    if not form.positive(polynomial(term)):
+        return NIL
+    logarithm = single(laws.ln(term))
+    equation = form.equation(logarithm)
+    return (added(logarithm, equation.gap) if equation else logarithm).get((atom,), NIL)
 
 
 def _tangent(name: str, x: Term, touching: Term, form: NormalForm) -> Iterator[Fact]:
