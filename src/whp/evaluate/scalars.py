@@ -22,7 +22,7 @@ def _factorial(calc: Calculator, x: Real) -> Real:
     n = _natural(calc, x)
     require(n <= _LARGEST_FACTORIAL)
     calc.spend(int(n) // 8)
-    return fmpq(fmpz.fac_ui(int(n)))
+    return fmpq(fmpz.fac_ui(n))
 
 
 def _binomial(calc: Calculator, top: Real, bottom: Real) -> Real:
@@ -32,7 +32,7 @@ def _binomial(calc: Calculator, top: Real, bottom: Real) -> Real:
     k = min(k, n - k)
     require(k <= _LARGEST_FACTORIAL and k * n.bit_length() <= 16 * _LARGEST_FACTORIAL)
     calc.spend(int(k))
-    return fmpq((n - k + 1).rising(int(k)), fmpz.fac_ui(int(k)))
+    return fmpq((n - k + 1).rising(int(k)), fmpz.fac_ui(k))
 
 
 def _hyperbolic(calc: Calculator, x: Real, sign: int) -> Real:

@@ -52,6 +52,8 @@ def _attempts(
     # Most side conditions follow from the facts that mention nothing but what the goal does.
     closest = within(facts, set(seeds))
     yield closest, LIMITS[Effort.QUICK]
+    if effort is not Effort.QUICK and 2 * len(closest) < len(facts):
+        yield closest, LIMITS[Effort.NORMAL]  # and so do identities, which other facts only slow
     for level in [Effort.NORMAL, effort] if effort is Effort.FULL else [effort]:
         is_quick = level is Effort.QUICK
         chosen = within(facts, neighbourhood(facts, seeds, LIMITS[level].symbols, not is_quick))

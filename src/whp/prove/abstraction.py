@@ -1,0 +1,64 @@
+"""Treating a subterm that a goal repeats as one unknown, as a paper does by giving it a name."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from whp.kernel import rules as kernel
+from whp.kernel.rules import Theorem
+from whp.prove import logic
+from whp.prove.atoms import around, is_opaque, parts, size
+from whp.prove.context import Context
+from whp.prove.scalar import Effort
+from whp.terms.build import le, lt
+from whp.terms.sorts import REAL
+from whp.terms.term import Term, var
+
+_SMALLEST = 6  # a term with fewer symbols is no harder than a variable
+_MOST_NAMES = 3
+
+
+def _repeated(goal: Term) -> list[Term]:
+    """The largest compound subterms that occur twice or more in the goal."""
+    uses = Counter(arg for part in parts(goal) if not is_opaque(part) for arg in part.args)
+    found: list[Term] = []
+    for part in sorted(parts(goal), key=size, reverse=True):
+        is_compound = (
+            part.sort is REAL and part.op not in ("if", "min", "max", "abs") and not is_opaque(part)
+        )
+        if (
+            is_compound
+            and uses[part] > 1
+            and size(part) >= _SMALLEST
+            and part.free
+            and not any(part in parts(larger) for larger in found)
+        ):
+            found.append(part)
+    return found[:_MOST_NAMES]
+
+
+def with_names(
+    context: Context, goal: Term, more: Sequence[Theorem], effort: Effort
+) -> Theorem | None:
+    """Prove the goal for any values of its repeated subterms that meet the known facts."""
+    if not (terms := _repeated(goal)):
+        return None
+    signs = (context.prove(lt(0, term)) or context.prove(le(0, term)) for term in terms)
+    names = [var(f"named'{index}", REAL) for index in range(len(terms))]
+
+    def general(formula: Term) -> Term:
+        for term, name in zip(terms, names, strict=True):
+            formula = around(formula, term)(name) if term.free <= formula.free else formula
+        return formula
+
+    facts = {general(fact.formula): fact for fact in (*context.facts, *more, *filter(None, signs))}
+    proof = context.arithmetic(list(map(kernel.assume, facts)), general(goal), effort)
+    if proof is None:
+        return None
+    used = [formula for formula in facts if formula in proof.hypotheses]
+    for formula in reversed(used):
+        proof = kernel.discharge(formula, proof)
+    for name in reversed(names):
+        proof = kernel.generalise(name, proof)
+    return logic.use(proof, *terms, *(facts[formula] for formula in used))

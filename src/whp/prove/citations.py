@@ -1,0 +1,102 @@
+"""Putting what a step cites within the prover's reach."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from whp.kernel import rules as kernel
+from whp.kernel.axioms import AXIOMS
+from whp.kernel.certificates import KernelError
+from whp.kernel.rules import Theorem
+from whp.prove import logic
+from whp.prove.context import Context, Depth
+from whp.prove.instances import instantiate
+from whp.prove.matching import Binding
+from whp.prove.rules import Source, generic, rules_of
+from whp.prove.toolbox import axiom
+from whp.terms.definitions import DEFINITIONS
+from whp.terms.sorts import REAL, fn
+from whp.terms.term import Term, scope
+
+
+class BadCitation(Exception):
+    """The arguments of a citation do not fit what it names."""
+
+
+def cite(
+    context: Context,
+    name: str,
+    theorem: Theorem,
+    names: Sequence[str],
+    arguments: Mapping[str, Term],
+) -> Context:
+    """The context with a theorem to use at these arguments. `names` are its variables, in order."""
+    if theorem.formula.op not in ("forall", "implies") and not arguments:
+        return context.citing((), [theorem])
+    rules, facts = [], []
+    for rule in rules_of(theorem, Source.CITED, name, tuple(names)):
+        variables, given = dict(zip(names, rule.variables, strict=False)), Binding()
+        for key, value in arguments.items():
+            if key not in variables:
+                raise BadCitation(f"`{name}` has no variable `{key}` that can be given here")
+            if not given.bind(variables[key], value):
+                wanted = str(variables[key].sort).replace("?", "")
+                raise BadCitation(f"`{key}` of `{name}` takes a {wanted}, not a {value.sort}")
+        if len(given.values) < len(rule.variables):
+            rules.append(replace(rule, given=given))
+        elif (fact := instantiate(context, rule, given, Depth.STEP)) is not None:
+            facts.append(fact)
+    return context.citing(rules, facts)
+
+
+def cite_built_in(context: Context, name: str, arguments: Mapping[str, Term]) -> Context:
+    """Cite an axiom or a schema of the kernel, or the definition of an operator."""
+    if name in AXIOMS:
+        names = [x.data for x in AXIOMS[name].parameters]
+        return cite(context, name, generic(axiom(name)), names, arguments)
+    if name in DEFINITIONS:
+        parameters = DEFINITIONS[name][0]
+        theorem = kernel.unfold(Term(name, parameters))
+        for x in reversed(parameters):
+            theorem = kernel.generalise(x, theorem)
+        return cite(context, name, generic(theorem), [x.data for x in parameters], arguments)
+    if name == "calculus":
+        return cite(context, name, _calculus(context, arguments), ("a", "b"), _ends(arguments))
+    if name == "choice":
+        return context.citing((), list(filter(None, (_choose(context, f) for f in context.facts))))
+    return context  # the prover applies the other schemas by itself
+
+
+def _ends(arguments: Mapping[str, Term]) -> dict[str, Term]:
+    return {key: value for key, value in arguments.items() if key != "F"}
+
+
+def _calculus(context: Context, arguments: Mapping[str, Term]) -> Theorem:
+    if "F" not in arguments or arguments["F"].sort is not fn(REAL, REAL):
+        raise BadCitation(
+            "`calculus` needs an antiderivative: `calculus(F := fun z : real => ...)`"
+        )
+    low = context.fresh(REAL)
+    high = context.fixing(low).fresh(REAL)
+    try:
+        theorem = kernel.axiom("calculus", arguments["F"], low, high)
+    except KernelError as error:
+        raise BadCitation(str(error)) from None
+    return kernel.generalise(low, kernel.generalise(high, theorem))
+
+
+def _choose(context: Context, fact: Theorem) -> Theorem | None:
+    """From `forall n : nat, exists v, A`, a function that picks `v`."""
+    if fact.formula.op != "forall" or fact.formula.args[0].of is not REAL:
+        return None
+    n = context.fresh(REAL)
+    body = fact.formula.args[0](n)
+    if body.op != "implies" or not logic.is_existential(body.args[1]):
+        return None
+    value = context.fixing(n).fresh(body.args[1].args[0].args[0].sort.args[0])
+    schema = kernel.axiom(
+        "choice", scope(n, scope(value, logic.witness_property(body.args[1], value)))
+    )
+    each = context.prove(schema.formula.args[0], Depth.PLAIN)
+    return each and kernel.apply(schema, each)

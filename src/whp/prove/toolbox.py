@@ -1,0 +1,47 @@
+"""The lemmas that the prover may use without being asked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from whp.kernel import rules as kernel
+from whp.kernel.axioms import AXIOMS
+from whp.kernel.rules import Theorem
+from whp.prove.matching import Binding
+from whp.prove.rules import Rule, Source, generic, rules_of
+from whp.terms.sorts import Sort
+
+# The routine lemmas that a proof method applies by name. A method whose tool is not proved yet
+# does nothing, which is how the library gets started. All other routine lemmas have triggers.
+TOOLS = frozenset({"last_term", "sum_constant", "sum_linear", "sum_monotone", "mass_of_both"})
+
+_ROUTINE_AXIOMS = ("len_whole", "len_empty", "dirac_mean", "bernoulli_mean")
+
+axiom = cache(kernel.axiom)
+
+
+class Toolbox:
+    def __init__(self, routine: Mapping[str, Theorem]) -> None:
+        self._tools = {name: theorem for name, theorem in routine.items() if name in TOOLS}
+        triggered = {name: axiom(name) for name in _ROUTINE_AXIOMS}
+        triggered |= {name: theorem for name, theorem in routine.items() if name not in TOOLS}
+        self.rules: list[Rule] = [
+            rule
+            for name, theorem in triggered.items()
+            for rule in rules_of(generic(theorem), Source.ROUTINE, name)
+        ]
+
+    def at_sorts(self, name: str, sorts: Sequence[Sort]) -> Theorem | None:
+        """An axiom or a tool, made ready for values of these sorts."""
+        theorem = axiom(name) if name in AXIOMS else self._tools.get(name)
+        return None if theorem is None else at_sorts(theorem, tuple(sorts))
+
+
+@cache
+def at_sorts(lemma: Theorem, sorts: tuple[Sort, ...]) -> Theorem | None:
+    """The lemma with its spaces chosen to fit its first variables; None if a sort is not plain."""
+    rule, binding = rules_of(generic(lemma), Source.ROUTINE)[0], Binding()
+    if not all(map(binding.fit, (x.sort for x in rule.variables), sorts)):
+        return None
+    return kernel.instantiate(rule.theorem, binding.spaces)
