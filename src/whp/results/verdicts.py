@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NoReturn, TypeAlias
 
-from whp.results.source import InputError, Span
+from whp.results.source import Span
 
 
 class Verdict(Enum):
@@ -65,9 +65,3 @@ class TheoremResult:
     steps: tuple[StepResult, ...] = ()
     spot_check: SpotCheck | None = None  # of a statement that has no proof
     seconds: float = 0.0
-
-
-@dataclass(frozen=True, slots=True)
-class Report:
-    theorems: tuple[TheoremResult, ...]
-    errors: tuple[InputError, ...]

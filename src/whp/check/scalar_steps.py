@@ -1,0 +1,42 @@
+"""Restating a proved step over plain variables, for the spot check."""
+
+from __future__ import annotations
+
+from whp.check.session import SpotChecker
+from whp.kernel import rules as kernel
+from whp.kernel.ring import normal
+from whp.prove import scalar
+from whp.prove.atoms import is_opaque
+from whp.prove.context import Context, Depth, Exhausted
+from whp.prove.evidence import Evidence
+from whp.results.verdicts import SpotCheck
+from whp.terms.printing import show
+from whp.terms.sorts import BOOL, REAL
+from whp.terms.term import Term, var
+
+
+def second_opinion(checker: SpotChecker, context: Context, claim: Term) -> SpotCheck | None:
+    """None if the step is not scalar, even with its means and function values as unknowns."""
+    if (direct := checker(context.assumptions, claim)) is not None:
+        return direct
+    context.allow()
+    try:
+        facts = [*context.facts, *Evidence(context, claim, Depth.STEP).facts]
+    except Exhausted:
+        return None
+    known = [_over_unknowns(fact.formula) for fact in facts]
+    goal = _over_unknowns(claim)
+    if goal.op == "var":
+        return None
+    proof = scalar.prove(list(map(kernel.assume, known)), goal, scalar.Effort.FULL)
+    if proof is None:
+        return None
+    # The ranges of the unknowns help to find points, whether or not the proof used them.
+    unknowns = goal.free.union(*(hypothesis.free for hypothesis in proof.hypotheses))
+    return checker([f for f in known if f in proof.hypotheses or f.free <= unknowns], goal)
+
+
+def _over_unknowns(term: Term) -> Term:
+    if is_opaque(term) or any(arg.sort not in (REAL, BOOL) for arg in term.args):
+        return var(show(normal(term)), term.sort)
+    return term.with_args(tuple(map(_over_unknowns, term.args)))

@@ -1,0 +1,182 @@
+"""The verdict on one theorem.
+
+This module is trusted to say `proved` only when it holds the kernel's theorem for the statement,
+and one for each condition of definedness.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from whp import refute
+from whp.check import judge
+from whp.check.judge import Failure
+from whp.check.session import OutOfTime, Session
+from whp.check.steps import Frame, Ledger
+from whp.check.walker import Walker
+from whp.elaborate.outline import Conclude, Inexpressible, Obligation, Statement, Variable
+from whp.kernel import rules as kernel
+from whp.kernel.rules import Theorem
+from whp.prove import logic
+from whp.prove.context import Context, Depth
+from whp.prove.search import attempt, empty_context
+from whp.results.verdicts import TheoremResult, Verdict
+from whp.terms.build import FALSE, TRUE
+
+_VACUITY_ALLOWANCE = 400
+
+
+def check_theorem(statement: Statement | Inexpressible, session: Session) -> TheoremResult:
+    heading = statement.heading
+    blank = TheoremResult(heading.name, heading.span, Verdict.OPEN, heading.title, heading.expected)
+    if isinstance(statement, Inexpressible):
+        return replace(blank, message=statement.message, where=statement.span)
+    return _Check(statement, session, blank).result()
+
+
+class _Check:
+    def __init__(self, statement: Statement, session: Session, blank: TheoremResult) -> None:
+        self.statement = statement
+        self.session = session
+        self.blank = blank
+        self.ledger = Ledger(session, statement.heading.name)
+        routine = {}
+        for lemma in session.routine_lemmas():  # of two with one name, the library's is the tool
+            name = lemma.statement.heading.name
+            routine[name + "'" * (name in routine)] = lemma.theorem
+        # Each premise may rely only on those above it.
+        self.premises: list[tuple[Context, tuple[Obligation, ...]]] = []
+        frame = Frame(empty_context(routine), binders=statement.claim.binders)
+        for premise in statement.premises:
+            if isinstance(premise, Variable):
+                self.premises.append((frame.context, premise.obligations))
+                frame = frame.fixing(premise.term, premise.guard)
+            else:
+                claim = premise.claim
+                self.premises.append((frame.context, claim.obligations))
+                frame = frame.assuming(claim.formula)
+                frame = frame.labelled(premise.label, kernel.assume(claim.formula), claim.binders)
+        self.frame = frame
+
+    def result(self) -> TheoremResult:
+        try:
+            with self.session.timed(self.blank.span):
+                unsettled = self._premises_defined()
+                if unsettled is None and self._contradictory():
+                    message = "the assumptions contradict each other"
+                    return replace(self.blank, verdict=Verdict.VACUOUS, message=message)
+        except OutOfTime as reason:
+            unsettled = judge.cut_short(reason)
+        if unsettled is not None and unsettled.verdict is Verdict.UNDEFINED:
+            return self._failed(unsettled)
+        if self.statement.heading.kind == "axiom":
+            return self._cited_on_trust()
+        outcome = self._by_search() if self.statement.proof is None else self._by_proof()
+        if isinstance(outcome, Failure):
+            return self._failed(outcome if outcome.witness else unsettled or outcome)
+        return self._failed(unsettled) if unsettled else self._established(outcome)
+
+    def _premises_defined(self) -> Failure | None:
+        unsettled = None
+        for context, obligations in self.premises:
+            outcome = judge.definedness(context, obligations)
+            if not isinstance(outcome, Failure):
+                self.ledger.rests_on.update(*(proof.rests_on for proof in outcome))
+            elif outcome.verdict is Verdict.UNDEFINED:
+                return outcome
+            else:
+                unsettled = unsettled or outcome
+        return unsettled
+
+    def _contradictory(self) -> bool:
+        context = self.frame.context
+        if refute.satisfiable(context.variables, context.assumptions):
+            return False
+        falsity = attempt(context, FALSE, Depth.WIDE, _VACUITY_ALLOWANCE)
+        if falsity is None or falsity.rests_on or self.ledger.rests_on:
+            return False
+        return falsity.formula is FALSE and falsity.hypotheses.issubset(context.assumptions)
+
+    def _cited_on_trust(self) -> TheoremResult:
+        if (failure := self._counterexample()) is not None:
+            return self._failed(failure)
+        return self._established(kernel.trust(self.blank.name, self.statement.claim.formula))
+
+    def _by_search(self) -> Theorem | Failure:
+        claim = self.statement.claim
+        outcome = self.ledger.examine(self.frame, claim.span, claim.formula, claim.obligations)
+        if isinstance(outcome, Failure):
+            message = (
+                "the statement is false" if outcome.verdict is Verdict.REFUTED else outcome.message
+            )
+            return replace(outcome, message=message, where=outcome.where or claim.span)
+        proofs, spot = outcome
+        self.ledger.rests_on.update(*(proof.rests_on for proof in proofs))
+        self.blank = replace(self.blank, spot_check=spot)
+        return proofs[-1]
+
+    def _by_proof(self) -> Theorem | Failure:
+        claim, proof, ledger = self.statement.claim, self.statement.proof, self.ledger
+        assert proof is not None
+        walker = Walker(ledger, self.frame)
+        theorem = walker.run(proof, self.frame, claim.formula)
+        if ledger.failures:
+            return self._counterexample() or self._first_failure()
+        if theorem.rests_on and (failure := self._counterexample()) is not None:
+            return failure  # what was taken on trust must be false
+        # The proof may be what shows that the statement's own means exist.
+        informed = walker.outermost.knowing(theorem)
+        first = proof.steps[0] if proof.steps else None
+        reason = first.reason if isinstance(first, Conclude) else ()
+        outcome = ledger.examine(informed, claim.span, TRUE, claim.obligations, reason)
+        if isinstance(outcome, Failure):
+            return outcome
+        ledger.rests_on.update(*(each.rests_on for each in outcome[0]))
+        return theorem
+
+    def _first_failure(self) -> Failure:
+        span, failure = min(self.ledger.failures, key=lambda pair: pair[1].witness is None)
+        if not any(step.span == span for step in self.ledger.steps):
+            return replace(failure, where=span, witness=None)
+        state = {Verdict.REFUTED: "false", Verdict.UNDEFINED: "undefined"}.get(
+            failure.verdict, "open"
+        )
+        return Failure(Verdict.OPEN, f"step at line {span.line} is {state}", where=span)
+
+    def _counterexample(self) -> Failure | None:
+        """A witness against the statement itself, if one can be found in time."""
+        context, claim = self.frame.context, self.statement.claim
+        with suppress(OutOfTime), self.session.timed(claim.span):
+            defined = judge.definedness(context, claim.obligations)
+            if isinstance(defined, Failure) and defined.verdict is Verdict.UNDEFINED:
+                return defined
+            unproved = defined.unproved if isinstance(defined, Failure) else ()
+            if (witness := judge.counterexample(context, claim.formula, unproved)) is not None:
+                return Failure(Verdict.REFUTED, "the statement is false", witness, claim.span)
+        return None
+
+    def _failed(self, failure: Failure) -> TheoremResult:
+        return replace(
+            self._with_steps(),
+            verdict=failure.verdict,
+            message=failure.message,
+            where=failure.where,
+            witness=failure.witness,
+        )
+
+    def _established(self, theorem: Theorem) -> TheoremResult:
+        for premise in reversed(self.statement.premises):
+            if isinstance(premise, Variable):
+                theorem = logic.close(premise.term, premise.guard, theorem)
+            elif premise.claim.formula is not TRUE:
+                theorem = kernel.discharge(premise.claim.formula, theorem)
+        if theorem.hypotheses or theorem.formula is not self.statement.formula:
+            raise AssertionError("the proof is not of the statement")
+        axioms = tuple(sorted(theorem.rests_on | self.ledger.rests_on))
+        verdict = Verdict.CONDITIONAL if axioms else Verdict.PROVED
+        return replace(self._with_steps(), verdict=verdict, axioms=axioms)
+
+    def _with_steps(self) -> TheoremResult:
+        in_order = sorted(self.ledger.steps, key=lambda step: (step.span.line, step.span.column))
+        return replace(self.blank, steps=tuple(in_order))

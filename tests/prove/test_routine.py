@@ -1,0 +1,26 @@
+"""What the prover does with means, sums and events without being asked, and what it must not."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+from command_line import verify
+
+FILE = Path(__file__).parents[1] / "data" / "proofs" / "routine.whp"
+NAMES = re.findall(r"^ *lemma (\w+)", FILE.read_text(), re.MULTILINE)
+
+pytestmark = pytest.mark.xdist_group("routine")
+
+
+@cache
+def theorems():
+    return {theorem["name"]: theorem for theorem in verify(FILE).json["theorems"]}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_routine_claim_is_proved_and_its_twin_is_not(name):
+    theorem = theorems()[name]
+    allowed = ("refuted", "undefined", "open") if name.startswith("not_") else ("proved",)
+    assert theorem["verdict"] in allowed, theorem["message"]
+    assert "internal error" not in theorem["message"]
