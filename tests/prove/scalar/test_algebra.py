@@ -29,6 +29,7 @@ PRODUCTS = [
     "0 <= x <= 1; 0 <= y <= 1; 0 <= z <= 1 |- (1 - x) * (1 - y) * (1 - z) >= 1 - x - y - z",
     "0 <= d <= 1; a <= x <= b; a <= y <= b |- a <= d * x + (1 - d) * y <= b",
     "n^2 >= n",
+    "floor(min(n, m) + ind(A) * abs(i)) = min(n, m) + ind(A) * abs(i)",
 ]
 SQUARES = [
     "2 * x * y <= x^2 + y^2",
@@ -60,6 +61,9 @@ POWERS = [
     "x > 0; m >= 2; Phi(u, (x * (1/m))^(1/(1 - 1/m))) |- Phi(u, (x/m)^(m/(m - 1)))",
     "x >= 0 |- x^(1/2) = sqrt(x)",
     "8^(2/3) = 4",
+    "x^(2 * n) >= 0 and (-1)^(2 * n) = 1",
+    "abs(x) <= 1 |- abs(x^n) <= 1",
+    "x != 1 |- (x^n - 1)/(x - 1) + x^n = (x^(n + 1) - 1)/(x - 1)",
 ]
 LOGARITHMS = [
     "0 < d <= 1; m >= 1 |- (C ==> x <= ln(1/d)/m) <==> d <= (if C then exp(-m*x) else 1)",
@@ -87,6 +91,7 @@ FALSE = [
     "x >= 0 |- exp(ln(x)) = x",
     "x >= 0 |- x^(y + 1) = x^y * x",
     "0^n = 0",
+    "x^n >= 0",
     "x <= 1 |- (1 - x)^m >= 1 - m * x + 1",
     "exp(x) > 1 + x",
     "x^2 - 2 * x + 1 > 0",

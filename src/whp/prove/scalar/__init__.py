@@ -1,7 +1,9 @@
 """The prover for goals with no quantifier. It is not trusted: the kernel checks all that it finds.
 
-`branch` searches over cases, with `simplex` for linear arithmetic. On a branch that stays open,
-`strategy` tries signs, whole numbers and congruence, and then `algebra`.
+`branch` refutes the negated goal by cases, with `simplex` for linear arithmetic. On a branch that
+stays open, `strategy` tries `signs`, `wholes` and `congruence`, and then `algebra`: `normal_form`,
+`peeling`, `tangents` and `products`. Each of these only adds `facts` or names a case to split on,
+so a new method is one more source of facts. The `laws` that they use come from the axioms.
 """
 
 from whp.prove.scalar.budget import Effort

@@ -374,9 +374,16 @@ class NormalForm:
         lower = (laws.power(base, exponent - k) for k in range(1, _MAX_STEPS + 1))
         if not step and any(normal(each) in self.signs.branch.atoms for each in lower):
             step = self.signs.instance(whole_laws.pow_step, base, normal(exponent - 1))
-        if not step:
+        if step:
+            return step
+        if not (sign := self.positive(scaled(polynomial(base), -1))):
             self.doubt(polynomial(exponent if base is ZERO else base))
-        return step
+            return None
+        for law in (whole_laws.even_power, whole_laws.odd_power):
+            if step := self.signs.instance(law, base, exponent, met=[sign]):
+                return step
+        self.doubts[whole_laws.even_power.part(1, atom.args)] = False
+        return None
 
 
 def _replaced(term: Term, args: list[Term], equations: dict[int, Fact]) -> Theorem:

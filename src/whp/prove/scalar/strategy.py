@@ -97,7 +97,7 @@ class _Strategy:
         """Splits that may help, each offered when all that is cheaper has failed."""
         branch, limits = signs.branch, self.limits
         if branch.guesses < limits.guesses:
-            for clause in signs.wholes.splits(signs.wholes.stated):
+            for clause in signs.wholes.splits():
                 if clause.formula not in branch.known:
                     branch.add(clause)
                     yield TRUE
@@ -109,10 +109,10 @@ class _Strategy:
         comparisons = [fact for fact in literals if fact.relation]
         # Once algebra has failed, it waits till the clauses that are left have been split.
         is_waiting = "algebra" in branch.done and clauses and branch.guesses < limits.guesses
-        is_new = not is_waiting and branch.is_new(("algebra", *comparisons))
+        is_new = not is_waiting and tuple(comparisons) not in branch.done
         if is_new and any(map(_is_nonlinear, comparisons)) and self._has_hope(comparisons):
             yield from self._by_algebra(branch, comparisons)
-        branch.done.add("algebra")
+        branch.done.update(["algebra"] if is_waiting else ["algebra", tuple(comparisons)])
         for clause in clauses:
             yield branch.open_options(clause)[0]
 

@@ -53,6 +53,11 @@ def floor_is_whole() -> Hints:
     return [*_meaning(_floor(a)), axiom("floor_shift", 0, a), axiom("floor_zero", 0)]
 
 
+@lemma(whole(a), eq(_floor(a), a))
+def floor_of_whole() -> Hints:
+    return _meaning(a)
+
+
 @lemma(eq(a, b), whole(b), whole(a))
 def whole_if_equal() -> Hints:
     return [same("whole", a, b)]
@@ -111,17 +116,27 @@ def parity_alternates() -> Hints:
     return [*is_whole, *cases, *odd, *even]
 
 
+def _of_negative(y: Term) -> Hints:
+    sign, size = if_(whole(y / 2), 1, -1), exp(y * ln(-a))
+    return [rules.unfold(power(a, y)), scaled_by(sign, 1, size), scaled_by(sign, -1, size)]
+
+
+@lemma(lt(a, 0), whole(b * HALF), eq(power(a, b), exp(b * ln(-a))))
+def even_power() -> Hints:
+    return _of_negative(b)
+
+
+@lemma(lt(a, 0), not_(whole(b * HALF)), eq(power(a, b), -exp(b * ln(-a))))
+def odd_power() -> Hints:
+    return _of_negative(b)
+
+
 @lemma(whole(b), or_(le(0, b), not_(eq(a, 0))), eq(power(a, b + 1), a * power(a, b)))
 def pow_step() -> Hints:
-    def of_negative(y: Term) -> Hints:
-        sign, size = if_(whole(y / 2), 1, -1), exp(y * ln(-a))
-        return [scaled_by(sign, 1, size), scaled_by(sign, -1, size)]
-
     now, size = power(a, b), exp(b * ln(-a))
     values = [scaled_by(now, value, a) for value in (exp(b * ln(a)), size, -size)]
     steps = [exp_plus_ln(a, b * ln(a)), exp_plus_ln(-a, b * ln(-a)), scaled_by(a, 0, now)]
-    negative = [parity_alternates(b), *of_negative(b), *of_negative(b + 1)]
-    return [rules.unfold(now), rules.unfold(power(a, b + 1)), *values, *steps, *negative]
+    return [*values, *steps, parity_alternates(b), *_of_negative(b), *_of_negative(b + 1)]
 
 
 @lemma(whole(b), not_(eq(a, 0)), eq(power(a, b), power(a, b + 1) * inv(a)))

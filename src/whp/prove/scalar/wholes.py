@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import reduce
 
 from flint import fmpq
@@ -25,8 +25,10 @@ from whp.prove.scalar.facts import (
 )
 from whp.prove.scalar.lemma import Lemma
 from whp.prove.scalar.polynomials import NIL, added, atoms_of, content, scaled, single, without
+from whp.prove.scalar.reading import CHOICES
 from whp.prove.scalar.simplex import Value
 from whp.terms.build import whole
+from whp.terms.sorts import REAL
 from whp.terms.term import Term, number
 
 _MAX_DETOURS = 3
@@ -35,9 +37,9 @@ _MAX_DETOURS = 3
 class Wholes:
     def __init__(self, branch: Branch) -> None:
         self.branch = branch
-        self.stated = [fact for fact in branch.literals if fact.formula.op == "whole"]
+        self._stated = [fact for fact in branch.literals if fact.formula.op == "whole"]
         self._detours = [
-            *((polynomial(fact.formula.args[0]), fact) for fact in self.stated),
+            *((polynomial(fact.formula.args[0]), fact) for fact in self._stated),
             *((fact.gap, fact) for fact in branch.literals if fact.relation == EQUAL),
         ]
 
@@ -77,12 +79,22 @@ class Wholes:
         return {atom: known[whole(atom)] for atom in atoms_of([part]) if whole(atom) in known}
 
     def learn(self, atom: Term) -> None:
-        """Record that a power is whole, if it is."""
-        if atom.op == "pow" and whole(atom) not in self.branch.known:
+        """Record that a power or a choice is whole, or that a floor changes nothing, if so."""
+        if atom.sort is not REAL or (atom, "whole") in self.branch.done:
+            return
+        fact = None
+        if atom.op == "pow":
             base, exponent = map(polynomial, atom.args)
             sign = self.branch.tableau.show(exponent, WEAK)
             if sign and (first := self.show(base)) and (second := self.show(exponent)):
-                self.branch.add(laws.whole_power.given(atom.args, first, second, sign))
+                fact = laws.whole_power.given(atom.args, first, second, sign)
+        elif atom.op in CHOICES:
+            fact = self.show(single(atom))
+        elif atom.op == "floor" and (inside := self.show(polynomial(atom.args[0]))):
+            fact = laws.floor_of_whole.given(atom.args, inside)
+        if fact:
+            self.branch.done.add((atom, "whole"))
+            self.branch.add(fact)
 
     def tighten(self, fact: Fact) -> None:
         """Round a comparison of whole numbers, so that `a < b` gives `a + 1 <= b`."""
@@ -98,9 +110,9 @@ class Wholes:
         for side in sides:
             self.branch.tableau.add(_rounded(side, 1 / scale, atoms))
 
-    def splits(self, facts: Iterable[Fact]) -> Iterator[Fact]:
+    def splits(self) -> Iterator[Fact]:
         """For each whole term that the model puts between two whole numbers, that it is not."""
-        for fact in facts:
+        for fact in self._stated:
             part = polynomial(fact.formula.args[0])
             below = _whole_below(self.branch.tableau.value(part))
             if below is not None:
