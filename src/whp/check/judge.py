@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 from whp import refute
 from whp.check.session import OutOfTime
 from whp.elaborate.outline import Obligation
 from whp.kernel.rules import Theorem
-from whp.prove.context import Context
+from whp.prove.atoms import opaque_parts
+from whp.prove.context import ALLOWANCE, Context, Depth
 from whp.prove.explain import what_is_left
 from whp.prove.search import attempt
 from whp.results.source import Span
 from whp.results.verdicts import Verdict, Witness
 from whp.terms.printing import show
 from whp.terms.term import Term
+
+_SHORT_SEARCH = 1200
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,11 @@ def cut_short(reason: OutOfTime) -> Failure:
     return Failure(Verdict.OPEN, f"{reason}; try a step in between")
 
 
-def proof_of(context: Context, formula: Term) -> Theorem | None:
+def proof_of(
+    context: Context, formula: Term, depth: Depth = Depth.STEP, work: int = ALLOWANCE
+) -> Theorem | None:
     """The prover is not trusted to answer the question that it was asked, so this checks."""
-    theorem = attempt(context, formula)
+    theorem = attempt(context, formula, depth, work)
     if theorem is None:
         return None
     if theorem.formula is not formula or not theorem.hypotheses.issubset(context.assumptions):
@@ -87,13 +92,28 @@ def with_means(context: Context, proofs: Sequence[Theorem]) -> Context:
     return context.knowing(*means) if means else context
 
 
-def truth(context: Context, formula: Term) -> Theorem | Failure:
-    """Of a formula that is known to be defined."""
+def truth(context: Context, formula: Term, doubted: Set[str]) -> Theorem | Failure:
+    """Of a formula that is known to be defined. `doubted` names the steps that failed before it.
+
+    A step that only carries on from a failed one is not a second mistake, so it is not refuted.
+    """
+    if not any(fact.rests_on & doubted for fact in context.facts):
+        return _truth(context, formula)
+    alone = _truth(context.not_resting_on(doubted), formula)
+    return (proof_of(context, formula) or alone) if isinstance(alone, Failure) else alone
+
+
+def _truth(context: Context, formula: Term) -> Theorem | Failure:
+    """Neither side gets its long search before the other has had its short one."""
     witness = counterexample(context, formula, effort=refute.Effort.QUICK)
     if witness is None:
-        if (proof := proof_of(context, formula)) is not None:
+        if (proof := proof_of(context, formula, Depth.WIDE, _SHORT_SEARCH)) is not None:
             return proof
-        witness = counterexample(context, formula)
+        is_scalar = not opaque_parts(formula)  # then even the long search for a proof is short
+        witness = None if is_scalar else counterexample(context, formula)
+        if witness is None and (proof := proof_of(context, formula)) is not None:
+            return proof
+        witness = counterexample(context, formula) if is_scalar else witness
     if witness is not None:
         return Failure(Verdict.REFUTED, "this is false", witness)
     return Failure(Verdict.OPEN, what_is_left(context, formula))

@@ -111,22 +111,22 @@ class Ledger:
         try:
             with self.session.timed(span):
                 context, trouble = self.with_citations(frame, reason)
-                proofs = self._prove(context, span, formula, obligations, reason)
+                proofs = self.prove(context, span, formula, obligations, reason)
         except OutOfTime as reason_to_stop:
             return judge.cut_short(reason_to_stop)
         if isinstance(proofs, Failure):
             if proofs.verdict is not Verdict.OPEN:
                 return proofs
             return replace(proofs, message="; ".join([*trouble, proofs.message]))
-        return proofs, self._spot_check(context, span, proofs[-1])
+        return proofs, self.spot_check(context, span, proofs[-1])
 
-    def _prove(
+    def prove(
         self,
         context: Context,
         span: Span,
         formula: Term,
         obligations: Sequence[Obligation],
-        reason: Sequence[Citation],
+        reason: Sequence[Citation] = (),
     ) -> list[Theorem] | Failure:
         defined = judge.definedness(context, obligations)
         if isinstance(defined, Failure):
@@ -138,10 +138,10 @@ class Ledger:
                 *defined,
                 kernel.trust(f"sorry in {self.theorem_name}, line {span.line}", formula),
             ]
-        proof = judge.truth(judge.with_means(context, defined), formula)
+        proof = judge.truth(judge.with_means(context, defined), formula, self._admitted)
         return proof if isinstance(proof, Failure) else [*defined, proof]
 
-    def _spot_check(self, context: Context, span: Span, proof: Theorem) -> SpotCheck | None:
+    def spot_check(self, context: Context, span: Span, proof: Theorem) -> SpotCheck | None:
         checker = self.session.spot_checker
         if checker is None or proof.rests_on or proof.formula is TRUE:
             return None

@@ -15,7 +15,7 @@ from whp.check.judge import Failure
 from whp.check.session import OutOfTime, Session
 from whp.check.steps import Frame, Ledger
 from whp.check.walker import Walker
-from whp.elaborate.outline import Conclude, Inexpressible, Obligation, Statement, Variable
+from whp.elaborate.outline import Conclude, Inexpressible, Obligation, Proof, Statement, Variable
 from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
 from whp.prove import logic
@@ -60,22 +60,36 @@ class _Check:
         self.frame = frame
 
     def result(self) -> TheoremResult:
+        statement, outcome = self.statement, None
         try:
+            # With no proof to walk, the whole theorem is one piece of work.
             with self.session.timed(self.blank.span):
                 unsettled = self._premises_defined()
+                if unsettled is not None and unsettled.verdict is Verdict.UNDEFINED:
+                    return self._failed(unsettled)
                 if unsettled is None and self._contradictory():
                     message = "the assumptions contradict each other"
                     return replace(self.blank, verdict=Verdict.VACUOUS, message=message)
+                if statement.proof is None and statement.heading.kind != "axiom":
+                    outcome = self._by_search()
         except OutOfTime as reason:
             unsettled = judge.cut_short(reason)
-        if unsettled is not None and unsettled.verdict is Verdict.UNDEFINED:
-            return self._failed(unsettled)
-        if self.statement.heading.kind == "axiom":
+        if statement.heading.kind == "axiom":
             return self._cited_on_trust()
-        outcome = self._by_search() if self.statement.proof is None else self._by_proof()
-        if isinstance(outcome, Failure):
-            return self._failed(outcome if outcome.witness else unsettled or outcome)
-        return self._failed(unsettled) if unsettled else self._established(outcome)
+        if statement.proof is not None:
+            outcome = self._by_proof(statement.proof)
+        if isinstance(outcome, Failure) and (outcome.witness or unsettled is None):
+            return self._failed(outcome)
+        if unsettled is not None:
+            return self._failed(unsettled)
+        assert isinstance(outcome, Theorem)
+        result = self._established(outcome)
+        if statement.proof is not None:
+            return result
+        return replace(
+            result,
+            spot_check=self.ledger.spot_check(self.frame.context, statement.claim.span, outcome),
+        )
 
     def _premises_defined(self) -> Failure | None:
         unsettled = None
@@ -105,20 +119,19 @@ class _Check:
 
     def _by_search(self) -> Theorem | Failure:
         claim = self.statement.claim
-        outcome = self.ledger.examine(self.frame, claim.span, claim.formula, claim.obligations)
+        outcome = self.ledger.prove(
+            self.frame.context, claim.span, claim.formula, claim.obligations
+        )
         if isinstance(outcome, Failure):
             message = (
                 "the statement is false" if outcome.verdict is Verdict.REFUTED else outcome.message
             )
             return replace(outcome, message=message, where=outcome.where or claim.span)
-        proofs, spot = outcome
-        self.ledger.rests_on.update(*(proof.rests_on for proof in proofs))
-        self.blank = replace(self.blank, spot_check=spot)
-        return proofs[-1]
+        self.ledger.rests_on.update(*(proof.rests_on for proof in outcome))
+        return outcome[-1]
 
-    def _by_proof(self) -> Theorem | Failure:
-        claim, proof, ledger = self.statement.claim, self.statement.proof, self.ledger
-        assert proof is not None
+    def _by_proof(self, proof: Proof) -> Theorem | Failure:
+        claim, ledger = self.statement.claim, self.ledger
         walker = Walker(ledger, self.frame)
         theorem = walker.run(proof, self.frame, claim.formula)
         if ledger.failures:

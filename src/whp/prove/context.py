@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, TypeVar
@@ -120,6 +120,16 @@ class Context:
             return replace(self, rules=tuple(others))
 
         return self.once(("without", rule), drop, self)
+
+    def not_resting_on(self, names: Set[str]) -> Context:
+        """The same place, with no memory and without the facts that rest on these."""
+        return replace(
+            self,
+            work=Workspace(self.work.toolbox, self.work.search),
+            facts=tuple(fact for fact in self.facts if not fact.rests_on & names),
+            rules=tuple(rule for rule in self.rules if not rule.theorem.rests_on & names),
+            cited=tuple(fact for fact in self.cited if not fact.rests_on & names),
+        )
 
     def _has(self, theorem: Theorem) -> bool:
         return any(fact.formula is theorem.formula for fact in self.facts)

@@ -1,0 +1,60 @@
+"""Every example in the README and the docs runs, and prints what the page says.
+
+A `whp` block that starts with `# NAME.whp` is that file; any other `whp` block must verify. In a
+`console` block, each `$ whp ...` is run. Times are ignored, and `...` stands for any lines.
+"""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from command_line import whp
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def without_times(text):
+    return re.sub(r"\d+\.\d+ s\b", "0 s", text).strip()
+
+
+def prints(expected, actual):
+    pieces = re.split(r"^\.\.\.$\n?", without_times(expected), flags=re.MULTILINE)
+    return re.fullmatch(".*".join(map(re.escape, pieces)), without_times(actual), re.DOTALL)
+
+
+def test_output_that_differs_is_noticed():
+    assert prints("a  0.1 s\n...\nd", "a  2.25 s\nb\nc\nd\n")
+    assert not prints("a\n...\nd", "a\nb\n")
+
+
+def run_session(text):
+    for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        program, *arguments = shlex.split(command)
+        assert program == "whp"
+        if ">" in arguments:
+            Path(arguments[-1]).write_text(whp(*arguments[:-2]).out)
+        else:
+            ran = whp(*arguments)
+            assert prints(output, ran.out + ran.err), f"$ {command}\n{ran.out}{ran.err}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_and_links_of_a_page(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text()
+    for language, body in BLOCK.findall(text):
+        if language == "console":
+            run_session(body)
+        elif language == "whp" and (named := re.match(r"# (\S+\.whp)\n", body)):
+            Path(named[1]).write_text(body)
+        elif language == "whp":
+            Path("example.whp").write_text(body)
+            ran = whp("verify", "example.whp")
+            assert ran.status == 0, ran.out
+    for target in re.findall(
+        r"\]\(([\w./]+)(?:#[\w-]+)?\)", BLOCK.sub("", re.sub("`.*?`", "", text))
+    ):
+        assert (page.parent / target).exists(), target

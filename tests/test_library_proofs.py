@@ -1,0 +1,60 @@
+"""The library is proved from the axioms, and states what it is meant to state."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+from claims import module_of
+from command_line import verify, whp
+
+STATEMENTS = module_of((Path(__file__).parent / "data" / "statements.whp").read_text())
+PROMISED = [
+    "markov",
+    "antimonotone_mean",
+    "quantifier_reversal",
+    "pac_bayes_realizable",
+    "regret_decomposition",
+]
+
+
+@cache
+def cold_run():
+    return verify("--no-cache", "--spot-check", "--timeout", 60)
+
+
+@pytest.mark.xdist_group("library")
+def test_the_whole_library_passes_from_the_axioms_alone():
+    run = cold_run()
+    assert [(t["name"], t["message"]) for t in run.json["theorems"] if not t["passed"]] == []
+    assert [t["name"] for t in run.json["theorems"] if t["axioms"]] == []
+    assert {(name, "proved") for name in PROMISED} <= set(run.verdicts)
+    assert run.status == 0
+
+
+@pytest.mark.xdist_group("library")
+def test_the_spot_check_agrees_with_the_library():
+    steps = [step for theorem in cold_run().json["theorems"] for step in theorem["steps"]]
+    opinions = [step["spot_check"] for step in steps if step["spot_check"]]
+    assert sum(opinion["points"] > 0 for opinion in opinions) >= 50
+    assert [opinion for opinion in opinions if not opinion["agrees"]] == []
+
+
+@pytest.mark.parametrize("name", PROMISED)
+def test_a_theorem_has_the_promised_statement(name):
+    shown = whp("show", name).out
+    without_proof = re.split(r"^\s*proof\b", shown, maxsplit=1, flags=re.MULTILINE)[0]
+    ours, promised = module_of(without_proof).statement(name), STATEMENTS.statement(name)
+    assert ours.formula is promised.formula
+
+
+def test_a_shown_theorem_verifies_until_its_last_inequality_is_turned(tmp_path):
+    file = tmp_path / "t.whp"
+    text = whp("show", "pac_bayes_realizable").out
+    file.write_text(text)
+    assert whp("verify", file, "--timeout", 60).status == 0
+
+    at = text.rindex("<=", text.index("show"), text.index("proof", text.index("show")))
+    file.write_text(text[:at] + ">" + text[at + 2 :])
+    run = verify(file, "--timeout", 5)
+    assert (run.status, run.verdicts) == (1, [("pac_bayes_realizable", "refuted")])
