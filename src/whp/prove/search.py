@@ -13,6 +13,7 @@ from whp.prove.abstraction import with_names
 from whp.prove.atoms import STRUCTURED, around, is_quantified, opaque_forms, opaque_parts
 from whp.prove.averages import AVERAGES, Average, pointwise
 from whp.prove.context import ALLOWANCE, Context, Depth, Exhausted, Workspace
+from whp.prove.derivatives import by_derivative
 from whp.prove.events import prove_likely
 from whp.prove.evidence import Evidence
 from whp.prove.instances import whole_instances
@@ -176,6 +177,7 @@ def _methods(
             yield by_algebra()
     if depth is Depth.STEP:
         yield with_names(context, goal, evidence.facts, Effort.FULL) or by_algebra(Effort.FULL)
+        yield by_derivative(context, goal, evidence.facts)
     yield _under_binders(context, goal, depth)
     if evidence.guess():
         yield by_algebra()
