@@ -1,0 +1,88 @@
+"""Inequalities between elementary functions, by the sign of a derivative.
+
+`descent` is the search. It takes from `forms` the ways to write a gap, and from `plans` the
+variable to move and where from; `points` rules out what is false before any proof is tried.
+`mean_value` turns the sign of a derivative into a comparison of values, through the kernel.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from whp.kernel import rules as kernel
+from whp.kernel.ring import normal
+from whp.kernel.rules import Theorem
+from whp.prove import logic
+from whp.prove.atoms import is_opaque, parts
+from whp.prove.context import Context
+from whp.prove.derivatives.descent import Descent
+from whp.prove.scalar.branch import taken_apart
+from whp.prove.scalar.reading import is_tractable
+from whp.prove.scalar.relevance import neighbourhood, within
+from whp.terms.sorts import BOOL, REAL
+from whp.terms.term import Term, var
+
+__all__ = ["by_derivative"]
+
+_CURVED = frozenset("exp ln log2 sqrt pow cosh sinh tanh sin cos atan kl".split())  # noqa: SIM905
+_MOST_UNKNOWNS = 8
+_MOST_NEIGHBOURS = 4
+
+
+def by_derivative(context: Context, goal: Term, more: Sequence[Theorem]) -> Theorem | None:
+    """Prove the goal for all values of its variables and opaque atoms that meet the facts."""
+    if goal.op not in ("le", "lt") or not is_tractable(goal):
+        return None
+    names = _Names()
+    general = names.general(goal)
+    if len(general.free) > _MOST_UNKNOWNS:
+        return None
+    stated = {
+        names.general(fact.formula): fact
+        for fact in (*context.facts, *more)
+        if is_tractable(fact.formula)
+    }
+    facts = [part for formula in stated for part in taken_apart(kernel.assume(formula))]
+    seeds = [x for x in names.terms if x in general.free]
+    near = within(facts, neighbourhood(facts, seeds, _MOST_NEIGHBOURS))
+    closest = within(facts, set(seeds))
+    if not any(map(_is_curved, (general, *(fact.formula for fact in closest)))):
+        return None
+    descent = Descent()
+    for chosen in (closest, near) if len(near) > len(closest) else (closest,):
+        if proof := descent.prove([fact.theorem for fact in chosen], general):
+            used = [formula for formula in stated if formula in proof.hypotheses]
+            for formula in reversed(used):
+                proof = kernel.discharge(formula, proof)
+            premises = (stated[formula] for formula in used)
+            return logic.restate(logic.use(names.particular(proof), *premises), goal)
+    return None
+
+
+def _is_curved(formula: Term) -> bool:
+    return any(part.op in _CURVED and part.free for part in parts(normal(formula)))
+
+
+class _Names:
+    """A new variable for each variable or opaque atom, so that any of them can be moved."""
+
+    def __init__(self) -> None:
+        self.terms: dict[Term, Term] = {}
+        self._names: dict[Term, Term] = {}
+
+    def general(self, term: Term) -> Term:
+        is_scalar = all(arg.sort in (REAL, BOOL) for arg in term.args)
+        if term.op != "var" and is_scalar and not is_opaque(term):
+            return term.with_args(tuple(map(self.general, term.args)))
+        key = normal(term) if is_tractable(term) else term
+        if key not in self._names:
+            name = self._names[key] = var(f"unknown'{len(self._names)}", term.sort)
+            self.terms[name] = term
+        return self._names[key]
+
+    def particular(self, theorem: Theorem) -> Theorem:
+        """A theorem with no hypothesis, about the terms that its variables stand for."""
+        used = [name for name in self.terms if name in theorem.formula.free]
+        for name in reversed(used):
+            theorem = kernel.generalise(name, theorem)
+        return logic.use(theorem, *(self.terms[name] for name in used))

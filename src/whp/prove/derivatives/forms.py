@@ -1,0 +1,54 @@
+"""Consequences of an inequality. To refute any of them is to refute it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from whp.kernel.ring import Polynomial, to_term, value_of
+from whp.prove.scalar import laws
+from whp.prove.scalar.facts import EQUAL, STRICT, Fact, product, summed
+from whp.prove.scalar.normal_form import NormalForm
+from whp.prove.scalar.peeling import logarithms, squares, stripped
+from whp.prove.scalar.polynomials import atoms_of, direction, in_powers_of
+
+_MOST_FORMS, _MOST_TERMS = 10, 40
+
+
+def forms_of(denial: Fact, given: Sequence[Fact], form: NormalForm) -> list[Fact]:
+    """The denial, in normal form, and what comes of clearing it and of peeling a function off."""
+    found = [denial, *stripped(denial, form)]
+    for fact in found[1:]:
+        for peeled in (*logarithms(fact, form), *squares(fact, form), *_isolated(fact, form)):
+            found.append(form.simplified(peeled))
+    found += [joined for fact in found for other in given for joined in _joined(fact, other)]
+    distinct = {direction(fact.gap): fact for fact in reversed(found)}
+    kept = [fact for fact in found if distinct[direction(fact.gap)] is fact]
+    for fact in kept:
+        form.tableau.add(fact)
+    small = (fact for fact in dict.fromkeys(kept) if len(fact.gap) <= _MOST_TERMS)
+    return list(small)[:_MOST_FORMS]
+
+
+def _isolated(fact: Fact, form: NormalForm) -> Iterator[Fact]:
+    """The inequality over the coefficient of a logarithm, whose derivative then has none."""
+    for atom in atoms_of([fact.gap]):
+        powers = in_powers_of(atom, fact.gap)
+        if atom.op in ("ln", "atan") and atom.free and max(powers) == 1:
+            sign = form.sign(powers[1]) if value_of(powers[1]) is None else None
+            if sign and sign.relation == STRICT:
+                yield product(fact, laws.inv_positive.given((to_term(sign.gap),), sign))
+
+
+def _joined(fact: Fact, other: Fact) -> Iterator[Fact]:
+    """Their sum, where that trades a variable for a function that bounds it."""
+    if other.relation != EQUAL and _has_function(other.gap):
+        for monomial, weight in other.gap.items():
+            is_variable = len(monomial) == 1 and monomial[0].op == "var"
+            if is_variable and monomial in fact.gap and fact.gap[monomial] * weight < 0:
+                total = summed(fact, other, -fact.gap[monomial] / weight)
+                if monomial[0] not in to_term(total.gap).free:
+                    yield total
+
+
+def _has_function(part: Polynomial) -> bool:
+    return any(atom.args and atom.free for atom in atoms_of([part]))

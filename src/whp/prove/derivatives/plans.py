@@ -1,0 +1,145 @@
+"""Which variable of a gap to move, and from where."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from whp.kernel.certificates import KernelError
+from whp.kernel.ring import Polynomial, by_digest, normal, polynomial, to_term
+from whp.prove.atoms import parts, size
+from whp.prove.derivatives.mean_value import slope_of
+from whp.prove.derivatives.points import Points, bounds_on
+from whp.prove.scalar.factoring import factors
+from whp.prove.scalar.facts import Fact
+from whp.prove.scalar.normal_form import NormalForm
+from whp.prove.scalar.polynomials import added, atoms_of, direction, in_powers_of, multiplied
+from whp.prove.scalar.reading import is_tractable
+from whp.terms.build import ONE, ZERO, op
+from whp.terms.term import Term, scope
+
+
+class Curve(NamedTuple):
+    """A gap as a function of one of its variables. `denial` says that it is below 0, or at most."""
+
+    denial: Fact
+    x: Term
+    gap: Term
+    slope: Term
+
+    def at(self, value: Term) -> Term:
+        return scope(self.x, self.gap)(value)
+
+
+class Plan(NamedTuple):
+    """The gap is least at the one place; or it is concave, and so least at one of the two."""
+
+    curve: Curve
+    places: tuple[Term, ...]
+
+
+def plans_for(
+    denials: Sequence[Fact], formulas: Sequence[Term], points: Points, form: NormalForm
+) -> Iterator[Plan]:
+    """The plans that the points do not rule out, the likeliest first."""
+    curves = [curve for denial in denials for curve in _curves(denial) if points.allow(curve.gap)]
+    curves.sort(key=_difficulty)
+    loose: list[Plan] = []
+    for is_solved in (False, True):
+        for curve in curves:
+            landmarks = _landmarks(curve, formulas)
+            roots = (x for x in _roots(curve, form) if x not in landmarks)
+            for place in roots if is_solved else landmarks:
+                if points.allow(curve.slope * (curve.x - place)) and _may_start(
+                    curve, place, points
+                ):
+                    if points.vanish(curve.at(place)) or _kinds(curve.slope, curve.x) < 2:
+                        yield Plan(curve, (place,))
+                    else:
+                        loose.append(Plan(curve, (place,)))
+    for curve in curves:
+        ends = [end for end in bounds_on(curve.x, formulas) if _may_start(curve, end.value, points)]
+        lows, highs = ([e.value for e in ends if e.is_lower == way] for way in (True, False))
+        if lows and highs and points.allow(-slope_of(curve.slope, curve.x)[0]):
+            yield Plan(curve, (lows[0], highs[0]))
+    yield from loose
+
+
+def _curves(denial: Fact) -> Iterator[Curve]:
+    gap = normal(-to_term(denial.gap))
+    for x in sorted(gap.free, key=by_digest):
+        try:
+            slope, _ = slope_of(gap, x)
+        except KernelError:  # not smooth
+            continue
+        if is_tractable(slope):
+            yield Curve(denial, x, gap, normal(slope))
+
+
+def _may_start(curve: Curve, place: Term, points: Points) -> bool:
+    return place.free <= curve.gap.free and points.allow(curve.at(place))
+
+
+def _difficulty(curve: Curve) -> tuple[int, int]:
+    return _kinds(curve.slope, curve.x), size(curve.slope)
+
+
+def _kinds(term: Term, x: Term) -> int:
+    """How many unrelated functions of x the term is algebraic in. With one, algebra may do."""
+    found: set[object] = set()
+    pending = [term]
+    while pending:
+        part = pending.pop()
+        if x not in part.free:
+            continue
+        if part.op == "exp":
+            moving = {m: c for m, c in polynomial(part.args[0]).items() if _moves(m, x)}
+            found.add(frozenset(map(direction, (moving, added({}, moving, -1)))))
+        elif part.op in ("var", "ln", "atan", "sin", "cos"):
+            found.add(part)
+        else:
+            pending += part.args
+    return len(found)
+
+
+def _moves(monomial: Sequence[Term], x: Term) -> bool:
+    return any(x in atom.free for atom in monomial)
+
+
+def _landmarks(curve: Curve, formulas: Sequence[Term]) -> list[Term]:
+    """The ends of the range, 0, 1, the other variables, and where a function has a plain value."""
+    x = curve.x
+    places = [bound.value for bound in bounds_on(x, formulas)]
+    places += [ZERO, ONE, *sorted(curve.gap.free - {x}, key=by_digest)]
+    for part in parts(curve.gap):
+        if part.op in ("exp", "ln"):
+            places += _solved(polynomial(part.args[0] - int(part.op == "ln")), x)
+    return list(dict.fromkeys(places))
+
+
+def _roots(curve: Curve, form: NormalForm) -> Iterator[Term]:
+    """Where a factor of the slope is 0."""
+    slope = polynomial(curve.slope)
+    if equation := form.equation(slope):
+        slope = added(slope, equation.gap)
+    if cleared := form.cleared(slope):
+        slope = added(multiplied(slope, cleared[0].gap), cleared[1].gap)
+    for factor in factors(slope, form.budget):
+        yield from _solved(factor, curve.x)
+
+
+def _solved(part: Polynomial, x: Term, value: Term = ZERO) -> Iterator[Term]:
+    """The x at which the polynomial has the value, if x is in one atom that can be undone."""
+    moving = [atom for atom in atoms_of([part]) if x in atom.free]
+    if len(moving) != 1:
+        return
+    (atom,) = moving
+    powers = in_powers_of(atom, part)
+    if powers.keys() - {0} != {1}:
+        return
+    root = normal((value - to_term(powers.get(0, {}))) / to_term(powers[1]))
+    undone = {"exp": op("ln", root), "ln": op("exp", root), "sqrt": root * root, "inv": ONE / root}
+    if atom is x:
+        yield root
+    elif atom.op in undone:
+        yield from _solved(polynomial(atom.args[0]), x, undone[atom.op])
