@@ -9,7 +9,7 @@ from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import around, is_opaque, parts, size
-from whp.prove.context import Context
+from whp.prove.context import Context, Depth
 from whp.prove.scalar import Effort
 from whp.terms.build import le, lt
 from whp.terms.sorts import REAL
@@ -44,7 +44,9 @@ def with_names(
     """Prove the goal for any values of its repeated subterms that meet the known facts."""
     if not (terms := _repeated(goal)):
         return None
-    signs = (context.prove(lt(0, term)) or context.prove(le(0, term)) for term in terms)
+    signs = [context.prove(lt(0, term)) or context.prove(le(0, term)) for term in terms]
+    fractions = [term for term, sign in zip(terms, signs, strict=True) if sign is not None]
+    signs += [context.prove(le(term, 1), Depth.PLAIN) for term in fractions]
     names = [var(f"named'{index}", REAL) for index in range(len(terms))]
 
     def general(formula: Term) -> Term:

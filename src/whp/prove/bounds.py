@@ -19,13 +19,14 @@ from whp.prove.atoms import is_opaque, opaque_parts
 from whp.prove.averages import Average
 from whp.prove.context import Context, Depth, pieces
 from whp.prove.events import Drawing
-from whp.prove.instances import instances
+from whp.prove.instances import bounding_instances, instances
 from whp.prove.laws import Law, by_law
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
 from whp.terms.build import ONE, ZERO, add, and_, eq, if_, in_range, le, lt, mul, op
 from whp.terms.term import Term, fun, number, scope, var
 
+_SMALL = ("tanh", "sin", "cos", "var")
 _INCREASING = ("exp", "ln", "sqrt", "floor", "ceil")
 
 
@@ -69,7 +70,7 @@ class Bounder:
 
     def _from_facts(self, term: Term, above: bool) -> Theorem | None:
         """The tightest known numeral, or else the first known bound that leads to one that fits."""
-        known = list(self._stated(term, above))
+        known = list(self.stated(term, above))
         numeric = [fact for fact in known if _end(fact, above).op == "num"]
         if numeric:
             return min(numeric, key=lambda fact: _end(fact, above).data * (1 if above else -1))
@@ -79,9 +80,12 @@ class Bounder:
                 return _chain(fact, further, above)
         return None
 
-    def _stated(self, term: Term, above: bool) -> Iterator[Theorem]:
+    def stated(self, term: Term, above: bool) -> Iterator[Theorem]:
+        """The bounds that the facts give for this very term, whatever variables they have."""
         context, focus = self.context, opaque_parts(term)[:1] if is_opaque(term) else ()
         facts = list(context.facts)
+        if term.args and not focus:
+            facts += [part for each in bounding_instances(context, term) for part in pieces(each)]
         for rule in (*context.rules, *context.work.toolbox.rules) if focus else ():
             if rule.source is not Source.CITED and any(t.op == term.op for t in rule.triggers):
                 found = instances(context, rule, focus, focus, Depth.SIDE)
@@ -100,10 +104,13 @@ class Bounder:
                             yield proof
 
     def _from_trial(self, term: Term, above: bool) -> Theorem | None:
-        if term.op in ("add", "mean", "sum", "var") and above:
+        """Try 0 and then 1 or -1, which settles the functions whose range is known."""
+        if is_opaque(term) or (above and term.op not in _SMALL):
             return None
-        trials = (_ordered(term, end, above) for end in (ZERO, ONE if above else -ONE))
-        return next(filter(None, map(self.context.prove, trials)), None)
+        for end in (ZERO, ONE if above else -ONE) if term.op in _SMALL else (ZERO,):
+            if (found := self.context.scalar(_ordered(term, end, above), Effort.QUICK)) is not None:
+                return found
+        return None
 
     def from_parts(self, term: Term, above: bool) -> Theorem | None:
         match term.op:
@@ -147,7 +154,8 @@ class Bounder:
             if sign and (found := self.bound(second, above == positive)):
                 law = _scale if positive else _scale_down
                 return by_law(law, [first, *found.formula.args], sign, found)
-        signs = [self.context.prove(le(0, factor)) for factor in (first, second)]
+        sign = self.context.prove(le(0, first))
+        signs = [sign, sign and self.context.prove(le(0, second))]
         if signs[0] and signs[1]:
             if not above:
                 return by_law(_product_sign, [first, second], signs[0], signs[1])
@@ -179,7 +187,7 @@ class Bounder:
     def _through(self, term: Term, above: bool, rising: bool) -> Theorem | None:
         """Bound a monotone function by its value at an end of its first argument's range."""
         if (inner := self.bound(term.args[0], above == rising)) is None:
-            return None
+            return by_law(_exp_sign, term.args) if term.op == "exp" and not above else None
         if term.op == "exp":
             return by_law(_exp_rises, inner.formula.args, inner)
         low = inner.formula.args[0]
@@ -287,6 +295,10 @@ def _signed_product(a: Term, top_a: Term, b: Term, top_b: Term) -> list[Term]:
 
 def _within(a: Term, low: Term, high: Term) -> list[Term]:
     return [le(low, a), le(a, high), between(a, op("max", -low, high))]
+
+
+def _exp_sign(a: Term) -> list[Term]:
+    return [le(0, op("exp", a))]
 
 
 def _exp_rises(a: Term, b: Term) -> list[Term]:

@@ -53,9 +53,15 @@ class Workspace:
     search: Callable[[Context, Term, Depth], Theorem | None]
     allowance: int = 0  # counted, not timed, so that a verdict does not depend on the machine
     most_variables: int = 0  # so that no search goes under binders for ever
+    premises_open: int = 0  # how many rules are waiting for a side condition, one inside another
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
     ranges: dict[tuple[Term, bool], list[Theorem]] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)  # why the current attempt may fail
+
+    @property
+    def is_deep(self) -> bool:
+        """Whether side conditions must now come from the facts alone, and from no further rule."""
+        return self.premises_open >= 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +153,7 @@ class Context:
 
     def prove(self, goal: Term, depth: Depth = Depth.SIDE) -> Theorem | None:
         if (theorem := self.known(goal)) is None:
-            key = ("prove", goal, depth)
+            key = ("prove", goal, depth, self.work.premises_open)
             theorem = self.once(key, lambda: self.work.search(self, goal, depth), None)
             if theorem is not None:
                 self.remember(theorem)

@@ -17,6 +17,7 @@ from whp.prove.atoms import (
     opaque_forms,
     opaque_parts,
     parts,
+    spine,
 )
 from whp.prove.averages import AVERAGES, Average, expand, pointwise
 from whp.prove.bounds import Bounder
@@ -131,8 +132,9 @@ class Evidence:
         if atom.op == "sum" and (terms := _written_out(context, atom)):
             return terms
         if atom.op in AVERAGES:
-            return _range(context, atom, search=True)
-        if atom.op == "apply" and atom.args[0].op == "rec":
+            is_own = self.depth > Depth.SIDE or normal(atom) in opaque_forms(self.goal)
+            return _range(context, atom, search=is_own)
+        if atom.op == "apply" and spine(atom)[0].op == "rec":
             return _unrolled(context, atom)
         general: Sequence[Theorem] = ()
         if atom.op == "sup":
@@ -268,11 +270,20 @@ def _written_out(context: Context, atom: Term) -> list[Theorem]:
 
 def _unrolled(context: Context, atom: Term) -> list[Theorem]:
     """A recursion at `n`: its base if `n` is 0, and its step if `n` is more."""
-    first, later = logic.split(kernel.axiom("recursion", atom.args[0]))
-    later = kernel.specialise(later, normal(atom.args[1] - 1))
-    if (zero := context.prove(eq(0, atom.args[1]))) is not None:
+    recursion, (n, *rest) = spine(atom)
+
+    def at_the_rest(equation: Theorem) -> Theorem:
+        left = equation.formula.args[0]
+        hole = var("hole'", left.sort)
+        place = scope(hole, eq(left(*rest), hole(*rest)))
+        return kernel.rewrite(equation, place, logic.reflexive(left(*rest)))
+
+    first, later = logic.split(kernel.axiom("recursion", recursion))
+    first, later = at_the_rest(first), kernel.specialise(later, normal(n - 1))
+    if (zero := context.prove(eq(0, n))) is not None:
         hole = var("hole'", REAL)
-        place = scope(hole, eq(atom.args[0](hole), first.formula.args[1]))
+        place = scope(hole, eq(recursion(hole, *rest), first.formula.args[1]))
         return [kernel.rewrite(zero, place, first)]
-    positive = context.prove(later.formula.args[0])
-    return [first, later] if positive is None else [kernel.apply(later, positive)]
+    positive = context.prove(condition := later.formula.args[0])
+    step = at_the_rest(kernel.apply(later, positive or kernel.assume(condition)))
+    return [step] if positive else [first, kernel.discharge(condition, step)]

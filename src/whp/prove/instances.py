@@ -15,6 +15,7 @@ from whp.prove.atoms import distinct, is_quantified, opaque_parts, parts
 from whp.prove.context import Context, Depth
 from whp.prove.matching import Binding, match, opened, unknowns
 from whp.prove.rules import Rule, Source
+from whp.prove.scalar import Effort
 from whp.terms.build import ONE, TRUE, ZERO, whp
 from whp.terms.printing import show
 from whp.terms.sorts import Sort
@@ -38,12 +39,25 @@ def instances(
     With `guessing`, a cited rule that fits nowhere exactly is matched loosely.
     """
     patterns = rule.triggers
+    if depth is Depth.SIDE and rule.source is Source.LOCAL:  # a side condition needs no new means
+        patterns = tuple(p for p in patterns if p.op in ("mean", "sum", "integrable")) or patterns
     if rule.source is Source.CITED:
         patterns += tuple(c for c in conjuncts(rule.conclusion) if c.op in ("le", "lt", "eq"))
     starts = [(pattern, term) for pattern in patterns for term in focus if pattern.op == term.op]
     if rule.source is Source.CITED:
         starts += [(p, t) for p in patterns[:1] for t in focus if p.op == "apply" != t.op]
     return _from_starts(context, rule, starts, [*patterns, *rule.clues], around, depth, guessing)
+
+
+def bounding_instances(context: Context, term: Term) -> list[Theorem]:
+    """Instances of the facts in scope that have this whole term as one side."""
+    found = []
+    for rule in context.rules:
+        if rule.source is Source.LOCAL:
+            claims = (c for c in conjuncts(rule.conclusion) if c.op in ("le", "lt", "eq"))
+            starts = [(s, term) for claim in claims for s in claim.args if s.op == term.op]
+            found += _from_starts(context, rule, starts, (), (), Depth.SIDE)
+    return found
 
 
 def event_instances(context: Context, rule: Rule, goal: Term, depth: Depth) -> list[Theorem]:
@@ -173,7 +187,7 @@ def _instantiate_all(
     unique = {tuple(normal(b.values[x.data]) for x in rule.variables): b for b in bindings}
     found = [
         context.once(
-            ("instance", rule, values, depth),
+            ("instance", rule, values, depth, context.work.is_deep),
             partial(instantiate, context, rule, binding, depth),
             None,
         )
@@ -187,8 +201,7 @@ def instantiate(context: Context, rule: Rule, binding: Binding, depth: Depth) ->
     theorem = _at_spaces(rule.theorem, tuple(binding.spaces.items()))
     conditions: list[Term] = []
     # A rule must not be used to prove its own premises, for ever.
-    recursive = rule.source is Source.CITED or any(map(is_quantified, rule.premises))
-    inner = context.without(rule) if recursive and rule.source is not Source.ROUTINE else context
+    inner = context.without(rule) if rule.may_loop else context
     for move in rule.moves:
         if isinstance(move, Term):
             theorem = kernel.specialise(theorem, binding.values[move.data])
@@ -196,7 +209,7 @@ def instantiate(context: Context, rule: Rule, binding: Binding, depth: Depth) ->
             theorem = logic.restate(theorem, theorem.formula.args[move])
         else:
             premise = theorem.formula.args[0]
-            proof = inner.prove(premise, _premise_depth(rule, premise, depth))
+            proof = _prove_premise(inner, rule, premise, depth)
             if proof is None:
                 if rule.source is Source.CITED:
                     context.work.notes[f"`{rule.name}` needs {show(premise)}"] = None
@@ -215,9 +228,17 @@ def _at_spaces(theorem: Theorem, spaces: tuple[tuple[Sort, Sort], ...]) -> Theor
     return kernel.instantiate(theorem, dict(spaces)) if spaces else theorem
 
 
-def _premise_depth(rule: Rule, premise: Term, depth: Depth) -> Depth:
+def _prove_premise(context: Context, rule: Rule, premise: Term, depth: Depth) -> Theorem | None:
     if rule.source is Source.CITED:
-        return depth
-    if not is_quantified(premise):
-        return Depth.SIDE
-    return min(depth if rule.source is Source.ROUTINE else depth.lower, Depth.PLAIN)
+        return context.prove(premise, depth)
+    if is_quantified(premise):
+        return context.prove(
+            premise, min(depth if rule.source is Source.ROUTINE else depth.lower, Depth.PLAIN)
+        )
+    if context.work.is_deep:
+        return context.known(premise) or context.scalar(premise, Effort.QUICK)
+    context.work.premises_open += 1
+    try:
+        return context.prove(premise)
+    finally:
+        context.work.premises_open -= 1

@@ -13,6 +13,7 @@ from whp.prove.context import Context, Depth, pieces
 from whp.prove.events import Drawing
 from whp.prove.instances import instances
 from whp.prove.laws import Law, by_law
+from whp.prove.rules import Source
 from whp.prove.scalar import Effort
 from whp.terms.build import ONE, ZERO, add, le, mul, op, whp
 from whp.terms.sorts import REAL
@@ -25,7 +26,9 @@ def prove_integrable(context: Context, goal: Term, depth: Depth) -> Theorem | No
     if x not in normal(function(x)).free:
         context.use("mean_constant", law, normal(function(x)))
         return context.known(goal)
-    methods = (_stated, _bounded, _from_parts, _by_rule, _from_another)
+    methods = [_stated, _bounded, _from_parts, _by_rule, _from_another]
+    if any(rule.source is Source.CITED and rule.gives_integrability for rule in context.rules):
+        methods.insert(2, methods.pop(3))
     return next(filter(None, (method(context, goal, depth) for method in methods)), None)
 
 
@@ -144,10 +147,12 @@ def _from_another(context: Context, goal: Term, depth: Depth) -> Theorem | None:
             combination = ([(ratio, other), (ONE, rest)], ZERO)
             if combine(context, Average("mean", (law,)), combination, depth.lower) is not None:
                 return context.known(goal)
+    tops = Bounder(context.fixing(x), frozenset()).stated(function(x), above=True)
+    others += [fun(x, top.formula.args[1]) for top in tops if x not in top.formula.rough]
     for other in dict.fromkeys(others):
         smaller = whp(0, x, law, le(op("abs", function(x)), op("abs", other(x))))
         if context.prove(smaller, Depth.PLAIN) is not None:
-            found = context.use("mean_dominated", law, function, other)
+            found = context.use("mean_dominated", law, function, other, depth=depth.lower)
             if found is not None:
                 return logic.restate(found, goal)
     return None

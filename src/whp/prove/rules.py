@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
-from whp.prove.atoms import FUNCTIONS, STRUCTURED, opaque_parts, parts, size
+from whp.prove.atoms import FUNCTIONS, STRUCTURED, opaque_parts, parts, size, spine
 from whp.prove.matching import Binding, unknowns
 from whp.terms.sorts import space
 from whp.terms.term import Term, var
@@ -50,7 +50,16 @@ class Rule:
         found = sorted(found, key=lambda part: (part.op in FUNCTIONS, -size(part)))
         if self.source is Source.ROUTINE:
             return _routine_triggers(self, found)
-        return tuple(found) or opaque_parts(self.conclusion)
+        return tuple(found) or (*self.clues, *opaque_parts(self.conclusion))
+
+    @cached_property
+    def may_loop(self) -> bool:
+        """Whether proving a premise could call on this rule again."""
+        if self.source is not Source.LOCAL:
+            return self.source is Source.CITED
+        heads = {_head(trigger) for trigger in self.triggers}
+        atoms = [atom for premise in self.premises for atom in opaque_parts(premise)]
+        return any(atom.op in STRUCTURED or _head(atom) in heads for atom in atoms)
 
     @cached_property
     def gives_integrability(self) -> bool:
@@ -65,6 +74,10 @@ class Rule:
                 p for premise in self.premises for p in parts(premise) if p.op in ("le", "lt")
             ]
         return tuple(part for part in found if unknowns(part) and not _compares_leaves(part))
+
+
+def _head(term: Term) -> object:
+    return spine(term)[0] if term.op == "apply" else term.op
 
 
 def _compares_leaves(formula: Term) -> bool:

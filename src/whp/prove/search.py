@@ -18,6 +18,7 @@ from whp.prove.events import prove_likely
 from whp.prove.evidence import Evidence
 from whp.prove.instances import whole_instances
 from whp.prove.integrability import prove_integrable
+from whp.prove.quantifiers import with_witnesses
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
 from whp.prove.toolbox import Toolbox
@@ -169,6 +170,7 @@ def _methods(
         yield by_algebra()
     if depth is Depth.PLAIN:
         return
+    yield with_witnesses(context, goal, depth)
     yield with_names(context, goal, evidence.facts, Effort.NORMAL)
     if evidence.read_events():
         yield by_algebra()
