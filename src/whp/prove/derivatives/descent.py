@@ -108,8 +108,10 @@ class Descent:
         if len(plan.places) == 1:
             above = self._above_least(facts, curve, plan.places[0], rounds)
         else:
-            above = self._above_an_end(facts, curve, *plan.places, rounds=rounds)
-        return above and scalar.prove([*starts, *above, curve.denial.theorem], FALSE, Effort.QUICK)
+            above = self._above_an_end(facts, curve, plan.places[0], plan.places[1], rounds)
+        if above is None:
+            return None
+        return scalar.prove([*starts, *above, curve.denial.theorem], FALSE, Effort.QUICK)
 
     def _above_least(self, facts: Facts, curve: Curve, place: Term, rounds: int) -> Facts | None:
         """That the gap is at least its value at the place, on each side that x may be on."""
@@ -188,7 +190,7 @@ def _cases(branch: Branch, denial: Fact, form: NormalForm) -> list[Term]:
 def _moved_facts(facts: Facts, x: Term, z: Term, where: Term) -> Facts:
     """The facts, where z is, and those bounds on x that hold of z, strictly if they can."""
     known = [*facts, *logic.split(kernel.assume(where))]
-    moved = []
+    moved: list[Theorem] = []
     for fact in facts:
         gap, relation = compared(normal(fact.formula))
         if relation and (x,) in gap:

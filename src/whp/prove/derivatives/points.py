@@ -105,7 +105,7 @@ def _draw(bounds: Sequence[Bound], point: Point, random: Random) -> arb:
     low, high = max(ends[True], default=None), min(ends[False], default=None)
     jitter = 1 - random.random() / 8  # so that no two variables are tied by chance
     if low is not None and high is not None:
-        return low + (high - low) * random.choice(_SHARES) ** jitter
+        return low + (high - low) * arb(random.choice(_SHARES) ** jitter)
     distance = arb(random.choice(_DISTANCES) * jitter)
     if low is not None:
         return low + distance

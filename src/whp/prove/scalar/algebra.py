@@ -63,7 +63,11 @@ class Algebra:
         self.form.order([atom for atom in self._atoms() if atom.args][:_MAX_ORDERED])
 
     def add_tangents(self) -> None:
-        for fact in list(tangents.at_landmarks(self._touching(), self.form)):
+        found = list(tangents.at_landmarks(self._touching(), self.form))
+        for fact in self.facts:
+            if fact.needs & FROM_GOAL:
+                found += tangents.of_difference(self.form.simplified(fact).gap, self.form)
+        for fact in found:
             self._add(fact)
 
     def add_more_tangents(self) -> None:

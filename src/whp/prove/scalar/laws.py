@@ -35,7 +35,7 @@ def power(x: Term, y: Term) -> Term:
     return op("pow", x, y)
 
 
-def _times(first: Term, second: Term) -> Theorem:
+def product_sign(first: Term, second: Term) -> Theorem:
     """That two comparisons with 0 on the left give the comparison of their product."""
     name = "lt" if first.op == second.op == "lt" else "le"
     goal = implies(first, implies(second, op(name, 0, first.args[1] * second.args[1])))
@@ -45,11 +45,11 @@ def _times(first: Term, second: Term) -> Theorem:
 
 
 def _positive(x: Term, y: Term) -> Theorem:
-    return _times(lt(0, x), lt(0, y))
+    return product_sign(lt(0, x), lt(0, y))
 
 
 def _nonnegative(x: Term, y: Term) -> Theorem:
-    return _times(le(0, x), le(0, y))
+    return product_sign(le(0, x), le(0, y))
 
 
 def scaled_by(left: Term, right: Term | int, factor: Term) -> Theorem:

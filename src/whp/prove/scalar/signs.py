@@ -9,7 +9,7 @@ from itertools import groupby
 from whp.kernel.certificates import negated
 from whp.kernel.ring import Monomial, Polynomial, polynomial, value_of
 from whp.kernel.rules import Theorem
-from whp.prove.scalar import laws, whole_laws
+from whp.prove.scalar import hyperbolic, laws, whole_laws
 from whp.prove.scalar.branch import Branch, options
 from whp.prove.scalar.constants import enclosure
 from whp.prove.scalar.definitions import definition
@@ -17,13 +17,15 @@ from whp.prove.scalar.facts import (
     STRICT,
     WEAK,
     Fact,
+    combination,
     compared,
     inferred,
     product,
     restated,
+    summed,
 )
 from whp.prove.scalar.lemma import Lemma, a, b, linear
-from whp.prove.scalar.polynomials import added, scaled, single
+from whp.prove.scalar.polynomials import UNIT, added, scaled, single
 from whp.prove.scalar.reading import atoms_in, factors_of
 from whp.prove.scalar.simplex import ORIGIN
 from whp.prove.scalar.wholes import Wholes
@@ -38,6 +40,8 @@ _ALWAYS = {
     "floor": whole_laws.floor_is_whole,
     "ceil": whole_laws.ceil_is_whole,
     "exp": laws.exp_positive,
+    "cosh": hyperbolic.cosh_at_least_one,
+    "tanh": hyperbolic.tanh_range,
 }
 
 # Of each group, the first lemma whose conditions hold is used.
@@ -46,6 +50,7 @@ _SOMETIMES: dict[str, list[list[Lemma]]] = {
     "sqrt": [[laws.sqrt_positive, laws.sqrt_nonnegative]],
     "pow": [[laws.pow_of_positive, laws.pow_nonnegative], [laws.pow_at_most_one]],
     "floor": [[whole_laws.floor_nonnegative]],
+    **{name: [group] for name, group in hyperbolic.KEEPS_SIGN.items()},
 }
 
 # A point at which each monotone function has a simple value
@@ -225,6 +230,25 @@ class Signs:
                     if sign := self.of_monomial(rest):
                         self.tableau.add(product(bound, sign))
 
+    def study_small(self, monomial: Monomial) -> None:
+        """A product of unknown sign is in [-1, 1] if each of its factors is."""
+        if len(monomial) < 2 or all((atom,) in self.branch.signs for atom in monomial):
+            return
+        ranges = []
+        for atom in monomial:
+            gaps = (added(single(), single(atom), way) for way in (1, -1))
+            ends = [self.tableau.show(gap, STRICT) or self.tableau.show(gap, WEAK) for gap in gaps]
+            if not ends[0] or not ends[1]:
+                return
+            ranges.append((ends[0], ends[1]))
+        above, below = ranges[0]
+        for up, down in ranges[1:] if self.branch.is_new(("small", monomial)) else ():
+            same = summed(product(above, up), product(below, down))
+            opposite = summed(product(above, down), product(below, up))
+            above, below = _halved(same), _halved(opposite)
+            self.tableau.add(above)
+            self.tableau.add(below)
+
     def establish(self, formula: Term) -> Fact | None:
         """A formula in normal form, if it holds for a reason that needs no case split."""
         self.budget.spend(3)
@@ -249,6 +273,10 @@ class Signs:
         if not facts and formula.op == "not" and formula.args[0].op == "not":
             facts = [fact] if (fact := self.establish(formula.args[0].args[0])) else []
         return inferred(formula, facts, partial(_linear_from, facts, formula)) if facts else None
+
+
+def _halved(fact: Fact) -> Fact:
+    return combination(scaled(fact.gap, UNIT / 2), fact.relation, [(UNIT / 2, (fact,))])
 
 
 def _linear_from(facts: Iterable[Fact], formula: Term) -> Theorem:

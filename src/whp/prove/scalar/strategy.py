@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove.scalar.algebra import Algebra
+from whp.prove.scalar.alike import Alike
 from whp.prove.scalar.branch import Branch, options, search, taken_apart
 from whp.prove.scalar.budget import LIMITS, Budget, Effort, Exhausted, Limits
 from whp.prove.scalar.congruence import Congruence
@@ -36,29 +38,42 @@ def prove(facts: Sequence[Theorem], goal: Term, effort: Effort) -> Theorem | Non
     # A term too deep to walk is out of reach, like one too large to multiply out.
     with suppress(RecursionError):
         readable = [theorem for theorem in facts if is_tractable(theorem.formula)]
-        for chosen, limits in _attempts(readable, goal, effort) if is_tractable(goal) else ():
-            branch = Branch(Budget(limits.work), meaning)
-            with suppress(Exhausted):
-                if proof := search(branch, chosen, goal, _Strategy(goal, limits).next_case):
-                    return proof
+        if is_tractable(goal):
+            parts = [fact for theorem in readable for fact in taken_apart(theorem)]
+            return _prove(parts, effort, goal, may_peel=True)
     return None
 
 
+def _prove(
+    facts: Sequence[Fact], effort: Effort, goal: Term, may_peel: bool = False
+) -> Theorem | None:
+    return next(filter(None, _attempts(facts, goal, effort, may_peel)), None)
+
+
 def _attempts(
-    theorems: Sequence[Theorem], goal: Term, effort: Effort
-) -> Iterator[tuple[list[Fact], Limits]]:
-    facts = [fact for theorem in theorems for fact in taken_apart(theorem)]
+    facts: Sequence[Fact], goal: Term, effort: Effort, may_peel: bool
+) -> Iterator[Theorem | None]:
     seeds = symbols_in(normal(goal))
     # Most side conditions follow from the facts that mention nothing but what the goal does.
     closest = within(facts, set(seeds))
-    yield closest, LIMITS[Effort.QUICK]
-    if effort is not Effort.QUICK and 2 * len(closest) < len(facts):
-        yield closest, LIMITS[Effort.NORMAL]  # and so do identities, which other facts only slow
+    yield _attempt(closest, goal, LIMITS[Effort.QUICK])
     for level in [Effort.NORMAL, effort] if effort is Effort.FULL else [effort]:
         is_quick = level is Effort.QUICK
+        if may_peel and not is_quick:
+            provers = partial(_prove, facts, Effort.QUICK), partial(_prove, facts, level)
+            yield Alike(*provers).peeled(goal)
+        if level is Effort.NORMAL and 2 * len(closest) < len(facts):
+            yield _attempt(closest, goal, LIMITS[level])  # identities, which other facts only slow
         chosen = within(facts, neighbourhood(facts, seeds, LIMITS[level].symbols, not is_quick))
         if not is_quick or len(chosen) > len(closest):
-            yield chosen, LIMITS[level]
+            yield _attempt(chosen, goal, LIMITS[level])
+
+
+def _attempt(facts: Sequence[Fact], goal: Term, limits: Limits) -> Theorem | None:
+    with suppress(Exhausted):
+        branch = Branch(Budget(limits.work), meaning)
+        return search(branch, facts, goal, _Strategy(goal, limits).next_case)
+    return None
 
 
 class _Strategy:
@@ -176,6 +191,7 @@ class _Strategy:
         for fact in literals:
             for monomial in fact.gap if fact.needs & FROM_GOAL else ():
                 signs.study_size(monomial)
+                signs.study_small(monomial)
 
     def _settle(self, signs: Signs, literals: Sequence[Fact], clauses: Sequence[Fact]) -> None:
         """Add the negation of each alternative that signs or wholeness rule out."""

@@ -36,6 +36,14 @@ def between(atoms: Sequence[Term], form: NormalForm) -> Iterator[Fact]:
                 yield from _tangent(name, x, y, form)
 
 
+def of_difference(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
+    """If the gap's logarithms are `c * (ln(x) - ln(y))`, the one against the other's tangent."""
+    logs = [m for m in gap if any(atom.op == "ln" and atom.free for atom in m)]
+    if len(logs) == 2 and all(len(m) == 1 for m in logs) and gap[logs[0]] == -gap[logs[1]]:
+        (y,), (x,) = sorted(logs, key=gap.__getitem__)
+        yield from _tangent("ln", x.args[0], y.args[0], form)
+
+
 def at_bounds(atoms: Iterable[Term], facts: Iterable[Fact], form: NormalForm) -> Iterator[Fact]:
     """Each atom against the tangents at the numbers that bound its argument."""
     bounds = [fact.gap for fact in facts if len(fact.gap) == 2 and () in fact.gap]
