@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import repeat
 
 from whp.kernel.ring import normal, polynomial, to_term
 from whp.prove.atoms import RING, spine
@@ -70,6 +71,16 @@ def _is_unknown(term: Term) -> bool:
     return term.op == "var" and bool(unknowns(term))
 
 
+@cache
+def _flat(term: Term) -> tuple[Term, ...]:
+    """The arguments; for a sum or a product, without regard to brackets."""
+    if term.op not in ("add", "mul"):
+        return term.args
+    return tuple(
+        part for arg in term.args for part in (_flat(arg) if arg.op == term.op else (arg,))
+    )
+
+
 def _sides(formula: Term) -> tuple[Term, ...]:
     """The smaller and the larger side of an inequality, however it is written."""
     if formula.op == "not":
@@ -94,22 +105,30 @@ class _Matcher:
                 return True
         elif pattern.op in BINDERS or term.op in BINDERS:
             return self.walk(opened(pattern, level), opened(term, level), level + 1)
-        elif pattern.op == term.op and pattern.args and len(pattern.args) == len(term.args):
-            if pattern.op not in RING:
-                return all(
-                    self.walk(p, t, level) for p, t in zip(pattern.args, term.args, strict=True)
-                )
-            attempt = _Matcher(self.binding.copy(), loose=False)
-            pairs = zip(pattern.args, term.args, strict=True)
-            if all(attempt.walk(p, t, level) for p, t in pairs) and attempt.finish():
-                self.binding = attempt.binding
+        elif pattern.op == term.op and pattern.op in RING:
+            shapes = [(pattern.args, term.args), (_flat(pattern), _flat(term))]
+            if any(self._try_in_order(*shape, level) for shape in dict.fromkeys(shapes)):
                 return True
+        elif pattern.op == term.op and pattern.args and len(pattern.args) == len(term.args):
+            return all(self.walk(p, t, level) for p, t in zip(pattern.args, term.args, strict=True))
         elif self.loose and (mine := _sides(pattern)) and (theirs := _sides(term)):
             return all(self.walk(p, t, level) for p, t in zip(mine, theirs, strict=True))
         elif pattern.args and pattern.op not in RING:
             return self._forgive(pattern)
         self.postponed.append((pattern, term, level))
         return True
+
+    def _try_in_order(
+        self, patterns: tuple[Term, ...], terms: tuple[Term, ...], level: int
+    ) -> bool:
+        """Arithmetic may be equal in many ways, so a failure here changes nothing."""
+        attempt = _Matcher(self.binding.copy(), loose=False)
+        if not patterns or len(patterns) != len(terms):
+            return False
+        if all(map(attempt.walk, patterns, terms, repeat(level))) and attempt.finish():
+            self.binding = attempt.binding
+            return True
+        return False
 
     def _forgive(self, pattern: Term) -> bool:
         return self.loose and (pattern.sort in (REAL, BOOL) or not pattern.sort.is_data)
