@@ -17,7 +17,7 @@ from whp.cli import main
 from whp.results.verdicts import StepResult, TheoremResult, Verdict
 
 
-def check(statement, session):
+def check(statement, session, _shelf):
     heading = statement.heading
     with open("checked.log", "a") as log:
         log.write(f"{heading.name} {os.getpid()}\n")

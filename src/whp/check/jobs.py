@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from whp.check.loading import Modules, Ref, start_of
 from whp.check.session import Lemma, OutOfTime, Session, SpotChecker
+from whp.check.shelf import Shelf, Unchecked
 from whp.check.targets import Target
 from whp.check.workers import Clock, debugging
 from whp.elaborate.outline import Heading, Inexpressible, Statement
@@ -28,7 +29,7 @@ Answer: TypeAlias = TheoremResult | tuple[InputError, ...]
 class Checker:
     """The functions that judge a theorem. They are pickled by name where workers are spawned."""
 
-    check: Callable[[Statement | Inexpressible, Session], TheoremResult]
+    check: Callable[[Statement | Inexpressible, Session, Shelf | None], TheoremResult]
     warm_up: Callable[[], object]
 
     @classmethod
@@ -48,7 +49,7 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class Needs:
-    """The proof cites these lemmas, and its job did not say how they stand."""
+    """The theorem may use these lemmas, and its job did not say how they stand."""
 
     lemmas: tuple[Ref, ...]
 
@@ -56,7 +57,9 @@ class Needs:
 class Handler:
     """Answers jobs. It lasts as long as its worker, and so do the lemmas that it has recalled."""
 
-    def __init__(self, modules: Modules, checker: Checker) -> None:
+    def __init__(self, modules: Modules, checker: Checker, library: Mapping[Ref, bool]) -> None:
+        """`library` tells of each of its theorems whether it is stamped."""
+        self._library = library
         self._modules = modules
         self._checker = checker
         self._recalled: dict[Ref, Lemma | str] = {}
@@ -68,6 +71,8 @@ class Handler:
             return self._check(job.target, job, clock)
         except InputError as error:
             return (error,)
+        except Unchecked as wanted:
+            return Needs((wanted.ref,))
         except MemoryError:
             raise
         except OutOfTime as late:
@@ -95,8 +100,16 @@ class Handler:
         statement = self._modules[ref.path].statement(ref.name)
         clock.tick()
         started = time.perf_counter()
-        result = self._checker.check(statement, session)
+        result = self._checker.check(statement, session, self._shelf(ref, job))
         return replace(result, seconds=time.perf_counter() - started)
+
+    def _shelf(self, ref: Ref, job: Job) -> Shelf | None:
+        """The library cites what it uses, so that its theorems can be checked side by side."""
+        if ref in self._library:
+            return None
+        proved = {lemma: True for lemma, stamped in self._library.items() if stamped}
+        proved |= {lemma: standing == () for lemma, standing in job.lemmas.items()}
+        return Shelf(self._modules, ref, self._library.keys(), proved)
 
     def _lemma(self, ref: Ref, standing: Standing) -> Lemma | str:
         if isinstance(standing, str):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from whp import refute
+from whp.check.lookup import Lookup
 from whp.check.session import OutOfTime
 from whp.elaborate.outline import Obligation
 from whp.kernel.rules import Theorem
@@ -37,10 +38,12 @@ def cut_short(reason: OutOfTime) -> Failure:
 def proof_of(
     context: Context, formula: Term, depth: Depth = Depth.STEP, work: int = ALLOWANCE
 ) -> Theorem | None:
-    """The prover is not trusted to answer the question that it was asked, so this checks."""
     theorem = attempt(context, formula, depth, work)
-    if theorem is None:
-        return None
+    return theorem and _checked(context, formula, theorem)
+
+
+def _checked(context: Context, formula: Term, theorem: Theorem) -> Theorem:
+    """The prover is not trusted to answer the question that it was asked."""
     if theorem.formula is not formula or not theorem.hypotheses.issubset(context.assumptions):
         raise AssertionError(f"the prover answered {theorem} when asked for {formula}")
     return theorem
@@ -92,28 +95,48 @@ def with_means(context: Context, proofs: Sequence[Theorem]) -> Context:
     return context.knowing(*means) if means else context
 
 
-def truth(context: Context, formula: Term, doubted: Set[str]) -> Theorem | Failure:
+def truth(
+    context: Context, formula: Term, doubted: Set[str], lookup: Lookup | None = None
+) -> Theorem | Failure:
     """Of a formula that is known to be defined. `doubted` names the steps that failed before it.
 
     A step that only carries on from a failed one is not a second mistake, so it is not refuted.
     """
     if not any(fact.rests_on & doubted for fact in context.facts):
-        return _truth(context, formula)
+        return _truth(context, formula, lookup)
     alone = _truth(context.not_resting_on(doubted), formula)
     return (proof_of(context, formula) or alone) if isinstance(alone, Failure) else alone
 
 
-def _truth(context: Context, formula: Term) -> Theorem | Failure:
-    """Neither side gets its long search before the other has had its short one."""
-    witness = counterexample(context, formula, effort=refute.Effort.QUICK)
-    if witness is None:
-        if (proof := proof_of(context, formula, Depth.WIDE, _SHORT_SEARCH)) is not None:
-            return proof
-        is_scalar = not opaque_parts(formula)  # then even the long search for a proof is short
-        witness = None if is_scalar else counterexample(context, formula)
-        if witness is None and (proof := proof_of(context, formula)) is not None:
-            return proof
-        witness = counterexample(context, formula) if is_scalar else witness
-    if witness is not None:
-        return Failure(Verdict.REFUTED, "this is false", witness)
+def _truth(context: Context, formula: Term, lookup: Lookup | None = None) -> Theorem | Failure:
+    for found in _findings(context, formula, lookup):
+        if isinstance(found, Witness):
+            return Failure(Verdict.REFUTED, "this is false", found)
+        if found is not None:
+            return _checked(context, formula, found)
     return Failure(Verdict.OPEN, what_is_left(context, formula))
+
+
+def _findings(
+    context: Context, formula: Term, lookup: Lookup | None
+) -> Iterator[Theorem | Witness | None]:
+    """Neither side gets its long search before the other has had its short one."""
+    if not is_scalar(formula):
+        yield lookup.quick_proof if lookup else None
+    yield counterexample(context, formula, effort=refute.Effort.QUICK)
+    yield attempt(context, formula, Depth.WIDE, _SHORT_SEARCH)
+    if is_scalar(formula):  # then even the long search for a proof is short
+        yield lookup.quick_proof if lookup else None
+        yield attempt(context, formula)
+        notes = dict(context.work.notes)
+        yield counterexample(context, formula)
+        yield lookup.thorough_proof() if lookup else None
+        context.work.notes = notes
+    else:
+        yield counterexample(context, formula)
+        yield lookup.thorough_proof() if lookup else None
+        yield attempt(context, formula)
+
+
+def is_scalar(formula: Term) -> bool:
+    return not opaque_parts(formula)

@@ -17,7 +17,7 @@ from whp.elaborate.module import Module
 from whp.elaborate.outline import Heading
 from whp.results.source import InputError, Span
 from whp.syntax.parse import parse, read_source
-from whp.syntax.tree import File
+from whp.syntax.tree import Context, Define, File, Theorem
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,7 @@ class Modules:
         self._modules: dict[Path, Module] = {}
         self._paths: dict[Module, Path] = {}
         self._headings: dict[Path, dict[str, Heading]] = {}
+        self._with_proof: set[Ref] = set()
 
     def __getitem__(self, path: Path) -> Module:
         return self._modules[path]
@@ -52,6 +53,7 @@ class Modules:
         self._modules[path] = module
         self._paths[module] = path
         self._headings[path] = {heading.name: heading for heading in module.headings}
+        self._with_proof.update(Ref(path, name) for name in _with_proof(source.tree.items))
 
     def heading(self, ref: Ref) -> Heading:
         return self._headings[ref.path][ref.name]
@@ -62,6 +64,17 @@ class Modules:
     def resolve(self, name: str, seen_from: Ref) -> Ref | None:
         module = self[seen_from.path].resolve(name, seen_from.name)
         return None if module is None else Ref(self._paths[module], name)
+
+    def theorems_before(self, ref: Ref) -> list[Ref]:
+        """Those of the files that its own imports, and those above it, hidden or not."""
+        files = {ref.path: None}
+        for path in reversed(self.sources):
+            files |= dict.fromkeys(self.sources[path].imports if path in files else ())
+        found = [each for path in self.sources if path in files for each in self.theorems(path)]
+        return found[: found.index(ref)]
+
+    def has_proof(self, ref: Ref) -> bool:
+        return ref in self._with_proof
 
     def routine_before(self, ref: Ref) -> list[Ref]:
         lemmas = self[ref.path].routine_before(ref.name)
@@ -144,6 +157,14 @@ class Loader:
             return "the library is in scope without an import"
         others = [name for name in names if name != importer.name]
         return did_you_mean(written, others) or "the path starts from the importing file's folder"
+
+
+def _with_proof(items: Sequence[Define | Theorem | Context]) -> Iterator[str]:
+    for item in items:
+        if isinstance(item, Context):
+            yield from _with_proof(item.items)
+        elif isinstance(item, Theorem) and item.proof is not None:
+            yield item.heading.name.text
 
 
 def start_of(file: str) -> Span:

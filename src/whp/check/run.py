@@ -45,7 +45,8 @@ def verify(
     checker = checker or Checker.standard()
     if START_METHOD == "fork":
         checker.warm_up()  # once, for every worker and for each that replaces a killed one
-    with closing(Pool(Handler(loader.modules, checker), options.jobs, options.limits)) as pool:
+    handler = Handler(loader.modules, checker, run.library)
+    with closing(Pool(handler, options.jobs, options.limits)) as pool:
         yield from run.events(pool)
 
 
@@ -71,7 +72,12 @@ class _Run:
         self._options = options
         self._targets = frozenset(targets)
         self._unreported = deque(targets)
-        self._stamps = loader.library.read_stamps()
+        stamps, modules = loader.library.read_stamps(), loader.modules
+        self.library = {  # whether each of its theorems is stamped
+            ref: is_stamped(loader, ref, stamps)
+            for path in filter(loader.library.holds, modules.sources)
+            for ref in modules.theorems(path)
+        }
         self._tasks: dict[Target, _Task] = {}
         self._ready: list[_Task] = []  # a heap
         self._standings: dict[Ref, Standing] = {}
@@ -99,7 +105,7 @@ class _Run:
             return
         needs: list[Ref] = []
         if isinstance(target, Ref):
-            if target not in self._targets and is_stamped(self._loader, target, self._stamps):
+            if target not in self._targets and self.library.get(target):
                 self._standings[target] = ()
                 return
             needs = self._loader.modules.routine_before(target)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from whp.check import judge
 from whp.check.judge import Failure
+from whp.check.lookup import Lookup
 from whp.check.scalar_steps import second_opinion
 from whp.check.session import OutOfTime, Session
 from whp.elaborate.outline import Citation, Obligation, Variable
@@ -127,6 +128,7 @@ class Ledger:
         formula: Term,
         obligations: Sequence[Obligation],
         reason: Sequence[Citation] = (),
+        lookup: Lookup | None = None,
     ) -> list[Theorem] | Failure:
         defined = judge.definedness(context, obligations)
         if isinstance(defined, Failure):
@@ -138,7 +140,7 @@ class Ledger:
                 *defined,
                 kernel.trust(f"sorry in {self.theorem_name}, line {span.line}", formula),
             ]
-        proof = judge.truth(judge.with_means(context, defined), formula, self._admitted)
+        proof = judge.truth(judge.with_means(context, defined), formula, self._admitted, lookup)
         return proof if isinstance(proof, Failure) else [*defined, proof]
 
     def spot_check(self, context: Context, span: Span, proof: Theorem) -> SpotCheck | None:

@@ -12,7 +12,9 @@ from dataclasses import replace
 from whp import refute
 from whp.check import judge
 from whp.check.judge import Failure
+from whp.check.lookup import Lookup
 from whp.check.session import OutOfTime, Session
+from whp.check.shelf import Shelf
 from whp.check.steps import Frame, Ledger
 from whp.check.walker import Walker
 from whp.elaborate.outline import Conclude, Inexpressible, Obligation, Proof, Statement, Variable
@@ -27,16 +29,20 @@ from whp.terms.build import FALSE, TRUE
 _VACUITY_ALLOWANCE = 400
 
 
-def check_theorem(statement: Statement | Inexpressible, session: Session) -> TheoremResult:
+def check_theorem(
+    statement: Statement | Inexpressible, session: Session, shelf: Shelf | None = None
+) -> TheoremResult:
     heading = statement.heading
     blank = TheoremResult(heading.name, heading.span, Verdict.OPEN, heading.title, heading.expected)
     if isinstance(statement, Inexpressible):
         return replace(blank, message=statement.message, where=statement.span)
-    return _Check(statement, session, blank).result()
+    return _Check(statement, session, blank, shelf).result()
 
 
 class _Check:
-    def __init__(self, statement: Statement, session: Session, blank: TheoremResult) -> None:
+    def __init__(
+        self, statement: Statement, session: Session, blank: TheoremResult, shelf: Shelf | None
+    ) -> None:
         self.statement = statement
         self.session = session
         self.blank = blank
@@ -58,12 +64,16 @@ class _Check:
                 frame = frame.assuming(claim.formula)
                 frame = frame.labelled(premise.label, kernel.assume(claim.formula), claim.binders)
         self.frame = frame
+        self.lookup = None
+        if shelf is not None and statement.proof is None and statement.heading.kind != "axiom":
+            self.lookup = Lookup(shelf, frame.context, statement.claim)
 
     def result(self) -> TheoremResult:
         statement, outcome = self.statement, None
         try:
             # With no proof to walk, the whole theorem is one piece of work.
             with self.session.timed(self.blank.span):
+                means = self._looked_up_definedness()
                 unsettled = self._premises_defined()
                 if unsettled is not None and unsettled.verdict is Verdict.UNDEFINED:
                     return self._failed(unsettled)
@@ -71,7 +81,7 @@ class _Check:
                     message = "the assumptions contradict each other"
                     return replace(self.blank, verdict=Verdict.VACUOUS, message=message)
                 if statement.proof is None and statement.heading.kind != "axiom":
-                    outcome = self._by_search()
+                    outcome = self._by_search(means)
         except OutOfTime as reason:
             unsettled = judge.cut_short(reason)
         if statement.heading.kind == "axiom":
@@ -86,10 +96,17 @@ class _Check:
         result = self._established(outcome)
         if statement.proof is not None:
             return result
+        if self.lookup and (source := self.lookup.source(outcome)):
+            return replace(result, instance_of=source, message=f"follows from `{source}`")
         return replace(
             result,
             spot_check=self.ledger.spot_check(self.frame.context, statement.claim.span, outcome),
         )
+
+    def _looked_up_definedness(self) -> list[Theorem]:
+        if self.lookup is None or judge.is_scalar(self.statement.claim.formula):
+            return []
+        return self.lookup.definedness()
 
     def _premises_defined(self) -> Failure | None:
         unsettled = None
@@ -117,10 +134,11 @@ class _Check:
             return self._failed(failure)
         return self._established(kernel.trust(self.blank.name, self.statement.claim.formula))
 
-    def _by_search(self) -> Theorem | Failure:
-        claim = self.statement.claim
+    def _by_search(self, means: list[Theorem]) -> Theorem | Failure:
+        claim, context = self.statement.claim, self.frame.context
+        context = context.knowing(*means) if means else context
         outcome = self.ledger.prove(
-            self.frame.context, claim.span, claim.formula, claim.obligations
+            context, claim.span, claim.formula, claim.obligations, lookup=self.lookup
         )
         if isinstance(outcome, Failure):
             message = (
@@ -170,6 +188,8 @@ class _Check:
         return None
 
     def _failed(self, failure: Failure) -> TheoremResult:
+        if failure.verdict is Verdict.OPEN and self.lookup and self.lookup.remark:
+            failure = replace(failure, message=f"{failure.message}; {self.lookup.remark}")
         return replace(
             self._with_steps(),
             verdict=failure.verdict,

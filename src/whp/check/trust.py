@@ -15,7 +15,8 @@ from whp.terms.printing import show
 _OUTSIDE_THE_KERNEL = {
     "whp.syntax": "The parser: a statement means what its text says.",
     "whp.elaborate": "Names, types, and the conditions under which a statement is defined.",
-    "whp.check": "The kernel's theorem is the statement, and only established lemmas are recalled.",
+    "whp.check": "The kernel's theorem is the statement, and only established lemmas are recalled, "
+    "with the conditions of definedness that were proved with them.",
     "whp.evaluate": "The values at a witness. Trusted for `refuted` and `undefined` only.",
     "python-flint": "Exact rationals and Arb's ball arithmetic.",
     "Python": "The interpreter.",

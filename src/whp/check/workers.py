@@ -7,6 +7,7 @@ pool starts the job again in a new worker, where that piece fails at once.
 from __future__ import annotations
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -33,6 +34,7 @@ Piece: TypeAlias = tuple[Hashable, int]
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _OUT_OF_MEMORY = 86  # a worker's exit status
 _PR_SET_PDEATHSIG = 1
+_ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 def debugging() -> bool:
@@ -227,12 +229,19 @@ def _serve(pipe: Connection, handle: Callable[[Job, Clock], Answer], limits: Lim
     _keep_quiet()
     allow_deep_recursion()
     limit_memory(limits.memory)
+    _collect_rarely()
     try:
         while True:
             job, lost = pipe.recv()
             pipe.send(("answer", handle(job, Clock(pipe, limits.timeout, lost))))
     except MemoryError:
         os._exit(_OUT_OF_MEMORY)
+
+
+def _collect_rarely() -> None:
+    """Terms are never freed, so a search for garbage mostly walks over what will stay."""
+    gc.freeze()  # all that was loaded and warmed up before the fork
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 
 
 def _end_with_parent() -> None:

@@ -47,6 +47,7 @@ def _outcome(outcome: Outcome) -> _Object:
         "message": result.message,
         "where": None if result.where is None else _place(result.where),
         **_witness(result.witness),
+        "instance_of": result.instance_of,
         "axioms": list(result.axioms),
         "spot_check": _spot_check(result.spot_check),
         "steps": [_step(step) for step in result.steps],

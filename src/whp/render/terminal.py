@@ -40,6 +40,8 @@ class TerminalReport:
             self._gap()
             self._console.line(("dim", self._file))
         self._headline(outcome)
+        if result.instance_of is not None:
+            self._console.line(" " * (_VERDICT_WIDTH + 3), result.message)
         if result.axioms and outcome.kind != "axiom":
             self._console.line(" " * (_VERDICT_WIDTH + 3), f"rests on {', '.join(result.axioms)}")
         if not outcome.as_expected:

@@ -62,6 +62,7 @@ class TheoremResult:
     where: Span | None = None  # the place that the message is about
     witness: Witness | None = None
     axioms: tuple[str, ...] = ()  # the user's axioms and `sorry`s that it rests on
+    instance_of: str | None = None  # the theorem that lookup proved it from
     steps: tuple[StepResult, ...] = ()
     spot_check: SpotCheck | None = None  # of a statement that has no proof
     seconds: float = 0.0

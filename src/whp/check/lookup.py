@@ -1,0 +1,149 @@
+"""Library lookup: which theorems to try on a statement with no proof, and what to say of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from whp import refute
+from whp.check.loading import Ref
+from whp.check.shelf import Shelf
+from whp.elaborate.outline import Claim, Statement, Variable
+from whp.kernel.rules import Theorem
+from whp.prove import logic
+from whp.prove.context import Context, Depth
+from whp.prove.lookup import Application, Opened
+from whp.prove.lookup_fitting import Fit, resemblance, subterms
+from whp.terms.build import TRUE
+from whp.terms.printing import show
+from whp.terms.term import Term, fresh, substitute
+
+_MOST_FITTED = 8
+_MOST_TRIED = 4
+_MOST_MISSING = 3
+_CLOSE = 0.4  # a likeness that earns a try before the search for a counterexample
+_REMOTE = 0.2  # one that earns a try at all
+_SHORT_SEARCH = 500
+_LONG_SEARCH = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    ref: Ref
+    statement: Statement
+    fit: Fit
+
+
+class Lookup:
+    def __init__(self, shelf: Shelf, context: Context, claim: Claim) -> None:
+        self._shelf = shelf
+        self._context = context
+        self._goal = claim.formula
+        self._binders = claim.binders
+        self._opened = Opened.of(context, claim.formula)
+        self._remarks: dict[_Candidate, tuple[int, str]] = {}  # the lowest is the most useful
+        self._used: dict[Theorem, _Candidate] = {}
+
+    @cached_property
+    def _candidates(self) -> list[_Candidate]:
+        statements = self._shelf.statements()
+        ranks = {r: resemblance(s.claim.formula, self._goal) for r, s in statements.items()}
+        found: list[_Candidate] = []
+        for ref in sorted(filter(ranks.get, ranks), key=lambda r: -ranks[r])[:_MOST_FITTED]:
+            statement = statements[ref]
+            fits = self._opened.fits(statement.formula)
+            found += [_Candidate(ref, statement, fit) for fit in fits if fit.likeness >= _REMOTE]
+            if fits and fits[0].likeness == fits[0].support == 1:
+                break
+        return sorted(found, key=lambda each: -each.fit.score)[:_MOST_TRIED]
+
+    @cached_property
+    def quick_proof(self) -> Theorem | None:
+        close = [each for each in self._candidates if each.fit.likeness >= _CLOSE]
+        if not close or (close[0].fit.likeness < 1 and _seems_false(self._context, self._goal)):
+            return None
+        return self._first_proof(close, Depth.WIDE, _SHORT_SEARCH)
+
+    def thorough_proof(self) -> Theorem | None:
+        return self._first_proof(self._candidates, Depth.STEP, _LONG_SEARCH)
+
+    def source(self, proof: Theorem) -> str | None:
+        """The theorem that a proof came from, if it was found here."""
+        return self._used[proof].ref.name if proof in self._used else None
+
+    @property
+    def remark(self) -> str:
+        """On the theorem that came nearest, if one did."""
+        return min(self._remarks.values(), key=lambda pair: pair[0], default=(0, ""))[1]
+
+    def definedness(self) -> list[Theorem]:
+        """Recall what the fitting theorem's own check showed, and return the means that exist."""
+        if self.quick_proof is None:
+            return []
+        candidate, context, means = self._used[self.quick_proof], self._context, []
+        precedent = self._shelf.take(candidate.ref, candidate.statement)
+        for theorem in (precedent.theorem, *precedent.definedness) if precedent else ():
+            instance = self._application(candidate, Depth.PLAIN, _SHORT_SEARCH).instance(theorem)
+            for fact in logic.split(instance) if instance else ():
+                is_general = fact.formula.free.issubset(context.variables)
+                if not is_general or not fact.hypotheses.issubset(context.assumptions):
+                    fact = self._opened.close(fact)
+                context.remember(fact)
+                if any(part.op.startswith("integrable") for part in subterms(fact.formula)):
+                    means.append(fact)
+        return means
+
+    def _application(self, candidate: _Candidate, depth: Depth, work: int) -> Application:
+        most_missing = _MOST_MISSING if candidate.fit.likeness >= _CLOSE else 0
+        binding = candidate.fit.binding
+        return Application(self._opened, binding, depth, work, _seems_false, most_missing)
+
+    def _first_proof(self, candidates: list[_Candidate], depth: Depth, work: int) -> Theorem | None:
+        for candidate in candidates:
+            precedent = self._shelf.take(candidate.ref, candidate.statement)
+            application = self._application(candidate, depth, work)
+            instance = application.instance(precedent.theorem) if precedent else None
+            proof = instance and application.reach(instance)
+            if proof is not None and not application.missing:
+                proof = self._opened.close(proof)
+                self._used[proof] = candidate
+                return proof
+            if instance is not None and candidate.fit.likeness >= _CLOSE:
+                self._note(candidate, application, reached=proof is not None)
+        return None
+
+    def _note(self, candidate: _Candidate, application: Application, reached: bool) -> None:
+        name, missing = candidate.ref.name, application.missing
+        names = zip((*self._opened.variables, *application.fixed), self._binders, strict=False)
+        written = {x: fresh(name, x.sort, *self._context.variables) for x, name in names}
+        if reached:
+            sources = _sources(candidate.statement)
+            needs = (
+                show(substitute(formula, written))
+                + (f" ({sources[place]})" if place < len(sources) else "")
+                for formula, place in missing.items()
+            )
+            remark = f"`{name}` would give this, but it needs {' and '.join(needs)}"
+            self._remarks[candidate] = len(missing), remark
+        elif application.left is not None and not missing:
+            left = show(substitute(application.left, written))
+            remark = f"`{name}` is close, but leaves {left} to prove"
+            self._remarks[candidate] = _MOST_MISSING + 1, remark
+
+
+def _seems_false(context: Context, formula: Term) -> bool:
+    """This gives no verdict, as the formula is not known to be defined."""
+    problem = (context.variables, context.assumptions, formula)
+    return refute.counterexample(*problem, refute.Effort.QUICK) is not None
+
+
+def _sources(statement: Statement) -> list[str]:
+    """Where each premise of the statement's formula comes from."""
+    sources = []
+    for premise in statement.premises:
+        if isinstance(premise, Variable):
+            sources += [f"from the type of its `{premise.name}`"] * (premise.guard is not TRUE)
+        elif premise.claim.formula is not TRUE:
+            label = f"`{premise.label}`" if premise.label else f"at line {premise.span.line}"
+            sources.append(f"its assumption {label}")
+    return sources

@@ -1,0 +1,84 @@
+"""The theorems that a statement with no proof may be an instance of."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
+from functools import cache
+
+from whp.check.loading import Modules, Ref
+from whp.elaborate.outline import Claim, Obligation, Statement, Variable
+from whp.kernel.rules import Theorem, recall
+from whp.results.source import InputError
+from whp.terms.build import TRUE, op
+from whp.terms.term import Term
+
+
+class Unchecked(BaseException):
+    """The job has to start again, once this theorem has been checked. No search may catch this."""
+
+    def __init__(self, ref: Ref) -> None:
+        self.ref = ref
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    theorem: Theorem
+    # What its own check showed of its definedness, each under the premises that it then had. Each
+    # concludes a conjunction, which keeps its own `forall`s apart from the statement's.
+    definedness: tuple[Theorem, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    modules: Modules
+    reader: Ref
+    library: Set[Ref]
+    proved: Mapping[Ref, bool]  # of those stamped or checked: whether it rests on nothing
+
+    def statements(self) -> dict[Ref, Statement]:
+        """The library's, and those with a written proof that the reader's file has before it.
+
+        The user's other statements are left out, or each would wait for the one above it.
+        """
+        found = {}
+        for ref in self.modules.theorems_before(self.reader):
+            heading = self.modules.heading(ref)
+            if heading.expected is not None or heading.kind == "axiom":
+                continue
+            if ref in self.library or self.modules.has_proof(ref):
+                try:
+                    statement = self.modules[ref.path].statement(ref.name, with_proof=False)
+                except InputError:
+                    continue
+                if isinstance(statement, Statement):
+                    found[ref] = statement
+        return found
+
+    def take(self, ref: Ref, statement: Statement) -> Precedent | None:
+        """None unless it was proved. A conditional theorem could hide a proof or a witness."""
+        if ref not in self.proved:
+            raise Unchecked(ref)
+        return _recalled(statement) if self.proved[ref] else None
+
+
+@cache
+def _recalled(statement: Statement) -> Precedent:
+    owed = [
+        premise.obligations if isinstance(premise, Variable) else premise.claim.obligations
+        for premise in statement.premises
+    ]
+    shown = (
+        recall(_under(statement, count, obligations), ())
+        for count, obligations in enumerate([*owed, statement.claim.obligations])
+        if obligations
+    )
+    return Precedent(recall(statement.formula, ()), tuple(shown))
+
+
+def _under(statement: Statement, count: int, obligations: tuple[Obligation, ...]) -> Term:
+    """The obligations as one closed formula, under the first `count` premises."""
+    claim = Claim(
+        op("and", TRUE, *(each.formula for each in obligations)), (), statement.claim.span
+    )
+    return replace(statement, premises=statement.premises[:count], claim=claim).formula

@@ -1,0 +1,222 @@
+"""Proving a goal from one theorem that says nearly the same.
+
+The two are opened side by side, so that what is left for the search is only where they differ.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from whp.kernel import rules as kernel
+from whp.kernel.certificates import conjuncts
+from whp.kernel.ring import normal
+from whp.kernel.rules import Theorem
+from whp.prove import logic
+from whp.prove.averages import AVERAGES
+from whp.prove.context import Context, Depth, Exhausted
+from whp.prove.events import Drawing, loosen
+from whp.prove.lookup_fitting import Fit, fits, pattern_of
+from whp.prove.matching import Binding
+from whp.prove.scalar import Effort
+from whp.prove.search import attempt
+from whp.terms.build import add, le
+from whp.terms.sorts import Sort, space
+from whp.terms.term import Term, replace_spaces
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A goal with its outer variables fixed and its outer conditions assumed."""
+
+    context: Context
+    goal: Term
+    passed: tuple[tuple[str, Term], ...] = ()  # "forall" and a variable, or "implies" and a formula
+
+    @classmethod
+    def of(cls, context: Context, goal: Term) -> Opened:
+        passed = []
+        while goal.op in ("forall", "implies"):
+            if goal.op == "forall":
+                x = context.fresh(goal.args[0].sort.args[0])
+                passed.append((goal.op, x))
+                context, goal = context.fixing(x), goal.args[0](x)
+            else:
+                passed.append((goal.op, goal.args[0]))
+                context, goal = context.assuming(goal.args[0]), goal.args[1]
+        return cls(context, goal, tuple(passed))
+
+    @property
+    def variables(self) -> list[Term]:
+        return [term for op, term in self.passed if op == "forall"]
+
+    def close(self, theorem: Theorem) -> Theorem:
+        for op, term in reversed(self.passed):
+            theorem = (kernel.generalise if op == "forall" else kernel.discharge)(term, theorem)
+        return theorem
+
+    def fits(self, statement: Term) -> list[Fit]:
+        """How a closed statement may be applied here, at any spaces."""
+        pattern = pattern_of(replace_spaces(statement, _unknown_spaces(statement)))
+        return fits(self.context, pattern, self.goal)
+
+
+def _unknown_spaces(statement: Term) -> dict[Sort, Sort]:
+    return {old: space(f"?{old.name}") for old in statement.spaces}
+
+
+@dataclass
+class Application:
+    """One try at a theorem. It may go past a premise with no proof, to see if only that fails."""
+
+    opened: Opened
+    binding: Binding
+    depth: Depth
+    allowance: int  # for each separate search
+    seems_false: Callable[[Context, Term], bool]  # a cheap test, which spares a dear failure
+    most_missing: int = 0
+    missing: dict[Term, int] = field(default_factory=dict)  # each with the place of its premise
+    left: Term | None = None  # the comparison that would have led from the theorem to the goal
+    fixed: list[Term] = field(default_factory=list)  # the goal's inner variables, in order
+
+    def instance(self, theorem: Theorem) -> Theorem | None:
+        """A closed theorem, at the binding's values and past its premises."""
+        unknown = _unknown_spaces(theorem.formula)
+        spaces = {old: self.binding.spaces.get(new, old) for old, new in unknown.items()}
+        theorem = kernel.instantiate(theorem, spaces)
+        return _enter(theorem, self.binding, self._premise)
+
+    def _premise(self, premise: Term, place: int) -> Theorem | None:
+        proofs = []
+        for part in premise.args if premise.op == "and" else (premise,):
+            context = self._assuming_the_missing()
+            proof = None if part in self.missing else self._search(context, part)
+            if proof is None:
+                self.missing.setdefault(part, place)
+                if len(self.missing) > self.most_missing:
+                    return None
+            proofs.append(proof or kernel.assume(part))
+        return logic.conjoin(proofs, premise) if premise.op == "and" else proofs[0]
+
+    def _assuming_the_missing(self) -> Context:
+        context = self.opened.context
+        for formula in self.missing:
+            context = context.assuming(formula)
+        return context
+
+    def _search(self, context: Context, goal: Term) -> Theorem | None:
+        proof = context.known(goal)
+        if proof is None and not self.seems_false(context, goal):
+            proof = attempt(context, goal, self.depth, self.allowance)
+        context.allow(self.allowance)
+        return proof
+
+    def reach(self, instance: Theorem) -> Theorem | None:
+        """The opened goal, from the theorem's conclusion and the missing premises."""
+        with suppress(Exhausted):
+            context = self._assuming_the_missing()
+            context.allow(self.allowance)
+            return self._follow(context, instance, self.opened.goal)
+        return None
+
+    def _follow(self, context: Context, fact: Theorem, goal: Term) -> Theorem | None:
+        claim = fact.formula
+        if normal(claim) is normal(goal) or normal(goal) in map(normal, conjuncts(claim)):
+            return logic.restate(fact, goal)
+        if goal.op in ("forall", "implies"):
+            inner = Opened.of(context, goal)
+            self.fixed += inner.variables
+            proof = self._follow(inner.context, fact, inner.goal)
+            return proof and inner.close(proof)
+        if claim.op in ("forall", "implies"):
+            return self._follow_rule(context, fact, goal)
+        if claim.op == goal.op == "whp" and normal(claim.args[1]) is normal(goal.args[1]):
+            return self._follow_event(context, fact, goal)
+        if logic.is_existential(claim) and logic.is_existential(goal):
+            return self._follow_witness(context, fact, goal)
+        if claim.op in ("le", "lt") and goal.op in ("le", claim.op):
+            gap = _comparison(claim, goal)
+            # If a mean is left on both sides, the goal is the claim rearranged or rescaled.
+            if not _averages(gap.args[0]) & _averages(gap.args[1]):
+                if (proof := self._search(context, gap)) is not None:
+                    return context.arithmetic([fact, proof], goal, Effort.QUICK)
+                if not _averages(gap):
+                    self.left = gap
+                    return None
+        return self._search(context.citing((), [fact]), goal)
+
+    def _follow_rule(self, context: Context, fact: Theorem, goal: Term) -> Theorem | None:
+        def prove(premise: Term, _: int) -> Theorem | None:
+            if (proof := self._search(context, premise)) is None:
+                self.left = premise
+            return proof
+
+        for fit in fits(context, pattern_of(fact.formula), goal)[:1]:
+            instance = _enter(fact, fit.binding, prove)
+            return instance and self._follow(context, instance, goal)
+        return None
+
+    def _follow_event(self, context: Context, fact: Theorem, goal: Term) -> Theorem | None:
+        _, law, body = goal.args
+        affordable = le(fact.formula.args[0], goal.args[0])
+        if self._search(context, affordable) is None:
+            self.left = affordable
+            return None
+        typical = Drawing.typical(context, law, body)
+        drawing = Drawing(context, law, typical.x, [*typical.events, fact])
+        drawn = kernel.assume(fact.formula.args[2](drawing.x))
+        proof = self._follow(drawing.inside, drawn, body(drawing.x))
+        event = proof and drawing.leave(proof, spending=[fact])
+        return event and loosen(context, event, goal, self.depth)
+
+    def _follow_witness(self, context: Context, fact: Theorem, goal: Term) -> Theorem | None:
+        x = context.fresh(fact.formula.args[0].args[0].sort.args[0])
+        if x.sort is not goal.args[0].args[0].sort.args[0]:
+            return None
+        described, wanted = (logic.witness_property(f, x) for f in (fact.formula, goal))
+        inner = context.fixing(x).assuming(described)
+        proof = self._follow(inner, kernel.assume(described), wanted)
+        return proof and logic.eliminate(fact, x, logic.exhibit(goal, x, proof))
+
+
+def _enter(
+    theorem: Theorem, binding: Binding, prove: Callable[[Term, int], Theorem | None]
+) -> Theorem | None:
+    """Pass the outer `forall`s by the binding, and each `==>` by a proof of its premise."""
+    variables = premises = 0
+    while theorem.formula.op in ("forall", "implies"):
+        if theorem.formula.op == "forall":
+            theorem = kernel.specialise(theorem, binding.values[f"?{variables}"])
+            variables += 1
+        elif (premise := prove(theorem.formula.args[0], premises)) is not None:
+            theorem = kernel.apply(theorem, premise)
+            premises += 1
+        else:
+            return None
+    return theorem
+
+
+def _comparison(claim: Term, goal: Term) -> Term:
+    """That the goal leaves at least the slack that the claim does, without what they share."""
+    (low, high), (small, large) = claim.args, goal.args
+    mine, theirs = [*_summands(high), *_summands(small)], [*_summands(large), *_summands(low)]
+    for term in list(mine):
+        twin = next((other for other in theirs if normal(other) is normal(term)), None)
+        if twin is not None:
+            mine.remove(term)
+            theirs.remove(twin)
+    return le(add(*mine), add(*theirs))
+
+
+def _summands(term: Term) -> Sequence[Term]:
+    return [t for arg in term.args for t in _summands(arg)] if term.op == "add" else [term]
+
+
+def _averages(term: Term) -> set[Term]:
+    """Its means and sums, but for probabilities under a logarithm or a root."""
+    if term.op in AVERAGES:
+        return {normal(term)}
+    if term.op not in ("add", "mul", "le"):
+        return set()
+    return set().union(*map(_averages, term.args))
