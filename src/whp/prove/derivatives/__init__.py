@@ -2,6 +2,7 @@
 
 `descent` is the search. It takes from `forms` the ways to write a gap, and from `plans` the
 variable to move and where from; `points` rules out what is false before any proof is tried.
+`boxes` covers the parts of a range where there is room to spare.
 `mean_value` turns the sign of a derivative into a comparison of values, through the kernel.
 """
 
@@ -24,7 +25,7 @@ from whp.terms.term import Term, var
 
 __all__ = ["by_derivative"]
 
-_CURVED = frozenset("exp ln log2 sqrt pow cosh sinh tanh sin cos atan kl".split())  # noqa: SIM905
+_CURVED = frozenset("inv exp ln log2 sqrt pow cosh sinh tanh sin cos atan kl".split())  # noqa: SIM905
 _MOST_UNKNOWNS = 8
 _MOST_NEIGHBOURS = 4
 
@@ -60,7 +61,11 @@ def by_derivative(context: Context, goal: Term, more: Sequence[Theorem]) -> Theo
 
 
 def _is_curved(formula: Term) -> bool:
-    return any(part.op in _CURVED and part.free for part in parts(normal(formula)))
+    curved = (part for part in parts(normal(formula)) if part.free)
+    return any(
+        part.op in _CURVED or (part.op == "mul" and sum(bool(x.free) for x in part.args) > 1)
+        for part in curved
+    )
 
 
 class _Names:

@@ -8,31 +8,32 @@ from functools import partial
 from itertools import islice
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import negated
 from whp.kernel.ring import normal, to_term
 from whp.kernel.rules import Theorem
 from whp.prove import logic, scalar
+from whp.prove.derivatives.boxes import by_boxes
+from whp.prove.derivatives.circle import on_the_circle
 from whp.prove.derivatives.forms import forms_of
 from whp.prove.derivatives.mean_value import between, inside, rises, slope_of
-from whp.prove.derivatives.plans import Curve, Plan, plans_for
+from whp.prove.derivatives.plans import Curve, Plan, cut_for, plans_for
 from whp.prove.derivatives.points import Points
 from whp.prove.scalar import Effort
 from whp.prove.scalar.branch import Branch, search, taken_apart
 from whp.prove.scalar.budget import Budget, Exhausted
-from whp.prove.scalar.facts import EQUAL, FROM_GOAL, STRICT, Closed, Fact, compared, needs_of
+from whp.prove.scalar.facts import EQUAL, STRICT, Closed, Fact, compared, needs_of
 from whp.prove.scalar.normal_form import NormalForm
 from whp.prove.scalar.reading import CHOICES, atoms_in, is_tractable
 from whp.prove.scalar.signs import Signs, meaning
-from whp.terms.build import FALSE, ZERO, and_, le, lt, op
+from whp.terms.build import FALSE, ZERO, and_, le, lt, not_, op
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, scope, var
 
 _ROUNDS = 6
 _MOST_PLANS = 3  # for one gap
-_MOST_SPLITS = 6
+_MOST_SPLITS = 8
 _WORK, _WORK_ON_FORMS = 1_500_000, 120_000
 _COST_OF_FAILURE = {Effort.QUICK: 4_000, Effort.NORMAL: 60_000, Effort.FULL: 600_000}
-_COST_OF_POINTS = 15_000
+_COST_OF_POINTS, _COST_OF_PLANS = 20_000, 100_000
 
 Facts = Sequence[Theorem]
 
@@ -50,77 +51,87 @@ class Descent:
         branch = Branch(Budget(_WORK_ON_FORMS), meaning)
         known = [part for fact in facts for part in taken_apart(fact)]
         with suppress(Exhausted):
-            return search(branch, known, goal, partial(self._next_case, rounds))
+            return search(branch, known, goal, partial(self._next_case, goal, rounds))
         return None
 
     def _by_algebra(self, facts: Facts, goal: Term, effort: Effort) -> Theorem | None:
         self._budget.spend(_COST_OF_FAILURE[Effort.QUICK])
-        proof = scalar.prove(facts, goal, effort)
+        proof = scalar.prove([*facts, *on_the_circle(goal)], goal, effort)
         if proof is None:
             self._budget.spend(_COST_OF_FAILURE[effort])
         return proof
 
-    def _next_case(self, rounds: int, branch: Branch) -> Term | None:
+    def _next_case(self, goal: Term, rounds: int, branch: Branch) -> Term | None:
         """See `branch.Theory`. It splits until the goal is smooth, and then closes the branch."""
-        denials = [fact for fact in branch.literals if fact.needs & FROM_GOAL and fact.relation]
-        given = [fact for fact in branch.literals if not fact.needs & FROM_GOAL]
-        if not denials:
-            return None
-        denial = denials[-1]
+        denial = branch.known[normal(not_(goal))]
+        given = [fact for fact in branch.literals if fact is not denial]
+        formulas = [fact.formula for fact in given]
         self._budget.spend(_COST_OF_POINTS)
-        points = Points([fact.formula for fact in given], denial.formula.free)
+        points = Points(formulas, goal.free)
         if points.meet([denial.formula]):
             return None
         form = NormalForm(Signs(branch.fork()))
         form.solve(fact for fact in given if fact.relation == EQUAL)
         simple = form.simplified(denial)
         form.tableau.add(simple)
-        bounds = [form.simplified(fact) for fact in given if fact.relation]
-        if branch.guesses < _MOST_SPLITS and (cases := _cases(branch, denial, form)):
-            branch.guesses += 1
-            return cases[0]
-        facts = [fact.theorem for fact in given]
-        falsity = self._refute(facts, denial, Effort.NORMAL)
-        if falsity is None and rounds and points:
-            forms = forms_of(simple, bounds, form)
-            plans = plans_for(forms, [fact.formula for fact in given], points, form)
-            attempts = (self._follow(facts, plan, rounds - 1) for plan in plans)
-            falsity = next(filter(None, islice(attempts, _MOST_PLANS)), None)
-        if falsity is None and rounds < _ROUNDS:
-            falsity = self._refute(facts, denial, Effort.FULL)
-        if falsity is None:
-            return None
-        raise Closed(Fact(FALSE, falsity, needs_of(branch.known.values())))
+        may_split = branch.guesses < _MOST_SPLITS
+        branch.guesses += 1
+        boundaries = [case for case, is_boundary in form.doubts.items() if is_boundary]
+        # A root can be squared as it is, but a logarithm must be taken apart first.
+        urgent = _choices(branch, goal) + (boundaries if _has_logarithm(goal) else [])
+        if may_split and urgent:
+            return urgent[0]
 
-    def _refute(self, facts: Facts, denial: Fact, effort: Effort) -> Theorem | None:
-        proof = self._by_algebra(facts, negated(denial.formula), effort)
-        return proof and logic.clash(proof, denial.theorem)
+        facts = [fact.theorem for fact in given]
+        _close_by(self._by_algebra(facts, goal, Effort.NORMAL), denial, branch)
+        if not points:
+            return None
+        forms = forms_of(simple, [form.simplified(f) for f in given if f.relation], form)
+        for plan in islice(plans_for(forms, formulas, points, form), _MOST_PLANS if rounds else 0):
+            if falsity := self._follow(facts, plan, rounds - 1):
+                raise Closed(Fact(FALSE, falsity, needs_of(branch.known.values())))
+        self._budget.spend(_COST_OF_PLANS)
+        _close_by(by_boxes(facts, goal), denial, branch)
+        if may_split and boundaries:
+            return boundaries[0]
+        if may_split and (cut := cut_for(to_term(simple.gap), formulas)) is not None:
+            return cut
+        if rounds < _ROUNDS:  # the caller has tried this on the goal itself
+            _close_by(self._by_algebra(facts, goal, Effort.FULL), denial, branch)
+        return None
 
     def _follow(self, facts: Facts, plan: Plan, rounds: int) -> Theorem | None:
         """`false`, by showing the gap that the plan's curve denies."""
         curve = plan.curve
-        claim = partial(op, "le" if curve.denial.relation == STRICT else "lt", ZERO)
+        is_strict = curve.denial.relation != STRICT
+        # A gap that must be positive either starts so, or leaves 0 with a slope that is not.
+        claim = partial(lt if is_strict and not plan.is_tight else le, ZERO)
         starts = []
         for place in plan.places:
             if (start := self.prove(facts, claim(curve.at(place)), rounds)) is None:
                 return None
             starts.append(start)
         if len(plan.places) == 1:
-            above = self._above_least(facts, curve, plan.places[0], rounds)
+            relation = "lt" if is_strict and plan.is_tight else "le"
+            above = self._above_least(facts, curve, plan.places[0], relation, rounds)
         else:
             above = self._above_an_end(facts, curve, plan.places[0], plan.places[1], rounds)
         if above is None:
             return None
-        return scalar.prove([*starts, *above, curve.denial.theorem], FALSE, Effort.QUICK)
+        about_x = [fact for fact in facts if curve.x in fact.formula.free and plan.is_tight]
+        known = [*starts, *above, *(about_x if is_strict else ()), curve.denial.theorem]
+        return scalar.prove(known, FALSE, Effort.QUICK)
 
-    def _above_least(self, facts: Facts, curve: Curve, place: Term, rounds: int) -> Facts | None:
+    def _above_least(
+        self, facts: Facts, curve: Curve, place: Term, relation: str, rounds: int
+    ) -> Facts | None:
         """That the gap is at least its value at the place, on each side that x may be on."""
         x, found = curve.x, []
         for low, high, way in ((place, x, curve.gap), (x, place, -curve.gap)):
-            order = self._by_algebra(facts, le(low, high), Effort.QUICK)
+            order = self._by_algebra(facts, op(relation, low, high), Effort.QUICK)
             if order is None and self._by_algebra(facts, le(high, low), Effort.QUICK):
                 continue
-            known = order or kernel.assume(le(low, high))
+            known = order or kernel.assume(op(relation, low, high))
             if (proof := self._rises(facts, x, way, known, rounds)) is None:
                 return None
             if order:
@@ -155,7 +166,7 @@ class Descent:
         z, curve = self._new_variable(), scope(x, term)
         low, high = order.formula.args
         there = _moved_facts(facts, x, z, inside(low, z, high))
-        sign = self.prove(there, le(0, slope_of(curve(z), z)[0]), rounds)
+        sign = self.prove(there, op(order.formula.op, 0, slope_of(curve(z), z)[0]), rounds)
         return sign and self._by_sign(facts, curve, z, order, sign)
 
     def _by_sign(
@@ -179,12 +190,21 @@ class Descent:
         return var(f"moved'{self._moved}", REAL)
 
 
-def _cases(branch: Branch, denial: Fact, form: NormalForm) -> list[Term]:
-    """The splits that remove a choice from the goal, or let its logarithms be taken apart."""
-    choices = {atom for atom in atoms_in(denial.formula) if atom.op in CHOICES}
-    clauses = [clause for clause in branch.clauses if choices & set(atoms_in(clause.formula))]
-    doubts = [case for case, is_boundary in form.doubts.items() if is_boundary]
-    return [*(branch.open_options(clause)[0] for clause in clauses), *doubts]
+def _close_by(proof: Theorem | None, denial: Fact, branch: Branch) -> None:
+    if proof:
+        falsity = logic.clash(proof, denial.theorem)
+        raise Closed(Fact(FALSE, falsity, needs_of(branch.known.values())))
+
+
+def _choices(branch: Branch, goal: Term) -> list[Term]:
+    """The splits that give a value to an `abs`, `min`, `max` or `if` of the goal."""
+    choices = {atom for atom in atoms_in(normal(goal)) if atom.op in CHOICES}
+    clauses = (clause for clause in branch.clauses if choices & set(atoms_in(clause.formula)))
+    return [branch.open_options(clause)[0] for clause in clauses]
+
+
+def _has_logarithm(goal: Term) -> bool:
+    return any(atom.op in ("ln", "log2", "kl", "pow") for atom in atoms_in(normal(goal)))
 
 
 def _moved_facts(facts: Facts, x: Term, z: Term, where: Term) -> Facts:

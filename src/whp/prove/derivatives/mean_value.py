@@ -10,7 +10,9 @@ from whp.kernel.calculus import derivative
 from whp.kernel.rules import Theorem
 from whp.prove import logic, scalar
 from whp.prove.laws import by_law
+from whp.prove.scalar.lemma import linear
 from whp.terms.build import (
+    FALSE,
     ONE,
     TRUE,
     ZERO,
@@ -19,7 +21,9 @@ from whp.terms.build import (
     everything,
     forall,
     if_,
+    implies,
     ind,
+    is_nat,
     le,
     lt,
     mean,
@@ -27,7 +31,7 @@ from whp.terms.build import (
     variables,
     whp,
 )
-from whp.terms.sorts import REAL, fn
+from whp.terms.sorts import BOOL, REAL, fn
 from whp.terms.term import Term, fun, scope, var
 
 a, b, z, hole = variables("a b z hole")
@@ -50,27 +54,24 @@ def between(low: Term, x: Term, high: Term) -> Term:
 
 
 def rises(curve: Term, x: Term, order: Theorem, smooth: Theorem, sign: Theorem) -> Theorem:
-    """|- curve(low) <= curve(high), from |- low <= high.
+    """|- curve(low) <= curve(high), from |- low <= high; or the same with `<` throughout.
 
     `smooth` has the conditions of `slope_of` for an x `between` the ends, and `sign` says that the
-    slope is at least 0 at an x `inside` them.
+    slope is at least 0, or above it, at an x `inside` them.
     """
-    low, high = order.formula.args
+    relation, (low, high) = order.formula.op, order.formula.args
     schema = kernel.axiom("calculus", curve, low, high)
-    premise = logic.conjoin([order, logic.close(x, between(low, x, high), smooth)])
+    everywhere_smooth = logic.close(x, between(low, x, high), smooth)
+    premise = logic.conjoin([linear([order], le(low, high)), everywhere_smooth])
     exists, increase = logic.split(kernel.apply(schema, premise))
     integral = increase.formula.args[0]
     everywhere = logic.close(x, inside(low, x, high), sign)
-    positive = logic.use(_integral_sign(), *integral.args, order, exists, everywhere)
-    return by_law(_by_increase, (integral, curve(low), curve(high)), positive, increase)
+    positive = logic.use(_integral_sign(relation), *integral.args, order, exists, everywhere)
+    return linear([positive, increase], op(relation, curve(low), curve(high)))
 
 
-def _by_increase(integral: Term, start: Term, end: Term) -> list[Term]:
-    return [le(0, integral), eq(integral, end - start), le(start, end)]
-
-
-def _plainly(goal: Term, *facts: Theorem) -> Theorem:
-    theorem = scalar.prove(facts, goal, scalar.Effort.NORMAL)
+def plainly(goal: Term, *facts: Theorem) -> Theorem:
+    theorem = scalar.prove(facts, goal, scalar.Effort.FULL)
     assert theorem is not None, f"the facts do not give {goal}"
     return theorem
 
@@ -79,14 +80,18 @@ def _axiom(name: str, *arguments: Term | Theorem) -> Theorem:
     return logic.use(kernel.instantiate(kernel.axiom(name), {axioms.X: REAL}), *arguments)
 
 
+def _equal(left: Term, right: Term, at_z: Theorem) -> Theorem:
+    return kernel.apply(kernel.axiom("extensionality", left, right), kernel.generalise(z, at_z))
+
+
 def _surely(pointwise: Theorem) -> Theorem:
     """What holds of every z holds almost surely."""
     meaning = kernel.axiom("likely", whp(0, z, _LAW, pointwise.formula))
     some_event = meaning.formula.args[1]
-    whole = logic.congruent(_plainly(eq(ind(TRUE), 1)), scope(hole, mean(z, _LAW, hole)))
+    whole = logic.congruent(plainly(eq(ind(TRUE), 1)), scope(hole, mean(z, _LAW, hole)))
     holds = kernel.generalise(z, kernel.discharge(TRUE, pointwise))
     wanted = logic.witness_property(some_event, everything(REAL))
-    shown = _plainly(wanted, whole, _axiom("mean_constant", _LAW, ONE), holds)
+    shown = plainly(wanted, whole, _axiom("mean_constant", _LAW, ONE), holds)
     exhibited = logic.exhibit(some_event, everything(REAL), shown)
     return logic.convert(logic.symmetric(meaning), exhibited)
 
@@ -95,28 +100,71 @@ def _same_mean(other: Term, exists: Theorem) -> Theorem:
     """A function that is `f` inside the interval has a mean, and it is that of `f`."""
     apart = kernel.assume(lt(a, b))
     laws = [_axiom("uniform_mean", a, b, each, apart) for each in (f, other)]
-    weighted = [law.formula.args[0].args[1].args[0] for law in laws]
-    agree = kernel.generalise(z, _plainly(eq(weighted[0](z), weighted[1](z)), apart))
-    same = kernel.apply(kernel.axiom("extensionality", *weighted), agree)
+    left, right = (law.formula.args[0].args[1].args[0] for law in laws)  # each times the density
+    same = _equal(left, right, plainly(eq(left(z), right(z)), apart))
     h = var("h", f.sort)
     on_line = ("integrable_on_line", "integral_on_line")
     alike = [logic.congruent(same, scope(h, op(name, h))) for name in on_line]
     goal = and_(op("integrable", _LAW, other), eq(op("mean", _LAW, other), op("mean", _LAW, f)))
-    return _plainly(goal, *laws, *alike, exists, apart)
+    return plainly(goal, *laws, *alike, exists, apart)
+
+
+def _not_surely(likely: Theorem, never: Theorem) -> Theorem:
+    """`false`, from a claim that holds almost surely and yet fails at every z."""
+    some_event = logic.convert(kernel.axiom("likely", likely.formula), likely)
+    event = var("G", fn(REAL, BOOL))
+    large, within = logic.split(kernel.assume(logic.witness_property(some_event.formula, event)))
+    outside = plainly(eq(ind(event(z)), 0), kernel.specialise(within, z), never)
+    empty = _equal(fun(z, ind(event(z))), fun(z, ZERO), outside)
+    null = logic.congruent(empty, scope(f, op("mean", _LAW, f)))
+    falsity = plainly(FALSE, large, null, _axiom("mean_constant", _LAW, ZERO))
+    return logic.eliminate(some_event, event, falsity)
+
+
+def _mean_positive(g: Term, exists: Theorem, positive: Theorem) -> Theorem:
+    """If the mean of a positive g were 0, monotone convergence would bound the multiples of g."""
+    n, top = variables("n top")
+    zero, doubt = fun(z, ZERO), kernel.assume(le(op("mean", _LAW, g), 0))
+    counts, multiples = kernel.assume(is_nat(n)), fun(n, fun(z, n * g(z)))
+    limit = _axiom("mean_limit", _LAW, multiples, ZERO)
+    grows = kernel.generalise(z, plainly(le(multiples(n, z), multiples(n + 1, z)), positive))
+    means = _axiom("mean_linear", _LAW, n, g, zero), _axiom("mean_constant", _LAW, ZERO)
+    wanted = limit.formula.args[0].args[0](n).args[1]
+    each = plainly(wanted, grows, exists, doubt, counts, *means)
+    bounded = logic.split(kernel.apply(limit, logic.close(n, is_nat(n), each)))[0]
+    # No number bounds all the multiples of g(z).
+    no_bound = bounded.formula.args[2](z).args[0]
+    bound = kernel.assume(no_bound.args[0](top).args[0])
+    many = op("floor", op("abs", top) / g(z)) + 1
+    falsity = by_law(_exceeds, (g(z), top), positive, kernel.specialise(bound, many))
+    never = kernel.generalise(top, logic.refute(bound.formula, falsity))
+    return logic.refute(doubt.formula, _not_surely(bounded, never))
+
+
+def _exceeds(step: Term, top: Term) -> list[Term]:
+    many = op("floor", op("abs", top) / step) + 1
+    return [lt(0, step), implies(is_nat(many), le(many * step, top)), FALSE]
 
 
 @cache
-def _integral_sign() -> Theorem:
-    """An integrand that is not negative inside the interval has an integral that is not."""
+def _integral_sign(relation: str) -> Theorem:
+    """The integral has the sign, weak or strict, that the integrand has inside the interval."""
     integral, zero = op("integral", a, b, f), fun(z, ZERO)
-    premises = le(a, b), op("integrable_on", a, b, f), forall(z, le(0, f(z)), inside(a, z, b))
+    everywhere = forall(z, op(relation, 0, f(z)), inside(a, z, b))
+    premises = op(relation, a, b), op("integrable_on", a, b, f), everywhere
     order, exists, sign = map(kernel.assume, premises)
     patched = fun(z, if_(inside(a, z, b), f(z), 1))
     same = _same_mean(patched, logic.unfold(exists))
-    above = _surely(_plainly(le(0, patched(z)), kernel.specialise(sign, z)))
-    means = _axiom("mean_monotone", _LAW, zero, patched), _axiom("mean_constant", _LAW, ZERO)
-    positive = kernel.discharge(lt(a, b), _plainly(le(0, op("mean", _LAW, f)), same, above, *means))
-    theorem = _plainly(le(0, integral), positive, order, kernel.unfold(integral))
+    pointwise = plainly(op(relation, 0, patched(z)), kernel.specialise(sign, z))
+    if relation == "lt":
+        reasons = [_mean_positive(patched, same, pointwise)]
+    else:
+        means = _axiom("mean_monotone", _LAW, zero, patched), _axiom("mean_constant", _LAW, ZERO)
+        reasons = [_surely(pointwise), *means]
+    of_mean = kernel.discharge(
+        lt(a, b), plainly(op(relation, 0, op("mean", _LAW, f)), same, *reasons)
+    )
+    theorem = plainly(op(relation, 0, integral), of_mean, order, kernel.unfold(integral))
     for premise in reversed(premises):
         theorem = kernel.discharge(premise, theorem)
     for x in (f, b, a):

@@ -8,15 +8,16 @@ from typing import NamedTuple
 from whp.kernel.certificates import KernelError
 from whp.kernel.ring import Polynomial, by_digest, normal, polynomial, to_term
 from whp.prove.atoms import parts, size
+from whp.prove.derivatives.boxes import range_of
 from whp.prove.derivatives.mean_value import slope_of
-from whp.prove.derivatives.points import Points, bounds_on
+from whp.prove.derivatives.points import Points, bounds_on, seems_zero
 from whp.prove.scalar.factoring import factors
 from whp.prove.scalar.facts import Fact
 from whp.prove.scalar.normal_form import NormalForm
-from whp.prove.scalar.polynomials import added, atoms_of, direction, in_powers_of, multiplied
+from whp.prove.scalar.polynomials import NIL, added, atoms_of, direction, in_powers_of, multiplied
 from whp.prove.scalar.reading import is_tractable
-from whp.terms.build import ONE, ZERO, op
-from whp.terms.term import Term, scope
+from whp.terms.build import ONE, ZERO, le, op
+from whp.terms.term import Term, number, scope
 
 
 class Curve(NamedTuple):
@@ -36,6 +37,7 @@ class Plan(NamedTuple):
 
     curve: Curve
     places: tuple[Term, ...]
+    is_tight: bool = False  # the gap seems to be 0 at the one place
 
 
 def plans_for(
@@ -47,22 +49,49 @@ def plans_for(
     loose: list[Plan] = []
     for is_solved in (False, True):
         for curve in curves:
-            landmarks = _landmarks(curve, formulas)
+            landmarks = _landmarks(curve.gap, curve.x, formulas)
             roots = (x for x in _roots(curve, form) if x not in landmarks)
             for place in roots if is_solved else landmarks:
                 if points.allow(curve.slope * (curve.x - place)) and _may_start(
                     curve, place, points
                 ):
-                    if points.vanish(curve.at(place)) or _kinds(curve.slope, curve.x) < 2:
-                        yield Plan(curve, (place,))
+                    plan = Plan(curve, (place,), points.vanish(curve.at(place)))
+                    if plan.is_tight or _kinds(curve.slope, curve.x) < 2:
+                        yield plan
                     else:
-                        loose.append(Plan(curve, (place,)))
+                        loose.append(plan)
     for curve in curves:
         ends = [end for end in bounds_on(curve.x, formulas) if _may_start(curve, end.value, points)]
         lows, highs = ([e.value for e in ends if e.is_lower == way] for way in (True, False))
         if lows and highs and points.allow(-slope_of(curve.slope, curve.x)[0]):
             yield Plan(curve, (lows[0], highs[0]))
     yield from loose
+
+
+def cut_for(gap: Term, formulas: Sequence[Term]) -> Term | None:
+    """A split of the range of a gap's only variable, so that each part may suit one method.
+
+    Boxes need a bounded part where the gap is not 0, and a slope needs a part where it keeps its
+    sign. So the cuts fall at the zeros, close in on those at an end, and move out towards infinity.
+    """
+    if len(gap.free) != 1:
+        return None
+    (x,) = gap.free
+    low, high = range_of(x, formulas)
+    places = [p.data for p in _landmarks(gap, x, formulas) if p.op == "num"]
+    zeros = [p for p in places if seems_zero(scope(x, gap)(number(p)))]
+    inner = [p for p in zeros if (low is None or low < p) and (high is None or p < high)]
+    if inner:
+        cut = inner[0]
+    elif low is not None and high is not None:
+        if low == high or (low not in zeros and high not in zeros):
+            return None
+        cut = (low + high) / 2
+    elif low is not None:
+        cut = low + 1 + 3 * abs(low)
+    else:
+        cut = NIL if high is None else high - 1 - 3 * abs(high)
+    return le(x, number(cut))
 
 
 def _curves(denial: Fact) -> Iterator[Curve]:
@@ -106,12 +135,11 @@ def _moves(monomial: Sequence[Term], x: Term) -> bool:
     return any(x in atom.free for atom in monomial)
 
 
-def _landmarks(curve: Curve, formulas: Sequence[Term]) -> list[Term]:
+def _landmarks(gap: Term, x: Term, formulas: Sequence[Term]) -> list[Term]:
     """The ends of the range, 0, 1, the other variables, and where a function has a plain value."""
-    x = curve.x
     places = [bound.value for bound in bounds_on(x, formulas)]
-    places += [ZERO, ONE, *sorted(curve.gap.free - {x}, key=by_digest)]
-    for part in parts(curve.gap):
+    places += [ZERO, ONE, *sorted(gap.free - {x}, key=by_digest)]
+    for part in parts(gap):
         if part.op in ("exp", "ln"):
             places += _solved(polynomial(part.args[0] - int(part.op == "ln")), x)
     return list(dict.fromkeys(places))

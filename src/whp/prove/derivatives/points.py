@@ -83,6 +83,12 @@ class Points:
             return all(value is None or value.contains(0) for value in values)
 
 
+def seems_zero(constant: Term) -> bool:
+    with ctx.workprec(_BITS):
+        value = _value(constant, {})
+        return value is not None and value.contains(0)
+
+
 def _value(term: Term, point: Point) -> arb | None:
     try:
         return enclose(term, point)

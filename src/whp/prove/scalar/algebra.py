@@ -64,9 +64,9 @@ class Algebra:
 
     def add_tangents(self) -> None:
         found = list(tangents.at_landmarks(self._touching(), self.form))
-        for fact in self.facts:
+        for fact in self._bare:
             if fact.needs & FROM_GOAL:
-                found += tangents.of_difference(self.form.simplified(fact).gap, self.form)
+                found += tangents.of_difference(fact.gap, self.form)
         for fact in found:
             self._add(fact)
 

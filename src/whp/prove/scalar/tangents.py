@@ -11,7 +11,7 @@ from whp.kernel.ring import Polynomial, normal, polynomial, to_term
 from whp.prove.scalar import laws
 from whp.prove.scalar.facts import STRICT, Fact, product
 from whp.prove.scalar.normal_form import NormalForm
-from whp.prove.scalar.polynomials import NIL, added, single, without
+from whp.prove.scalar.polynomials import NIL, added, atoms_of, divided, single, without
 from whp.terms.build import ONE, ZERO
 from whp.terms.term import Term, number
 
@@ -38,10 +38,13 @@ def between(atoms: Sequence[Term], form: NormalForm) -> Iterator[Fact]:
 
 def of_difference(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
     """If the gap's logarithms are `c * (ln(x) - ln(y))`, the one against the other's tangent."""
-    logs = [m for m in gap if any(atom.op == "ln" and atom.free for atom in m)]
-    if len(logs) == 2 and all(len(m) == 1 for m in logs) and gap[logs[0]] == -gap[logs[1]]:
-        (y,), (x,) = sorted(logs, key=gap.__getitem__)
-        yield from _tangent("ln", x.args[0], y.args[0], form)
+    logs = [atom for atom in atoms_of([gap]) if atom.op == "ln" and atom.free]
+    weights = [divided(gap, atom) for atom in logs]
+    if len(logs) == 2 and not added(weights[0], weights[1]):
+        for x, y, weight in zip(logs, reversed(logs), weights, strict=True):
+            if sign := form.positive(weight):
+                for tangent in _tangent("ln", x.args[0], y.args[0], form):
+                    yield product(tangent, sign)
 
 
 def at_bounds(atoms: Iterable[Term], facts: Iterable[Fact], form: NormalForm) -> Iterator[Fact]:

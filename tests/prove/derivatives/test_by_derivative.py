@@ -1,0 +1,77 @@
+"""Each method proves a claim, and does not prove its twin, which is slightly false."""
+
+import pytest
+from scalar_goals import cases, goal
+
+from whp.prove.derivatives import by_derivative, points
+from whp.prove.search import empty_context
+
+UNIT, COINS = "0 <= a <= 1", "0 <= a <= 1; 0 < b < 1"
+# A claim, a part of its text, and what makes it false when put for that part.
+TWINS = {
+    "two rounds": (f"{UNIT} |- ln(1 - a + a*exp(x)) - a*x <= x^2/8", "/8", "/8.01"),
+    "logarithms first": ("|- cosh(x) <= exp(x^2/2)", "/2", "/2.01"),
+    "a logarithm isolated": (f"{UNIT} |- (1 + a)*ln(1 + a) - a >= a^2/3", "/3", "/2.5"),
+    "a denominator cleared": ("x > 0 |- sinh(x)/x <= exp(x^2/6)", "/6", "/6.1"),
+    "a diagonal": (f"{COINS} |- kl(a, b) >= 2*(a - b)^2", "2*", "2.01*"),
+    "a root of the slope": ("0 < x < 1 |- -x*ln(x) - (1 - x)*ln(1 - x) <= ln(2)", "(2)", "(1.99)"),
+    "concave": (f"{UNIT} |- 1 - exp(-a) >= (1 - 1/e)*a", "<= 1 ", "<= 1.01 "),
+    "an assumption": (f"{COINS}; c >= 0; kl(a, b) <= c |- b <= a + sqrt(c/2)", "c/2", "c/2.1"),
+    "strict": ("x > 0 |- ln(1 + x) > 2*x/(2 + x)", "x > 0", "x >= 0"),
+    "strict on both sides": ("x != 0 |- cosh(x) > 1 + x^2/2", "x != 0", "x != 1"),
+    "a choice": ("x >= 0 |- tanh(x) <= min(x, 1)", ", 1)", ", 0.99)"),
+    "boxes": ("0 <= x <= 3 |- exp(x) - 2*x^2 + sin(x) > 0.1", "0.1", "0.3"),
+    "boxes in a plane": (f"{UNIT}; 0 <= b <= 1 |- sin(a + b) + cos(3*a*b) > -0.1", "-0.1", "0"),
+    "a cut": ("x <= 1.79 |- exp(x) <= 1 + x + x^2", "1.79", "1.8"),
+    "the circle": ("|- cos(x) >= 1 - x^2/2", "/2", "/2.01"),
+    "an opaque atom": ("f(x) >= 0 |- atan(f(x)) <= f(x)", "f(x) >=", "f(y) >="),
+}
+
+
+def proof_of(claim):
+    context = empty_context({})
+    for fact in claim.facts:
+        context = context.assuming(fact)
+    theorem = by_derivative(context, claim.formula, [])
+    if theorem is not None:
+        assert theorem.formula is claim.formula
+        assert theorem.hypotheses <= set(claim.facts)
+        assert not theorem.rests_on
+    return theorem
+
+
+@pytest.mark.parametrize("method", TWINS)
+def test_a_claim_is_proved_and_its_twin_is_not(method):
+    text, part, wrong = TWINS[method]
+    assert proof_of(goal(text))
+    assert proof_of(goal(text.replace(part, wrong))) is None
+
+
+@pytest.mark.parametrize("method", ["logarithms first", "concave", "strict", "boxes"])
+def test_a_twin_is_not_proved_even_if_the_points_miss_its_fault(method, monkeypatch):
+    monkeypatch.setattr(points.Points, "meet", lambda *_: False)
+    monkeypatch.setattr(points.Points, "allow", lambda *_: True)
+    text, part, wrong = TWINS[method]
+    assert proof_of(goal(text.replace(part, wrong))) is None
+
+
+def test_a_slope_says_nothing_across_a_pole():
+    assert proof_of(goal("0 < x <= y |- 1/y^3 <= 1/x^3"))
+    assert proof_of(goal("x != 0; y != 0; x <= y |- 1/y^3 <= 1/x^3")) is None
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "explore_then_commit",
+        "ln_one_plus_root",
+        "chi_square_mgf",
+        "hoeffding_lemma_two_points",
+        "catoni_below_kl",
+        "kl_below_chi_square",
+        "kl_monotone_in_second",
+    ],
+)
+def test_a_labelled_case_that_algebra_misses(name):
+    (claim,) = (g for g in cases("scalar/true.whp") if (g.name, g.kind) == (name, "claim"))
+    assert proof_of(claim)
