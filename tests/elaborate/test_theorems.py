@@ -113,7 +113,7 @@ def test_a_fault_in_a_proof(proof, advice):
         ("theorem t let x : real define @x := 1 show true", "already declared"),
         ("theorem t assume h: true assume @h: true show true", "already declared"),
         ("axiom t show true @proof qed", "no proof"),
-        ("define f(n : nat) := @f(n - 1)", "cannot recurse"),
+        ("define f(n : nat) := @f(n - 1)", "needs a result type"),
         ("define f(n : nat, @n : nat) := 1", "twice"),
         ("define f(n : nat) := n theorem t show @f(1, 2) = 1", "takes 1 argument"),
     ],

@@ -168,7 +168,7 @@ def test_a_slip_in_a_claim_is_placed_and_repaired(claim, advice):
         ("theorem t let x : real * real @show true", "`X * Y -> real`"),
         ('theorem t @"Title show true', "not closed"),
         ("theorem t expect @true show true", "proved, conditional"),
-        ("define f(n : nat) @: real := 1", "`:=`"),
+        ("define f(n : nat) @= 1", "`:=`"),
         ("context theorem t show true@", "`end`"),
         ("import @other", '"other.whp"'),
         ("@hello world", "`theorem name`"),

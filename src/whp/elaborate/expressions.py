@@ -13,6 +13,7 @@ from whp.elaborate.ledger import Ledger
 from whp.elaborate.measurable import function
 from whp.elaborate.outline import Claim
 from whp.elaborate.reader import bare, infinity
+from whp.elaborate.recursion import recursive
 from whp.elaborate.scope import Definition, Scope, Value, spelled_out
 from whp.elaborate.sorting import as_data, as_set, described, of_kind, of_one_sort, of_sort
 from whp.results.source import InputError, Span
@@ -259,6 +260,8 @@ def compare(left: Value, relation: str, right: Value, left_span: Span, right_spa
 
 
 def define(node: tree.Define, scope: Scope) -> Definition:
+    if node.result is not None:
+        return recursive(Elaborator(), node, node.result, scope)
     inner = replace(scope, defining=node.name.text)
     return functions.abstract(Elaborator(), node.name.text, node.parameters, node.body, inner)
 

@@ -30,6 +30,13 @@ def abstract(
     reader: Reader, name: str, groups: tuple[tree.Typed, ...], body: tree.Expr, scope: Scope
 ) -> Definition:
     """A body with parameters. `reader` must be new: all that it owes goes into the result."""
+    scope, parameters = read_parameters(reader, groups, scope)
+    return abstracted(name, parameters, reader.value(body, scope), body.span, reader.ledger)
+
+
+def read_parameters(
+    reader: Reader, groups: tuple[tree.Typed, ...], scope: Scope
+) -> tuple[Scope, tuple[Parameter | Sort, ...]]:
     refuse_repeats(tuple(each for group in groups for each in group.names))
     parameters: list[Parameter | Sort] = []
     for group in groups:
@@ -41,16 +48,24 @@ def abstract(
         scope, bindings = bind_names(group.names, read_type(reader, group.type, scope), scope)
         owed = reader.ledger.settle()
         parameters.extend(Parameter(b.name.text, b.value, b.guard, owed) for b in bindings)
-    value = reader.value(body, scope)
+    return scope, tuple(parameters)
+
+
+def abstracted(
+    name: str, parameters: tuple[Parameter | Sort, ...], body: Value, span: Span, ledger: Ledger
+) -> Definition:
     # The last is kept as it is, so that `name < oo` can tell when `KL` itself owed it.
-    owed = (*distinct(reader.ledger.owed[:-1]), *reader.ledger.owed[-1:])
+    owed = (*distinct(ledger.owed[:-1]), *ledger.owed[-1:])
     if len(owed) > MAX_OBLIGATIONS:
-        raise _too_large(body.span)
-    return Definition(name, tuple(parameters), value, owed, reader.ledger.gap)
+        raise _too_large(span)
+    return Definition(name, parameters, body, owed, ledger.gap)
 
 
 def as_function(definition: Definition, span: Span, ledger: Ledger) -> Value:
     """A `fun`, or a define's bare name. Its body must be defined on all its domain."""
+    if definition.check_call is not None:
+        message = f"`{definition.name}` needs all its arguments in its own definition"
+        raise InputError(span, message, f"write `{definition.name}(...)`")
     parameters = [p for p in definition.parameters if isinstance(p, Parameter)]
     if len(parameters) < len(definition.parameters) or not all(
         p.value.term.sort.is_data for p in parameters
@@ -118,6 +133,8 @@ def unfold(reader: Reader, definition: Definition, node: tree.Call, scope: Scope
         reason = f"the argument `{parameter.name}` of `{name}` must lie in its type"
         for formula in (*_covers(given, needed), filled(parameter.guard)):
             ledger.owe(formula, arg.span, reason)
+    if definition.check_call is not None:
+        definition.check_call(values, spaces, node.span)
     owe(definition.obligations)
     body = definition.body
     return Value(filled(body.term), tuple(map(filled, body.domains)), body.binders)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Protocol, TypeAlias
@@ -51,6 +51,8 @@ class Definition:
     body: Value
     obligations: tuple[Obligation, ...]
     gap: Gap | None
+    # Only inside a recursion's own body: it is shown the values and spaces that each call passes.
+    check_call: Callable[[Mapping[Term, Term], Mapping[Sort, Sort], Span], None] | None = None
 
 
 Meaning: TypeAlias = Value | Definition | Sort
@@ -108,8 +110,9 @@ class Scope:
 
     def unknown(self, name: tree.Name, built_in: Iterable[str]) -> InputError:
         if name.text == self.defining:
-            message = f"`{name.text}` is used in its own definition, and a define cannot recurse"
-            return InputError(name.span, message, "write it with `sum` or `prod`")
+            message = f"`{name.text}` is used in its own definition, which needs a result type"
+            fix = f"write `define {name.text}(n : nat) : real := if n = 0 then ... else ...`"
+            return InputError(name.span, message, fix)
         if self.surroundings.is_defined_below(name.text):
             message = f"`{name.text}` is not defined until further down"
             return InputError(name.span, message, "move its `define` above this")

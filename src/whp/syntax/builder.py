@@ -59,7 +59,7 @@ _RULES: dict[str, Callable[[list[Any], Span], object]] = {
     "heading": _fields(_heading),
     "let": _fields(tree.Let),
     "assume": _fields(tree.Assume),
-    "define": lambda p, span: tree.Define(p[0], p[1] or (), p[2], span),
+    "define": lambda p, span: tree.Define(p[0], p[1] or (), p[2], p[3], span),
     "proof": _proof,
     "case": _fields(tree.Case),
     "have": lambda p, span: tree.Have(p[0], p[1], p[2] or (), span),

@@ -237,6 +237,7 @@ class Assume:
 class Define:
     name: Name
     parameters: tuple[Typed, ...]
+    result: Type | None  # only a recursion has one
     body: Expr
     span: Span
 

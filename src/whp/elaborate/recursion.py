@@ -1,0 +1,157 @@
+"""A define that calls itself: `define f(n : nat, ...) : T := if n = 0 then BASE else STEP`.
+
+STEP may use `f(n - 1, ...)`. A parameter that every such call passes on unchanged stays outside the
+kernel's `rec`; the recursion then builds a function of the other, *moving*, parameters.
+
+A use at `n` owes the body's definedness, and its value's lying in `T`, at every index up to `n` and
+for all values of the moving parameters. That is an induction, so each index may take it for granted
+that the values at the one before lie in `T`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from whp.elaborate.functions import abstracted, read_parameters
+from whp.elaborate.ledger import Ledger, everywhere
+from whp.elaborate.measurable import function
+from whp.elaborate.outline import Obligation
+from whp.elaborate.reader import Reader, bare
+from whp.elaborate.scope import Definition, Gap, Parameter, Scope, Value
+from whp.elaborate.sorting import of_sort
+from whp.elaborate.types import data_type, refuse_repeats, refuse_wide
+from whp.results.source import InputError, Span
+from whp.syntax import tree
+from whp.terms import term as terms
+from whp.terms.build import TRUE, ZERO, and_, eq, implies, in_range, is_nat, op
+from whp.terms.sorts import REAL, Sort, fn
+from whp.terms.term import Term, fresh, fun, substitute, var
+
+
+def recursive(reader: Reader, node: tree.Define, result: tree.Type, scope: Scope) -> Definition:
+    """`reader` must be new: all that it owes goes into the result."""
+    name, ledger = node.name.text, reader.ledger
+    refuse_repeats((node.name, *(each for group in node.parameters for each in group.names)))
+    scope, parameters = read_parameters(reader, node.parameters, scope)
+    counter, body = _counter_and_body(reader, node, parameters, scope)
+    of_type = data_type(reader, result, scope)
+    type_owes = ledger.settle()
+
+    calls = _Calls(name, counter, parameters)
+    scope, itself = scope.with_variable(name, _function_sort(calls.points, of_type.sort))
+    inner = Definition(name, parameters, Value(itself.term(*calls.points)), (), None, calls.check)
+    scope = scope.with_name(name, inner)
+
+    def branch(expr: tree.Expr) -> tuple[Term, tuple[Obligation, ...]]:
+        ledger.extend(type_owes)
+        term = of_sort(reader.value(expr, scope).term, of_type.sort, expr.span)
+        ledger.owe(of_type.guard(term), expr.span, "the value must lie in the result type")
+        return term, ledger.settle()
+
+    base, base_owes = branch(body.yes)
+    calls.allowed = True
+    step, step_owes = branch(body.no)
+
+    n, moving = calls.counter, [x for x in calls.points if x in calls.changed]
+    earlier = var(scope.unused(name), _function_sort(moving, of_type.sort))
+    called = earlier(*moving)
+    for x in reversed(calls.points):
+        called = fun(x, called)
+    step = substitute(step, {itself.term: called})
+    table = _table(n, moving, earlier, base, step, body.no.span, ledger)
+
+    guards = [p.guard for p in parameters[1:] if isinstance(p, Parameter)]
+    within = and_(*(guard for guard in guards if not guard.free.isdisjoint([n, *moving])))
+
+    def throughout(formula: Term) -> Term:
+        formula = formula if formula is TRUE else implies(within, formula)
+        for x in reversed(moving):
+            formula = everywhere(x, TRUE, formula)
+        return formula
+
+    def at_zero(formula: Term) -> Term:
+        return substitute(throughout(formula), {n: ZERO})
+
+    def up_to_n(formula: Term) -> Term:
+        formula = throughout(substitute(formula, {itself.term: called}))
+        if earlier in formula.free:
+            typed = substitute(throughout(of_type.guard(earlier(*moving))), {n: n - 1})
+            formula = substitute(implies(typed, formula), {earlier: table(n - 1)})
+        k = fresh(counter.name, REAL, n, formula)
+        return everywhere(k, in_range(k, 1, n), substitute(formula, {n: k}))
+
+    # A fault at some value of a moving parameter need not be one that this use reaches.
+    for owed, wrap in ((base_owes, at_zero), (step_owes, up_to_n)):
+        ledger.extend(
+            replace(each, formula=wrap(each.formula), necessary=each.necessary and not moving)
+            for each in owed
+        )
+    return abstracted(name, parameters, Value(table(n, *moving)), body.span, ledger)
+
+
+def _counter_and_body(
+    reader: Reader, node: tree.Define, parameters: Sequence[Parameter | Sort], scope: Scope
+) -> tuple[Parameter, tree.If]:
+    counter, body = parameters[0] if parameters else None, bare(node.body)
+    if not (
+        isinstance(counter, Parameter)
+        and counter.value.term.sort is REAL
+        and counter.guard is is_nat(counter.value.term)
+    ):
+        message = "a define with a result type is a recursion, so its first parameter is a `nat`"
+        raise InputError(node.name.span, message, "put `n : nat` first, or remove the result type")
+    at_zero = eq(counter.value.term, 0)
+    if not isinstance(body, tree.If) or reader.formula(body.test, scope).term is not at_zero:
+        message = "a define with a result type is a recursion, which starts with its value at 0"
+        fix = f"write `if {counter.name} = 0 then ... else ...`, or remove the result type"
+        raise InputError(body.span, message, fix)
+    refuse_wide(len(parameters), node.name.span)
+    return counter, body
+
+
+class _Calls:
+    """Checks each call of a define in its own body, and notes the parameters that it changes."""
+
+    def __init__(
+        self, name: str, counter: Parameter, parameters: Sequence[Parameter | Sort]
+    ) -> None:
+        self._name, self._before = name, f"`{counter.name} - 1`"
+        self.counter = counter.value.term
+        others = (p.value.term for p in parameters[1:] if isinstance(p, Parameter))
+        self.points = [x for x in others if x.sort.is_data]
+        self.changed: set[Term] = set()
+        self.allowed = False
+
+    def check(self, values: Mapping[Term, Term], spaces: Mapping[Sort, Sort], span: Span) -> None:
+        if not self.allowed:
+            message = f"`{self._name}` cannot call itself in its value at 0"
+            raise InputError(span, message, "move the call after `else`")
+        if values[self.counter] is not self.counter - 1:
+            message = f"`{self._name}` can call itself only at {self._before}"
+            raise InputError(span, message, f"make {self._before} its first argument")
+        changed = {x for x, value in values.items() if value is not x and x is not self.counter}
+        if not changed <= set(self.points) or any(old is not new for old, new in spaces.items()):
+            message = f"a call of `{self._name}` in itself cannot change a space, set or function"
+            raise InputError(span, message, "pass that parameter on as it is")
+        self.changed |= changed
+
+
+def _function_sort(points: Sequence[Term], result: Sort) -> Sort:
+    for x in reversed(points):
+        result = fn(x.sort, result)
+    return result
+
+
+def _table(
+    n: Term, moving: list[Term], earlier: Term, base: Term, step: Term, span: Span, ledger: Ledger
+) -> Term:
+    """The kernel's recursion, as a function of the counter and then of the moving parameters."""
+    for x in reversed(moving):
+        base, step = function(x, base, span, ledger), function(x, step, span, ledger)
+    if earlier in step.rough:
+        message = "whp cannot tell that this step is measurable in the value before it"
+        ledger.note_gap(Gap(message, span))
+        step = earlier
+    later = terms.scope(n, terms.scope(earlier, substitute(step, {n: n + 1})))
+    return op("rec", substitute(base, {n: ZERO}), later)
