@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
@@ -29,6 +29,10 @@ from whp.prove.scalar.signs import Signs, meaning
 from whp.terms.build import FALSE, TRUE
 from whp.terms.term import Term
 
+# A search reads only formulas, so one that failed would fail again. Callers repeat many.
+_FAILED: set[tuple[object, ...]] = set()
+_taken_apart = lru_cache(maxsize=4096)(taken_apart)
+
 
 def prove(facts: Sequence[Theorem], goal: Term, effort: Effort) -> Theorem | None:
     """A theorem whose formula is the goal, resting only on the facts that its proof uses."""
@@ -39,7 +43,7 @@ def prove(facts: Sequence[Theorem], goal: Term, effort: Effort) -> Theorem | Non
     with suppress(RecursionError):
         readable = [theorem for theorem in facts if is_tractable(theorem.formula)]
         if is_tractable(goal):
-            parts = [fact for theorem in readable for fact in taken_apart(theorem)]
+            parts = [fact for theorem in readable for fact in _taken_apart(theorem)]
             return _prove(parts, effort, goal, may_peel=True)
     return None
 
@@ -70,9 +74,14 @@ def _attempts(
 
 
 def _attempt(facts: Sequence[Fact], goal: Term, limits: Limits) -> Theorem | None:
+    problem = goal, limits.work, *(fact.formula for fact in facts)
+    if problem in _FAILED:
+        return None
     with suppress(Exhausted):
         branch = Branch(Budget(limits.work), meaning)
-        return search(branch, facts, goal, _Strategy(goal, limits).next_case)
+        if proof := search(branch, facts, goal, _Strategy(goal, limits).next_case):
+            return proof
+    _FAILED.add(problem)
     return None
 
 
