@@ -21,6 +21,7 @@ LARGE = "exp((a + b + c + d)^4 / (1 + z^2))"
         ("x + y <= a + b |- exp(x) * exp(y) <= exp(a) * exp(b)", "a + b", "a - b"),
         (f"0 < x <= y |- sqrt({LARGE} / y) <= sqrt({LARGE} / x)", "x <= y", "y <= x"),
         (f"x >= 0 |- tanh(max(x, 0) * {LARGE}) = tanh(x * {LARGE})", "x >= 0", "x >= -1"),
+        ("|- exp(x) * exp(y/8) = exp(x + y/8)", "x + ", "x - "),
         ("x >= 2 |- 1/x <= ln(x) - ln(x - 1)", "1/x", "1.1/x"),
     ],
 )

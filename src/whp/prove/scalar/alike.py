@@ -36,6 +36,8 @@ class Alike:
         """None if the sides share nothing, or if the comparison that is left is not proved."""
         if goal.op not in ("le", "lt", "eq") or goal.args[0].sort is not REAL:
             return None
+        if polynomial(goal.args[0]) == polynomial(goal.args[1]):
+            return self._side(goal)
         for method in (
             self._chosen,
             self._summands,
