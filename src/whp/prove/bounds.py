@@ -23,9 +23,10 @@ from whp.prove.instances import bounding_instances, instances
 from whp.prove.laws import Law, by_law
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
-from whp.terms.build import ONE, ZERO, add, and_, eq, if_, in_range, le, lt, mul, op
+from whp.terms.build import ONE, ZERO, add, and_, eq, exists, if_, in_range, le, lt, mul, op
 from whp.terms.term import Term, fun, number, scope, var
 
+_BINDING = ("mean", "sum", "sup")
 _SMALL = ("tanh", "sin", "cos", "var")
 _INCREASING = ("exp", "ln", "sqrt", "floor", "ceil")
 
@@ -76,7 +77,13 @@ class Bounder:
             return min(numeric, key=lambda fact: _end(fact, above).data * (1 if above else -1))
         known.sort(key=lambda fact: not self.avoid.isdisjoint(_end(fact, above).free))
         for fact in known:
-            if (further := self.bound(_end(fact, above), above)) is not None:
+            end = _end(fact, above)
+            # Going under a binder from a fact, and not from the term, might never end.
+            if any(
+                a.op in _BINDING and not self.avoid.isdisjoint(a.free) for a in opaque_parts(end)
+            ):
+                continue
+            if (further := self.bound(end, above)) is not None:
                 return _chain(fact, further, above)
         return None
 
@@ -126,6 +133,8 @@ class Bounder:
                 return self._power(term, above)
             case "mean" | "sum":
                 return self._average(term, above)
+            case "sup":
+                return self._supremum(term, above)
             case "inv":
                 return self._through(term, above, rising=False)
         return self._through(term, above, rising=True) if term.op in _INCREASING else None
@@ -200,6 +209,11 @@ class Bounder:
 
     def _choice(self, term: Term, above: bool) -> Theorem | None:
         test, branches = term.args[0], []
+        for case, equation in zip(
+            (test, op("not", test)), logic.split(kernel.axiom("branch", term)), strict=True
+        ):
+            if (decided := self.context.known(case)) is not None:
+                return self._rewritten(kernel.apply(equation, decided), above)
         for case, value in zip((test, negated(test)), term.args[1:], strict=True):
             found = replace(self, context=self.context.assuming(case)).bound(value, above)
             if found is None:
@@ -215,6 +229,23 @@ class Bounder:
             if self.context.prove(_ordered(inner, outer, above)) is not None:
                 return self._weaken(either, outer, above) or either
         return either
+
+    def _supremum(self, term: Term, above: bool) -> Theorem | None:
+        among, value = term.args
+        x = self.context.fresh(among.sort.args[0])
+        inner = self.context.fixing(x).assuming(among(x))
+        bounder = Bounder(inner, self.avoid | {x})
+        top = bounder.bound(value(x), above=True)
+        near = top and bounder.bound(value(x), above)
+        some = near and self.context.prove(exists(x, among(x)))
+        if top is None or near is None or some is None:
+            return None
+        end, member = _end(top, True), kernel.assume(logic.witness_property(some.formula, x))
+        least = logic.use(kernel.axiom("supremum", term), end, logic.close(x, among(x), top), x)
+        near = logic.cut(logic.restate(member, among(x)), near)
+        claim = _ordered(term, _end(near, above), above)
+        proof = inner.arithmetic([least, member, near], claim, Effort.QUICK)
+        return proof and logic.eliminate(some, x, proof)
 
     def _average(self, term: Term, above: bool) -> Theorem | None:
         context, average, function = self.context, Average.of(term), term.args[-1]

@@ -43,7 +43,7 @@ def cite(
             if not given.bind(variables[key], value):
                 wanted = str(variables[key].sort).replace("?", "")
                 raise BadCitation(f"`{key}` of `{name}` takes a {wanted}, not a {value.sort}")
-        if len(given.values) < len(rule.variables):
+        if len(given.values) < len(rule.variables) or rule.open_spaces - given.spaces.keys():
             rules.append(replace(rule, given=given))
         elif (fact := instantiate(context, rule, given, Depth.STEP)) is not None:
             facts.append(fact)

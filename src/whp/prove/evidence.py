@@ -8,7 +8,7 @@ from functools import partial
 from whp.kernel import rules as kernel
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
-from whp.prove import logic
+from whp.prove.atom_facts import UNFOLDED, evaluated, range_of, unrolled, written_out
 from whp.prove.atoms import (
     FUNCTIONS,
     STRUCTURED,
@@ -20,21 +20,18 @@ from whp.prove.atoms import (
     spine,
 )
 from whp.prove.averages import AVERAGES, Average, expand, pointwise
-from whp.prove.bounds import Bounder
 from whp.prove.context import Context, Depth, pieces
-from whp.prove.events import complement, events_about, probabilities
+from whp.prove.events import events_about, probabilities
 from whp.prove.instances import guesses, instances
 from whp.prove.rules import Rule, Source, is_rule, rules_of
 from whp.prove.witnesses import about_supremum
-from whp.terms.build import FALSE, ZERO, eq, ind, le, whp
+from whp.terms.build import FALSE, ZERO, eq, le, whp
 from whp.terms.sorts import BOOL, REAL
-from whp.terms.term import Term, fun, scope, var
+from whp.terms.term import Term
 
 _ROUNDS = 3
 _MAX_NEARBY_FACTS = 12
 _MAX_PAIRS = 12
-_ALWAYS_UNFOLDED = ("integral", "integrable_on", "integral_on_line", "KL", "finite_KL")
-_MAX_WRITTEN_OUT = 16
 
 
 class Evidence:
@@ -53,7 +50,7 @@ class Evidence:
         if depth is Depth.SIDE:
             # Going under a binder has side conditions, so these must not go under others.
             averages = distinct(self._averages(nearby))
-            self._add(end for atom in averages for end in _range(context, atom, search=False))
+            self._add(end for atom in averages for end in range_of(context, atom, search=False))
             nearby = [topic for topic in nearby if topic.op not in (*AVERAGES, *STRUCTURED)]
         self._follow(nearby, _ROUNDS - 1)
 
@@ -127,15 +124,15 @@ class Evidence:
     def _describe(self, atom: Term) -> list[Theorem]:
         """What follows from the form of one atom."""
         context = self.context
-        if atom.op in _ALWAYS_UNFOLDED:
+        if atom.op in UNFOLDED:
             return [kernel.unfold(atom)]
-        if atom.op == "sum" and (terms := _written_out(context, atom)):
+        if atom.op in ("sum", "prod") and (terms := written_out(context, atom)):
             return terms
         if atom.op in AVERAGES:
             is_own = self.depth > Depth.SIDE or normal(atom) in opaque_forms(self.goal)
-            return _range(context, atom, search=is_own)
+            return range_of(context, atom, search=is_own)
         if atom.op == "apply" and spine(atom)[0].op == "rec":
-            return _unrolled(context, atom)
+            return unrolled(context, atom)
         general: Sequence[Theorem] = ()
         if atom.op == "sup":
             general = context.once(("sup", atom), partial(about_supremum, context, atom), general)
@@ -157,7 +154,7 @@ class Evidence:
             found = [
                 context.once(("expand", a), partial(expand, context, a, depth), None) for a in atoms
             ]
-            found += [_by_complement(context, atom) for atom in atoms]
+            found += [fact for atom in atoms for fact in evaluated(context, atom)]
             added = self._add(filter(None, found))
             self._follow((topic for fact in added for topic in _topics(fact.formula)), 2)
         return len(self.facts) > before
@@ -232,58 +229,3 @@ def _topics(formula: Term) -> list[Term]:
 def _shares(rule: Rule, functions: set[Term], goal: Term) -> bool:
     used = {x for x in rule.theorem.formula.free if not x.sort.is_data}
     return goal is FALSE or not used or not used.isdisjoint(functions)
-
-
-def _range(context: Context, atom: Term, search: bool) -> list[Theorem]:
-    """Bounds on a mean or a sum. Without `search`, only those that were found before."""
-    ends = []
-    for above in (False, True):
-        earlier = context.work.ranges.setdefault((atom, above), [])
-        end = next((t for t in earlier if t.hypotheses.issubset(context.assumptions)), None)
-        if end is None and search:
-            find = partial(Bounder(context, frozenset()).from_parts, atom, above)
-            if (end := context.once(("range", atom, above), find, None)) is not None:
-                earlier.append(end)
-        ends.append(end)
-    return list(filter(None, ends))
-
-
-def _by_complement(context: Context, atom: Term) -> Theorem | None:
-    """Pr(not A) in terms of Pr(A)."""
-    x = context.fresh(Average.of(atom).points)
-    body = atom.args[-1](x)
-    if atom.op != "mean" or body.op != "if" or body is not ind(body.args[0]):
-        return None
-    event = body.args[0]
-    return complement(context, atom.args[0], fun(x, event.args[0])) if event.op == "not" else None
-
-
-def _written_out(context: Context, atom: Term) -> list[Theorem]:
-    """A sum of a few terms, as one equation for each of them."""
-    low, high, function = atom.args
-    count = normal(high - low + 1)
-    if count.op != "num" or count.data.q != 1 or not 0 < count.data <= _MAX_WRITTEN_OUT:
-        return []
-    ends = (normal(high - index) for index in range(int(count.data.p)))
-    return list(filter(None, (context.use("last_term", low, end, function) for end in ends)))
-
-
-def _unrolled(context: Context, atom: Term) -> list[Theorem]:
-    """A recursion at `n`: its base if `n` is 0, and its step if `n` is more."""
-    recursion, (n, *rest) = spine(atom)
-
-    def at_the_rest(equation: Theorem) -> Theorem:
-        left = equation.formula.args[0]
-        hole = var("hole'", left.sort)
-        place = scope(hole, eq(left(*rest), hole(*rest)))
-        return kernel.rewrite(equation, place, logic.reflexive(left(*rest)))
-
-    first, later = logic.split(kernel.axiom("recursion", recursion))
-    first, later = at_the_rest(first), kernel.specialise(later, normal(n - 1))
-    if (zero := context.prove(eq(0, n))) is not None:
-        hole = var("hole'", REAL)
-        place = scope(hole, eq(recursion(hole, *rest), first.formula.args[1]))
-        return [kernel.rewrite(zero, place, first)]
-    positive = context.prove(condition := later.formula.args[0])
-    step = at_the_rest(kernel.apply(later, positive or kernel.assume(condition)))
-    return [step] if positive else [first, kernel.discharge(condition, step)]

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import repeat
 
 from whp.kernel.ring import normal, polynomial, to_term
-from whp.prove.atoms import RING, spine
+from whp.prove.atoms import RING, around, parts, spine
 from whp.terms.operators import BINDERS
 from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term, Unmeasurable, fun, replace_spaces, substitute, var
@@ -160,9 +160,23 @@ class _Matcher:
             return normal(filled) is normal(term)
         if filled is not pattern:
             return self.walk(filled, term, level)
-        if pattern.op == term.op == "apply":
-            return all(self.walk(p, t, level) for p, t in zip(pattern.args, term.args, strict=True))
+        if pattern.op == "apply":
+            if term.op == "apply" and self._try_in_order(pattern.args, term.args, level):
+                return True
+            return _is_unknown(pattern.args[0]) and self._around_a_part(pattern, term, level)
         return pattern.sort is REAL and self._solve(pattern, term)
+
+    def _around_a_part(self, pattern: Term, term: Term, level: int) -> bool:
+        """Meet `?f(t)` by finding `t` in the term, with no local variable left outside it."""
+        function, inner = pattern.args
+        for part in parts(term):
+            attempt = _Matcher(self.binding.copy(), loose=False)
+            if _locals(part) and attempt.walk(inner, part, level) and attempt.finish():
+                hole = var(f"!{level}", part.sort)
+                if attempt._abstract(function, [hole], around(term, part)(hole)):
+                    self.binding = attempt.binding
+                    return True
+        return False
 
     def _solve(self, pattern: Term, term: Term) -> bool:
         """Meet `c * ?x + rest = term`, for a numeral `c`."""

@@ -11,7 +11,7 @@ from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
 from whp.prove.atoms import FUNCTIONS, STRUCTURED, opaque_parts, parts, size, spine
 from whp.prove.matching import Binding, unknowns
-from whp.terms.sorts import space
+from whp.terms.sorts import Sort, space
 from whp.terms.term import Term, var
 
 
@@ -40,6 +40,10 @@ class Rule:
     @cached_property
     def variables(self) -> tuple[Term, ...]:
         return tuple(move for move in self.moves if isinstance(move, Term))
+
+    @cached_property
+    def open_spaces(self) -> frozenset[Sort]:
+        return frozenset(s for s in self.theorem.formula.spaces if s.name.startswith("?"))
 
     @cached_property
     def triggers(self) -> tuple[Term, ...]:
@@ -73,7 +77,9 @@ class Rule:
             found += [
                 p for premise in self.premises for p in parts(premise) if p.op in ("le", "lt")
             ]
-        return tuple(part for part in found if unknowns(part) and not _compares_leaves(part))
+        return tuple(
+            p for p in found if (unknowns(p) or not self.variables) and not _compares_leaves(p)
+        )
 
 
 def _head(term: Term) -> object:

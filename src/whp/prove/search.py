@@ -16,6 +16,7 @@ from whp.prove.context import ALLOWANCE, Context, Depth, Exhausted, Workspace
 from whp.prove.derivatives import by_derivative
 from whp.prove.events import prove_likely
 from whp.prove.evidence import Evidence
+from whp.prove.induction import by_unasked_induction
 from whp.prove.instances import whole_instances
 from whp.prove.integrability import prove_integrable
 from whp.prove.quantifiers import with_witnesses
@@ -179,6 +180,7 @@ def _methods(
             yield by_algebra()
     if depth is Depth.STEP:
         yield with_names(context, goal, evidence.facts, Effort.FULL) or by_algebra(Effort.FULL)
+        yield by_unasked_induction(context, goal)
         yield by_derivative(context, goal, evidence.facts)
     yield _under_binders(context, goal, depth)
     if evidence.guess():

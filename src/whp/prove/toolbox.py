@@ -12,9 +12,20 @@ from whp.prove.matching import Binding
 from whp.prove.rules import Rule, Source, generic, rules_of
 from whp.terms.sorts import Sort
 
-# The routine lemmas that a proof method applies by name. A method whose tool is not proved yet
-# does nothing, which is how the library gets started. All other routine lemmas have triggers.
-TOOLS = frozenset({"last_term", "sum_constant", "sum_linear", "sum_monotone", "mass_of_both"})
+# The routine lemmas that have no trigger: only a proof method applies them, by name. A method whose
+# tool is not proved yet does nothing, which is how the library gets started.
+TOOLS = frozenset(
+    {
+        "last_term",
+        "last_factor",
+        "sum_constant",
+        "sum_linear",
+        "sum_monotone",
+        "term_below_sum",
+        "mass_of_both",
+        "one_draw_fewer",
+    }
+)
 
 _ROUTINE_AXIOMS = ("len_whole", "len_empty", "dirac_mean", "bernoulli_mean")
 
@@ -23,7 +34,7 @@ axiom = cache(kernel.axiom)
 
 class Toolbox:
     def __init__(self, routine: Mapping[str, Theorem]) -> None:
-        self._tools = {name: theorem for name, theorem in routine.items() if name in TOOLS}
+        self._routine = dict(routine)
         triggered = {name: axiom(name) for name in _ROUTINE_AXIOMS}
         triggered |= {name: theorem for name, theorem in routine.items() if name not in TOOLS}
         self.rules: list[Rule] = [
@@ -34,7 +45,7 @@ class Toolbox:
 
     def at_sorts(self, name: str, sorts: Sequence[Sort]) -> Theorem | None:
         """An axiom or a tool, made ready for values of these sorts."""
-        theorem = axiom(name) if name in AXIOMS else self._tools.get(name)
+        theorem = axiom(name) if name in AXIOMS else self._routine.get(name)
         return None if theorem is None else at_sorts(theorem, tuple(sorts))
 
 

@@ -14,9 +14,9 @@ from whp.prove.context import Context, Depth
 from whp.prove.instances import candidates
 from whp.prove.matching import Binding, match
 from whp.prove.scalar import Effort
-from whp.terms.build import ONE, ZERO, exists, op
+from whp.terms.build import ONE, ZERO, exists, le, op
 from whp.terms.sorts import REAL
-from whp.terms.term import Term, var
+from whp.terms.term import Term, fun, var
 
 _MAX_WITNESSES = 8
 
@@ -61,6 +61,7 @@ def _likely_values(context: Context, goal: Term) -> Iterator[Term]:
     yield from reversed(candidates(context, unknown, [wanted]))
     if unknown.sort is REAL:
         yield from (op("floor", low) + 1 for low in lows)
+        yield from (op("floor", op("abs", low)) + 1 for low in lows)
         yield from (op("ceil", high) - 1 for high in highs)
         yield from (ZERO, ONE)
 
@@ -97,12 +98,28 @@ def about_supremum(context: Context, atom: Term) -> list[Theorem]:
     among, value = atom.args
     x = context.fresh(among.sort.args[0])
     inner = context.fixing(x).assuming(among(x))
-    top = Bounder(inner, frozenset([x])).bound(value(x), above=True)
+    top = Bounder(inner, frozenset([x])).bound(value(x), above=True) or _finitely_many(
+        inner, among(x), x, value
+    )
     if top is None:
         return []
     context.remember(logic.close(x, among(x), top))
     found = least_upper_bound(context, atom, top.formula.args[1], Depth.SIDE)
     return [] if found is None else [found]
+
+
+def _finitely_many(context: Context, among: Term, x: Term, value: Term) -> Theorem | None:
+    """A bound on the values over a range of whole numbers."""
+    if [part.op for part in among.args] != ["whole", "le", "le"]:
+        return None
+    low, high = among.args[1].args[0], among.args[2].args[1]
+    if x in value(x).rough:
+        return context.prove(le(value(x), value(high)))
+    size = fun(x, op("abs", value(x)))
+    total = context.use("term_below_sum", low, high, size, x)
+    return total and context.arithmetic(
+        [total], le(value(x), op("sum", low, high, size)), Effort.QUICK
+    )
 
 
 def below_by_supremum(context: Context, goal: Term, depth: Depth) -> Theorem | None:
