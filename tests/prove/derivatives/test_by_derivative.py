@@ -55,6 +55,20 @@ def test_a_twin_is_not_proved_even_if_the_points_miss_its_fault(method, monkeypa
     assert proof_of(goal(text.replace(part, wrong))) is None
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|- exp(x) <= ind(A) + x^2",
+        "|- exp(ind(A)) * ind(B) <= 2",
+        "0 <= x <= exp(10^10) |- exp(x) <= 1 + x^2",
+        "x >= 0 |- exp(floor(x)) <= 1 + x",
+    ],
+)
+def test_an_awkward_false_claim_is_left_alone(text, monkeypatch):
+    monkeypatch.setattr(points.Points, "meet", lambda *_: False)
+    assert proof_of(goal(text)) is None
+
+
 def test_a_slope_says_nothing_across_a_pole():
     assert proof_of(goal("0 < x <= y |- 1/y^3 <= 1/x^3"))
     assert proof_of(goal("x != 0; y != 0; x <= y |- 1/y^3 <= 1/x^3")) is None

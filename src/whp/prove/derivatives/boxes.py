@@ -41,9 +41,10 @@ def range_of(x: Term, formulas: Sequence[Term]) -> tuple[fmpq | None, fmpq | Non
         elif not value.free:
             try:
                 with ctx.workprec(_BITS):
-                    near = (enclose(value, {}) * _GRAIN).mid().floor().unique_fmpz()
+                    grains = (enclose(value, {}) * _GRAIN).mid()
             except Undecided:
                 continue
+            near = grains.floor().unique_fmpz() if abs(grains) < _GRAIN**2 else None
             if near is not None:
                 ends[is_lower].append(fmpq(near + (-1 if is_lower else 2), _GRAIN))
     return max(ends[True], default=None), min(ends[False], default=None)

@@ -17,7 +17,10 @@ from whp.prove.scalar.normal_form import NormalForm
 from whp.prove.scalar.polynomials import NIL, added, atoms_of, direction, in_powers_of, multiplied
 from whp.prove.scalar.reading import is_tractable
 from whp.terms.build import ONE, ZERO, le, op
+from whp.terms.sorts import REAL
 from whp.terms.term import Term, number, scope
+
+_LARGEST_GAP = 250  # in symbols; past this, each derivative is only larger than the last
 
 
 class Curve(NamedTuple):
@@ -74,7 +77,7 @@ def cut_for(gap: Term, formulas: Sequence[Term]) -> Term | None:
     Boxes need a bounded part where the gap is not 0, and a slope needs a part where it keeps its
     sign. So the cuts fall at the zeros, close in on those at an end, and move out towards infinity.
     """
-    if len(gap.free) != 1:
+    if len(gap.free) != 1 or not _variables(gap):
         return None
     (x,) = gap.free
     low, high = range_of(x, formulas)
@@ -94,9 +97,13 @@ def cut_for(gap: Term, formulas: Sequence[Term]) -> Term | None:
     return le(x, number(cut))
 
 
+def _variables(gap: Term) -> list[Term]:
+    return sorted((x for x in gap.free if x.sort is REAL), key=by_digest)
+
+
 def _curves(denial: Fact) -> Iterator[Curve]:
     gap = normal(-to_term(denial.gap))
-    for x in sorted(gap.free, key=by_digest):
+    for x in _variables(gap) if size(gap) <= _LARGEST_GAP else ():
         try:
             slope, _ = slope_of(gap, x)
         except KernelError:  # not smooth
@@ -138,7 +145,7 @@ def _moves(monomial: Sequence[Term], x: Term) -> bool:
 def _landmarks(gap: Term, x: Term, formulas: Sequence[Term]) -> list[Term]:
     """The ends of the range, 0, 1, the other variables, and where a function has a plain value."""
     places = [bound.value for bound in bounds_on(x, formulas)]
-    places += [ZERO, ONE, *sorted(gap.free - {x}, key=by_digest)]
+    places += [ZERO, ONE, *(y for y in _variables(gap) if y is not x)]
     for part in parts(gap):
         if part.op in ("exp", "ln"):
             places += _solved(polynomial(part.args[0] - int(part.op == "ln")), x)

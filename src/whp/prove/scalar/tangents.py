@@ -59,7 +59,7 @@ def at_bounds(atoms: Iterable[Term], facts: Iterable[Fact], form: NormalForm) ->
 
 
 def fitted(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
-    """Tangents of `ln` that trade a logarithm of the gap for another of its terms."""
+    """Tangents of `ln` that trade a logarithm of the gap for another of its terms, or half of one."""
     for monomial, c in gap.items():
         for atom in (atom for atom in monomial if atom.op == "ln" and atom.free):
             beside = to_term(single(*without(monomial, (atom,)) or ()))
@@ -67,7 +67,8 @@ def fitted(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
                 if d < 0 and other and not any(x.op == "ln" and x.free for x in other):
                     ratio = normal(to_term({other: -d / abs(c)}) / beside)
                     if (times := _times_in_logarithm(atom, ratio, form)) * c > 0:
-                        yield from _tangent("ln", normal(ratio * number(abs(times))), ONE, form)
+                        for share in (abs(times), abs(times) / 2):
+                            yield from _tangent("ln", normal(ratio * number(share)), ONE, form)
 
 
 def _times_in_logarithm(atom: Term, term: Term, form: NormalForm) -> fmpq:
