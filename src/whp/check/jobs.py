@@ -14,6 +14,7 @@ from whp.check.loading import Modules, Ref, start_of
 from whp.check.session import Lemma, OutOfTime, Session, SpotChecker
 from whp.check.shelf import Shelf, Unchecked
 from whp.check.targets import Target
+from whp.check.wording import with_written_goals
 from whp.check.workers import Clock, debugging
 from whp.elaborate.outline import Heading, Inexpressible, Statement
 from whp.kernel.rules import recall
@@ -101,6 +102,8 @@ class Handler:
         clock.tick()
         started = time.perf_counter()
         result = self._checker.check(statement, session, self._shelf(ref, job))
+        if isinstance(statement, Statement) and statement.proof is not None:
+            result = with_written_goals(result, statement.proof, self._modules[ref.path].text)
         return replace(result, seconds=time.perf_counter() - started)
 
     def _shelf(self, ref: Ref, job: Job) -> Shelf | None:

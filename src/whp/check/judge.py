@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from whp import refute
 from whp.check.lookup import Lookup
 from whp.check.session import OutOfTime
-from whp.elaborate.outline import Obligation
+from whp.check.wording import opened_by_name
+from whp.elaborate.outline import Claim, Obligation
 from whp.kernel.rules import Theorem
 from whp.prove.atoms import opaque_parts
 from whp.prove.context import ALLOWANCE, Context, Depth
@@ -51,40 +52,50 @@ def _checked(context: Context, formula: Term, theorem: Theorem) -> Theorem:
 
 def counterexample(
     context: Context,
-    formula: Term,
+    claim: Claim,
     unproved: Sequence[Term] = (),
     effort: refute.Effort = refute.Effort.FULL,
 ) -> Witness | None:
-    """A world where the assumptions hold, the terms are defined, and the formula fails."""
-    return refute.counterexample(
-        context.variables, [*context.assumptions, *unproved], formula, effort
-    )
+    """A world where the assumptions hold, the terms are defined, and the claim fails."""
+    named, formula = opened_by_name(context, claim.formula, claim)
+    variables, assumptions = [*context.variables, *named], [*context.assumptions, *unproved]
+    return refute.counterexample(variables, assumptions, formula, effort)
 
 
-def definedness(context: Context, obligations: Sequence[Obligation]) -> list[Theorem] | Failure:
+def definedness(
+    context: Context, obligations: Sequence[Obligation], of: Claim | None = None
+) -> list[Theorem] | Failure:
     """A proof of each obligation; or a witness against any one; or the first left open."""
     proofs, left = [], []
     for obligation in obligations:
         if (proof := proof_of(context, obligation.formula)) is not None:
             proofs.append(proof)
             context = with_means(context, [proof])
-            continue
-        if obligation.necessary:
-            witness = counterexample(context, obligation.formula)
-            if witness is not None:
-                detail = f"it is false that {show(obligation.formula)}"
-                return Failure(
-                    Verdict.UNDEFINED,
-                    obligation.reason,
-                    replace(witness, detail=detail),
-                    obligation.span,
-                )
-        left.append(obligation)
+        elif obligation.necessary and (failure := _undefined(context, obligation, of)):
+            return failure
+        else:
+            left.append(obligation)
     if not left:
         return proofs
     message = f"{left[0].reason}: could not show {show(left[0].formula)}"
-    unproved = tuple(obligation.formula for obligation in left if obligation.necessary)
+    unproved = (*(each.formula for each in left if each.necessary), *on_trust(proofs))
     return Failure(Verdict.OPEN, message, None, left[0].span, unproved)
+
+
+def _undefined(context: Context, obligation: Obligation, of: Claim | None) -> Failure | None:
+    formula = obligation.formula
+    named, formula = opened_by_name(context, formula, of) if of else ([], formula)
+    variables = [*context.variables, *named]
+    witness = refute.counterexample(variables, context.assumptions, formula, refute.Effort.FULL)
+    if witness is None:
+        return None
+    witness = replace(witness, detail=f"it is false that {show(formula)}")
+    return Failure(Verdict.UNDEFINED, obligation.reason, witness, obligation.span)
+
+
+def on_trust(defined: Sequence[Theorem]) -> tuple[Term, ...]:
+    """The conditions that rest on an axiom, a `sorry` or a failed step, and so may be false."""
+    return tuple(proof.formula for proof in defined if proof.rests_on)
 
 
 def with_means(context: Context, proofs: Sequence[Theorem]) -> Context:
@@ -96,45 +107,49 @@ def with_means(context: Context, proofs: Sequence[Theorem]) -> Context:
 
 
 def truth(
-    context: Context, formula: Term, doubted: Set[str], lookup: Lookup | None = None
+    context: Context,
+    claim: Claim,
+    defined: Sequence[Theorem],
+    doubted: Set[str],
+    lookup: Lookup | None = None,
 ) -> Theorem | Failure:
-    """Of a formula that is known to be defined. `doubted` names the steps that failed before it.
+    """Of a claim that is shown to be defined. `doubted` names the steps that failed before it.
 
     A step that only carries on from a failed one is not a second mistake, so it is not refuted.
     """
+    context, unproved = with_means(context, defined), on_trust(defined)
     if not any(fact.rests_on & doubted for fact in context.facts):
-        return _truth(context, formula, lookup)
-    alone = _truth(context.not_resting_on(doubted), formula)
-    return (proof_of(context, formula) or alone) if isinstance(alone, Failure) else alone
+        return _truth(context, claim, unproved, lookup)
+    alone = _truth(context.not_resting_on(doubted), claim, unproved, lookup)
+    return (proof_of(context, claim.formula) or alone) if isinstance(alone, Failure) else alone
 
 
-def _truth(context: Context, formula: Term, lookup: Lookup | None = None) -> Theorem | Failure:
-    for found in _findings(context, formula, lookup):
+def _truth(
+    context: Context, claim: Claim, unproved: Sequence[Term], lookup: Lookup | None
+) -> Theorem | Failure:
+    for found in _findings(context, claim, unproved, lookup):
         if isinstance(found, Witness):
             return Failure(Verdict.REFUTED, "this is false", found)
         if found is not None:
-            return _checked(context, formula, found)
-    return Failure(Verdict.OPEN, what_is_left(context, formula))
+            return _checked(context, claim.formula, found)
+    return Failure(Verdict.OPEN, what_is_left(context, claim.formula))
 
 
 def _findings(
-    context: Context, formula: Term, lookup: Lookup | None
+    context: Context, claim: Claim, unproved: Sequence[Term], lookup: Lookup | None
 ) -> Iterator[Theorem | Witness | None]:
     """Neither side gets its long search before the other has had its short one."""
-    if not is_scalar(formula):
-        yield lookup.quick_proof if lookup else None
-    yield counterexample(context, formula, effort=refute.Effort.QUICK)
+    formula = claim.formula
+    if lookup and not is_scalar(formula):
+        yield lookup.quick_proof
+    yield counterexample(context, claim, unproved, refute.Effort.QUICK)
     yield attempt(context, formula, Depth.WIDE, _SHORT_SEARCH)
     if is_scalar(formula):  # then even the long search for a proof is short
         yield lookup.quick_proof if lookup else None
         yield attempt(context, formula)
-        notes = dict(context.work.notes)
-        yield counterexample(context, formula)
-        yield lookup.thorough_proof() if lookup else None
-        context.work.notes = notes
-    else:
-        yield counterexample(context, formula)
-        yield lookup.thorough_proof() if lookup else None
+    yield counterexample(context, claim, unproved)
+    yield lookup.thorough_proof() if lookup else None
+    if not is_scalar(formula):
         yield attempt(context, formula)
 
 

@@ -65,7 +65,10 @@ class Lookup:
         return self._first_proof(close, Depth.WIDE, _SHORT_SEARCH)
 
     def thorough_proof(self) -> Theorem | None:
-        return self._first_proof(self._candidates, Depth.STEP, _LONG_SEARCH)
+        notes = dict(self._context.work.notes)  # these are about the goal, and may be reported
+        proof = self._first_proof(self._candidates, Depth.STEP, _LONG_SEARCH)
+        self._context.work.notes = notes
+        return proof
 
     def source(self, proof: Theorem) -> str | None:
         """The theorem that a proof came from, if it was found here."""

@@ -10,7 +10,7 @@ from whp.check.judge import Failure
 from whp.check.lookup import Lookup
 from whp.check.scalar_steps import second_opinion
 from whp.check.session import OutOfTime, Session
-from whp.elaborate.outline import Citation, Obligation, Variable
+from whp.elaborate.outline import Citation, Claim, Obligation, Variable
 from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
 from whp.prove.citations import BadCitation, cite, cite_built_in
@@ -91,9 +91,10 @@ class Ledger:
         formula: Term,
         obligations: Sequence[Obligation] = (),
         reason: Sequence[Citation] = (),
+        binders: tuple[str, ...] = (),
     ) -> tuple[Theorem, Frame]:
         """Check and record a step. The frame that comes back knows of the means in it."""
-        outcome = self.examine(frame, span, formula, obligations, reason)
+        outcome = self.examine(frame, Claim(formula, tuple(obligations), span, binders), reason)
         if isinstance(outcome, Failure):
             return self.fail(span, formula, outcome), frame
         proofs, spot = outcome
@@ -101,46 +102,37 @@ class Ledger:
         return proofs[-1], replace(frame, context=judge.with_means(frame.context, proofs[:-1]))
 
     def examine(
-        self,
-        frame: Frame,
-        span: Span,
-        formula: Term,
-        obligations: Sequence[Obligation] = (),
-        reason: Sequence[Citation] = (),
+        self, frame: Frame, claim: Claim, reason: Sequence[Citation] = ()
     ) -> tuple[list[Theorem], SpotCheck | None] | Failure:
         """Proofs of the obligations and, last, of the formula; or why there are none."""
         try:
-            with self.session.timed(span):
+            with self.session.timed(claim.span):
                 context, trouble = self.with_citations(frame, reason)
-                proofs = self.prove(context, span, formula, obligations, reason)
+                proofs = self.prove(context, claim, reason)
         except OutOfTime as reason_to_stop:
             return judge.cut_short(reason_to_stop)
         if isinstance(proofs, Failure):
             if proofs.verdict is not Verdict.OPEN:
                 return proofs
             return replace(proofs, message="; ".join([*trouble, proofs.message]))
-        return proofs, self.spot_check(context, span, proofs[-1])
+        return proofs, self.spot_check(context, claim.span, proofs[-1])
 
     def prove(
         self,
         context: Context,
-        span: Span,
-        formula: Term,
-        obligations: Sequence[Obligation],
+        claim: Claim,
         reason: Sequence[Citation] = (),
         lookup: Lookup | None = None,
     ) -> list[Theorem] | Failure:
-        defined = judge.definedness(context, obligations)
+        defined = judge.definedness(context, claim.obligations, claim)
         if isinstance(defined, Failure):
             unsure = defined.verdict is Verdict.OPEN
-            witness = judge.counterexample(context, formula, defined.unproved) if unsure else None
+            witness = judge.counterexample(context, claim, defined.unproved) if unsure else None
             return Failure(Verdict.REFUTED, "this is false", witness) if witness else defined
         if any(citation.name == "sorry" and citation.built_in for citation in reason):
-            return [
-                *defined,
-                kernel.trust(f"sorry in {self.theorem_name}, line {span.line}", formula),
-            ]
-        proof = judge.truth(judge.with_means(context, defined), formula, self._admitted, lookup)
+            name = f"sorry in {self.theorem_name}, line {claim.span.line}"
+            return [*defined, kernel.trust(name, claim.formula)]
+        proof = judge.truth(context, claim, defined, self._admitted, lookup)
         return proof if isinstance(proof, Failure) else [*defined, proof]
 
     def spot_check(self, context: Context, span: Span, proof: Theorem) -> SpotCheck | None:

@@ -19,6 +19,7 @@ from whp.check.steps import Frame, Ledger
 from whp.check.walker import Walker
 from whp.elaborate.outline import Conclude, Inexpressible, Obligation, Proof, Statement, Variable
 from whp.kernel import rules as kernel
+from whp.kernel.axioms import AXIOMS
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.context import Context, Depth
@@ -47,10 +48,12 @@ class _Check:
         self.session = session
         self.blank = blank
         self.ledger = Ledger(session, statement.heading.name)
-        routine = {}
-        for lemma in session.routine_lemmas():  # of two with one name, the library's is the tool
+        routine: dict[str, Theorem] = {}
+        for lemma in session.routine_lemmas():
             name = lemma.statement.heading.name
-            routine[name + "'" * (name in routine)] = lemma.theorem
+            while name in routine or name in AXIOMS:  # the prover's tools keep their names
+                name += "'"
+            routine[name] = lemma.theorem
         # Each premise may rely only on those above it.
         self.premises: list[tuple[Context, tuple[Obligation, ...]]] = []
         frame = Frame(empty_context(routine), binders=statement.claim.binders)
@@ -137,9 +140,7 @@ class _Check:
     def _by_search(self, means: list[Theorem]) -> Theorem | Failure:
         claim, context = self.statement.claim, self.frame.context
         context = context.knowing(*means) if means else context
-        outcome = self.ledger.prove(
-            context, claim.span, claim.formula, claim.obligations, lookup=self.lookup
-        )
+        outcome = self.ledger.prove(context, claim, lookup=self.lookup)
         if isinstance(outcome, Failure):
             message = (
                 "the statement is false" if outcome.verdict is Verdict.REFUTED else outcome.message
@@ -160,7 +161,7 @@ class _Check:
         informed = walker.outermost.knowing(theorem)
         first = proof.steps[0] if proof.steps else None
         reason = first.reason if isinstance(first, Conclude) else ()
-        outcome = ledger.examine(informed, claim.span, TRUE, claim.obligations, reason)
+        outcome = ledger.examine(informed, replace(claim, formula=TRUE), reason)
         if isinstance(outcome, Failure):
             return outcome
         ledger.rests_on.update(*(each.rests_on for each in outcome[0]))
@@ -177,13 +178,14 @@ class _Check:
 
     def _counterexample(self) -> Failure | None:
         """A witness against the statement itself, if one can be found in time."""
-        context, claim = self.frame.context, self.statement.claim
+        # The memory of the proof is left behind, as it holds the steps that were only admitted.
+        context, claim = self.frame.context.not_resting_on(frozenset()), self.statement.claim
         with suppress(OutOfTime), self.session.timed(claim.span):
-            defined = judge.definedness(context, claim.obligations)
+            defined = judge.definedness(context, claim.obligations, claim)
             if isinstance(defined, Failure) and defined.verdict is Verdict.UNDEFINED:
                 return defined
-            unproved = defined.unproved if isinstance(defined, Failure) else ()
-            if (witness := judge.counterexample(context, claim.formula, unproved)) is not None:
+            unproved = defined.unproved if isinstance(defined, Failure) else judge.on_trust(defined)
+            if (witness := judge.counterexample(context, claim, unproved)) is not None:
                 return Failure(Verdict.REFUTED, "the statement is false", witness, claim.span)
         return None
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 
 from whp.check.judge import Failure, cut_short
 from whp.check.session import OutOfTime
 from whp.check.steps import Frame, Ledger
 from whp.elaborate import outline
 from whp.elaborate.outline import Claim, Proof, Reason
+from whp.elaborate.sorting import adapted
 from whp.kernel import rules as kernel
+from whp.kernel.certificates import Clash
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic, structure
@@ -22,6 +25,7 @@ from whp.results.source import Span
 from whp.results.verdicts import Verdict
 from whp.terms.build import FALSE, TRUE, add, exists, forall, is_nat, le, or_
 from whp.terms.printing import show
+from whp.terms.sorts import Sort
 from whp.terms.term import Term, scope
 
 
@@ -45,7 +49,9 @@ class Walker:
             if isinstance(step, outline.Cases):
                 theorem = self._cases(step, frame, goal)
             elif isinstance(step, outline.Conclude):
-                theorem, _ = self.ledger.step(frame, step.span, goal, (), step.reason)
+                theorem, _ = self.ledger.step(
+                    frame, step.span, goal, (), step.reason, frame.binders
+                )
             else:
                 turn = self._turn(step, frame, goal)
                 if frame is self.outermost and isinstance(step, outline.Have | outline.Calc):
@@ -58,7 +64,7 @@ class Walker:
         return theorem
 
     def _finish(self, frame: Frame, goal: Term, span: Span) -> Theorem:
-        outcome = self.ledger.examine(frame, span, goal)
+        outcome = self.ledger.examine(frame, Claim(goal, (), span, frame.binders))
         if not isinstance(outcome, Failure):
             return outcome[0][-1]
         message = f"the steps leave {show(goal)} to prove: {outcome.message}"
@@ -90,11 +96,13 @@ class Walker:
         self, frame: Frame, claim: Claim, reason: Reason, span: Span
     ) -> tuple[Theorem, Frame]:
         if not isinstance(reason, Proof):
-            return self.ledger.step(frame, span, claim.formula, claim.obligations, reason)
+            return self.ledger.step(
+                frame, span, claim.formula, claim.obligations, reason, claim.binders
+            )
         # The claim's means may be ones that its own proof shows to exist.
         theorem = self.run(reason, replace(frame, binders=claim.binders), claim.formula)
         _, informed = self.ledger.step(
-            frame.knowing(theorem), span, claim.formula, claim.obligations
+            frame.knowing(theorem), span, claim.formula, claim.obligations, (), claim.binders
         )
         return theorem, informed
 
@@ -106,7 +114,9 @@ class Walker:
                 frame, link.span, claim.formula, claim.obligations, link.reason
             )
             links.append((link.relation, theorem))
-        result = logic.conjoin(structure.chain(links))
+        # `empty` takes its sort from its neighbour, so it may have two in one chain.
+        runs = groupby(links, key=lambda link: _compared(link[1].formula))
+        result = logic.conjoin([each for _, run in runs for each in structure.chain(list(run))])
         return frame.knowing(result).labelled(step.label, result)
 
     def _misfit(self, span: Span, frame: Frame, goal: Term, needs: str) -> Turn:
@@ -167,11 +177,13 @@ class Walker:
         return Turn(frame.labelled(step.label, theorem, claim.binders), goal, close)
 
     def _take(self, step: outline.Take, frame: Frame, goal: Term) -> Turn:
-        if not logic.is_existential(goal) or goal.args[0].args[0].of is not step.value.sort:
-            return self._misfit(step.span, frame, goal, f"exists x : {step.value.sort}, ...")
+        sort = goal.args[0].args[0].of if logic.is_existential(goal) else None
+        value = step.value if sort is None else adapted(step.value, sort)
+        if value.sort is not sort:
+            return self._misfit(step.span, frame, goal, f"exists x : {value.sort}, ...")
         _, frame = self.ledger.step(frame, step.span, TRUE, step.obligations)
-        wanted = logic.witness_property(goal, step.value)
-        return Turn(frame, wanted, partial(logic.exhibit, goal, step.value))
+        wanted = logic.witness_property(goal, value)
+        return Turn(replace(frame, binders=()), wanted, partial(logic.exhibit, goal, value))
 
     def _obtain(self, step: outline.Obtain, frame: Frame, goal: Term) -> Turn:
         x, guard, claim = step.variable.term, step.variable.guard, step.claim
@@ -255,4 +267,9 @@ class Walker:
 
 
 def _deny(goal: Term, falsity: Theorem) -> Theorem:
-    return logic.restate(logic.refute(goal.args[0], falsity), goal)
+    denial = logic.refute(goal.args[0], falsity)  # which has no double negation
+    return kernel.certify([denial], goal, Clash(denial.formula))
+
+
+def _compared(link: Term) -> Sort:
+    return (link.args[0] if link.op == "not" else link).args[0].sort
