@@ -11,20 +11,19 @@ from whp.check.shelf import Shelf
 from whp.elaborate.outline import Claim, Statement, Variable
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.context import Context, Depth
+from whp.prove.context import Context
 from whp.prove.lookup import Application, Opened
 from whp.prove.lookup_fitting import Fit, resemblance, subterms
 from whp.terms.build import TRUE
 from whp.terms.printing import show
 from whp.terms.term import Term, fresh, substitute
 
+_MOST_EXACT = 3
 _MOST_FITTED = 8
 _MOST_TRIED = 4
 _MOST_MISSING = 3
-_CLOSE = 0.4  # a likeness that earns a try before the search for a counterexample
-_REMOTE = 0.2  # one that earns a try at all
-_SHORT_SEARCH = 500
-_LONG_SEARCH = 1000
+_CLOSE, _CLOSE_IF_SUPPORTED = 0.4, 0.3
+_REMOTE = 0.2  # a lower likeness earns no try at all
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +31,11 @@ class _Candidate:
     ref: Ref
     statement: Statement
     fit: Fit
+
+    @property
+    def is_close(self) -> bool:
+        """Whether it earns a try before the general searches."""
+        return self.fit.likeness >= (_CLOSE if self.fit.support < 1 else _CLOSE_IF_SUPPORTED)
 
 
 class Lookup:
@@ -41,15 +45,19 @@ class Lookup:
         self._goal = claim.formula
         self._binders = claim.binders
         self._opened = Opened.of(context, claim.formula)
-        self._remarks: dict[_Candidate, tuple[int, str]] = {}  # the lowest is the most useful
+        self._remarks: dict[_Candidate, str] = {}
+        self._applicable: list[_Candidate] = []  # those whose premises hold
         self._used: dict[Theorem, _Candidate] = {}
 
     @cached_property
     def _candidates(self) -> list[_Candidate]:
         statements = self._shelf.statements()
         ranks = {r: resemblance(s.claim.formula, self._goal) for r, s in statements.items()}
+        similar = sorted(filter(ranks.get, ranks), key=lambda ref: -ranks[ref])
+        overlaps = {ref: self._opened.overlap(statements[ref].formula) for ref in similar}
+        exact = sorted(filter(overlaps.get, similar), key=lambda ref: -overlaps[ref])
         found: list[_Candidate] = []
-        for ref in sorted(filter(ranks.get, ranks), key=lambda r: -ranks[r])[:_MOST_FITTED]:
+        for ref in dict.fromkeys([*exact[:_MOST_EXACT], *similar[:_MOST_FITTED]]):
             statement = statements[ref]
             fits = self._opened.fits(statement.formula)
             found += [_Candidate(ref, statement, fit) for fit in fits if fit.likeness >= _REMOTE]
@@ -59,14 +67,14 @@ class Lookup:
 
     @cached_property
     def quick_proof(self) -> Theorem | None:
-        close = [each for each in self._candidates if each.fit.likeness >= _CLOSE]
+        close = [each for each in self._candidates if each.is_close]
         if not close or (close[0].fit.likeness < 1 and _seems_false(self._context, self._goal)):
             return None
-        return self._first_proof(close, Depth.WIDE, _SHORT_SEARCH)
+        return self._first_proof(close, thorough=False)
 
     def thorough_proof(self) -> Theorem | None:
         notes = dict(self._context.work.notes)  # these are about the goal, and may be reported
-        proof = self._first_proof(self._candidates, Depth.STEP, _LONG_SEARCH)
+        proof = self._first_proof(self._candidates, thorough=True)
         self._context.work.notes = notes
         return proof
 
@@ -77,16 +85,18 @@ class Lookup:
     @property
     def remark(self) -> str:
         """On the theorem that came nearest, if one did."""
-        return min(self._remarks.values(), key=lambda pair: pair[0], default=(0, ""))[1]
+        best = max(self._remarks, key=lambda candidate: candidate.fit.score, default=None)
+        return "" if best is None else self._remarks[best]
 
     def definedness(self) -> list[Theorem]:
         """Recall what the fitting theorem's own check showed, and return the means that exist."""
-        if self.quick_proof is None:
+        proof, context, means = self.quick_proof, self._context, []
+        if not self._applicable:
             return []
-        candidate, context, means = self._used[self.quick_proof], self._context, []
+        candidate = self._applicable[0] if proof is None else self._used[proof]
         precedent = self._shelf.take(candidate.ref, candidate.statement)
         for theorem in (precedent.theorem, *precedent.definedness) if precedent else ():
-            instance = self._application(candidate, Depth.PLAIN, _SHORT_SEARCH).instance(theorem)
+            instance = self._application(candidate, thorough=False).instance(theorem)
             for fact in logic.split(instance) if instance else ():
                 is_general = fact.formula.free.issubset(context.variables)
                 if not is_general or not fact.hypotheses.issubset(context.assumptions):
@@ -96,22 +106,24 @@ class Lookup:
                     means.append(fact)
         return means
 
-    def _application(self, candidate: _Candidate, depth: Depth, work: int) -> Application:
-        most_missing = _MOST_MISSING if candidate.fit.likeness >= _CLOSE else 0
+    def _application(self, candidate: _Candidate, thorough: bool) -> Application:
+        most_missing = _MOST_MISSING if candidate.is_close else 0
         binding = candidate.fit.binding
-        return Application(self._opened, binding, depth, work, _seems_false, most_missing)
+        return Application(self._opened, binding, thorough, _seems_false, most_missing)
 
-    def _first_proof(self, candidates: list[_Candidate], depth: Depth, work: int) -> Theorem | None:
+    def _first_proof(self, candidates: list[_Candidate], thorough: bool) -> Theorem | None:
         for candidate in candidates:
             precedent = self._shelf.take(candidate.ref, candidate.statement)
-            application = self._application(candidate, depth, work)
+            application = self._application(candidate, thorough)
             instance = application.instance(precedent.theorem) if precedent else None
+            if instance is not None and not application.missing:
+                self._applicable.append(candidate)
             proof = instance and application.reach(instance)
             if proof is not None and not application.missing:
                 proof = self._opened.close(proof)
                 self._used[proof] = candidate
                 return proof
-            if instance is not None and candidate.fit.likeness >= _CLOSE:
+            if instance is not None and candidate.is_close:
                 self._note(candidate, application, reached=proof is not None)
         return None
 
@@ -127,11 +139,11 @@ class Lookup:
                 for formula, place in missing.items()
             )
             remark = f"`{name}` would give this, but it needs {' and '.join(needs)}"
-            self._remarks[candidate] = len(missing), remark
+            self._remarks[candidate] = remark
         elif application.left is not None and not missing:
             left = show(substitute(application.left, written))
             remark = f"`{name}` is close, but leaves {left} to prove"
-            self._remarks[candidate] = _MOST_MISSING + 1, remark
+            self._remarks[candidate] = remark
 
 
 def _seems_false(context: Context, formula: Term) -> bool:

@@ -8,22 +8,26 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import conjuncts
+from whp.kernel.certificates import conjuncts, negated
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
+from whp.prove.atoms import is_quantified
 from whp.prove.averages import AVERAGES
 from whp.prove.context import Context, Depth, Exhausted
 from whp.prove.events import Drawing, loosen
-from whp.prove.lookup_fitting import Fit, fits, pattern_of
-from whp.prove.matching import Binding
+from whp.prove.lookup_fitting import Fit, Pattern, fits, pattern_of, subterms
+from whp.prove.matching import Binding, match
 from whp.prove.scalar import Effort
 from whp.prove.search import attempt
 from whp.terms.build import add, le
 from whp.terms.sorts import Sort, space
 from whp.terms.term import Term, replace_spaces
+
+_SHORT_SEARCH, _LONG_SEARCH = 200, 1000  # for each premise or comparison
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,17 @@ class Opened:
 
     def fits(self, statement: Term) -> list[Fit]:
         """How a closed statement may be applied here, at any spaces."""
-        pattern = pattern_of(replace_spaces(statement, _unknown_spaces(statement)))
-        return fits(self.context, pattern, self.goal)
+        return fits(self.context, _general(statement), self.goal)
+
+    def overlap(self, statement: Term) -> int:
+        """The size of the statement's conclusion if the goal is an instance of it, or else 0."""
+        conclusion = _general(statement).conclusion
+        return len(subterms(conclusion)) if match(conclusion, self.goal, Binding()) else 0
+
+
+@cache
+def _general(statement: Term) -> Pattern:
+    return pattern_of(replace_spaces(statement, _unknown_spaces(statement)))
 
 
 def _unknown_spaces(statement: Term) -> dict[Sort, Sort]:
@@ -72,8 +85,7 @@ class Application:
 
     opened: Opened
     binding: Binding
-    depth: Depth
-    allowance: int  # for each separate search
+    thorough: bool  # if not, it searches only where the two differ in arithmetic
     seems_false: Callable[[Context, Term], bool]  # a cheap test, which spares a dear failure
     most_missing: int = 0
     missing: dict[Term, int] = field(default_factory=dict)  # each with the place of its premise
@@ -94,10 +106,15 @@ class Application:
             proof = None if part in self.missing else self._search(context, part)
             if proof is None:
                 self.missing.setdefault(part, place)
-                if len(self.missing) > self.most_missing:
+                if len(self.missing) > self.most_missing or self._is_ruled_out(context, part):
                     return None
             proofs.append(proof or kernel.assume(part))
         return logic.conjoin(proofs, premise) if premise.op == "and" else proofs[0]
+
+    def _is_ruled_out(self, context: Context, premise: Term) -> bool:
+        """Then it is of no use to tell the user that it is missing."""
+        context.allow(_LONG_SEARCH)
+        return context.scalar(negated(premise), Effort.QUICK) is not None
 
     def _assuming_the_missing(self) -> Context:
         context = self.opened.context
@@ -108,15 +125,20 @@ class Application:
     def _search(self, context: Context, goal: Term) -> Theorem | None:
         proof = context.known(goal)
         if proof is None and not self.seems_false(context, goal):
-            proof = attempt(context, goal, self.depth, self.allowance)
-        context.allow(self.allowance)
+            proof = attempt(context, goal, *self._effort(goal))
+        context.allow(_LONG_SEARCH)
         return proof
+
+    def _effort(self, goal: Term) -> tuple[Depth, int]:
+        if self.thorough:
+            return Depth.STEP, _LONG_SEARCH
+        return Depth.PLAIN if is_quantified(goal) else Depth.WIDE, _SHORT_SEARCH
 
     def reach(self, instance: Theorem) -> Theorem | None:
         """The opened goal, from the theorem's conclusion and the missing premises."""
         with suppress(Exhausted):
             context = self._assuming_the_missing()
-            context.allow(self.allowance)
+            context.allow(_LONG_SEARCH)
             return self._follow(context, instance, self.opened.goal)
         return None
 
@@ -137,14 +159,13 @@ class Application:
             return self._follow_witness(context, fact, goal)
         if claim.op in ("le", "lt") and goal.op in ("le", claim.op):
             gap = _comparison(claim, goal)
-            # If a mean is left on both sides, the goal is the claim rearranged or rescaled.
-            if not _averages(gap.args[0]) & _averages(gap.args[1]):
-                if (proof := self._search(context, gap)) is not None:
-                    return context.arithmetic([fact, proof], goal, Effort.QUICK)
-                if not _averages(gap):
-                    self.left = gap
-                    return None
-        return self._search(context.citing((), [fact]), goal)
+            if not _averages(normal(gap.args[1] - gap.args[0])):
+                self.left = gap
+                proof = self._search(context, gap)
+                return proof and context.arithmetic([fact, proof], goal, Effort.QUICK)
+        if self.thorough or _averages(claim) == _averages(goal):  # as when it is only rescaled
+            return self._search(context.citing((), [fact]), goal)
+        return None
 
     def _follow_rule(self, context: Context, fact: Theorem, goal: Term) -> Theorem | None:
         def prove(premise: Term, _: int) -> Theorem | None:
@@ -168,7 +189,7 @@ class Application:
         drawn = kernel.assume(fact.formula.args[2](drawing.x))
         proof = self._follow(drawing.inside, drawn, body(drawing.x))
         event = proof and drawing.leave(proof, spending=[fact])
-        return event and loosen(context, event, goal, self.depth)
+        return event and loosen(context, event, goal, Depth.SIDE)
 
     def _follow_witness(self, context: Context, fact: Theorem, goal: Term) -> Theorem | None:
         x = context.fresh(fact.formula.args[0].args[0].sort.args[0])
@@ -217,6 +238,6 @@ def _averages(term: Term) -> set[Term]:
     """Its means and sums, but for probabilities under a logarithm or a root."""
     if term.op in AVERAGES:
         return {normal(term)}
-    if term.op not in ("add", "mul", "le"):
+    if term.op not in ("add", "mul", "le", "lt", "eq", "and"):
         return set()
     return set().union(*map(_averages, term.args))

@@ -46,7 +46,10 @@ def subterms(term: Term) -> frozenset[Term]:
 @cache
 def _fingerprint(formula: Term) -> Counter[str]:
     telling = (t.op for t in subterms(formula) if is_opaque(t) or t.op in FUNCTIONS)
-    return Counter("mean" if op in _UNDER_A_LAW else op for op in telling if op not in _INCIDENTAL)
+    counts = Counter("mean" if op in _UNDER_A_LAW else op for op in telling)
+    # A bound may be rewritten with other functions, or worked out as a number.
+    weights = {op: 1 if op in FUNCTIONS else 4 for op in counts.keys() - _INCIDENTAL}
+    return Counter({op: counts[op] * weight for op, weight in weights.items()})
 
 
 def resemblance(claim: Term, goal: Term) -> float:
@@ -55,7 +58,9 @@ def resemblance(claim: Term, goal: Term) -> float:
     lacking = mine.keys() - theirs.keys()
     if len(lacking - FUNCTIONS) > 1 or (mine and len(lacking) == len(mine)):
         return 0
-    return ((mine & theirs).total() + 1) / ((mine | theirs).total() + 1)
+    shared = (mine & theirs).total() + 1
+    # What only the goal has counts for less, as the values of the variables may bring it in.
+    return shared / (shared + (mine - theirs).total() + (theirs - mine).total() / 3)
 
 
 @dataclass(frozen=True)
@@ -178,9 +183,11 @@ class _Fitter:
         mine, theirs = _features(binding.fill(self.pattern.conclusion)), _features(self.goal)
         # What a value brings in is no merit of the theorem: `x <= b` would fit every bound.
         brought = (_features(value) for value in binding.values.values() if value.args)
-        shared = mine if mine == theirs else (mine & theirs).difference(*brought)
+        shared = (mine & theirs).difference(*brought)
         met = sum(normal(binding.fill(premise)) in self.known for premise in self.premises)
         likeness = len(shared) / max(len(mine | theirs), 1)
+        if mine == theirs:
+            likeness = 1 if met == len(self.premises) else (1 + 2 * likeness) / 3
         return Fit(binding, likeness, (met + 1) / (len(self.premises) + 1))
 
 
@@ -218,13 +225,20 @@ def _align(pattern: Term, term: Term, layout: _Layout, bound: tuple[Term, ...]) 
         return _align(pattern, term.args[0](x), layout, (*bound, x))
     if pattern.sort not in (REAL, BOOL):
         return []
-    layouts = [layout.noting(_arithmetic(pattern, term))]
-    for atom in _outer_atoms(pattern):
-        others = [other for other in _outer_atoms(term) if _akin(atom, other)]
-        if atom is not pattern or term not in others:
-            layouts = [new for old in layouts for new in _align_any(atom, others, old, bound)]
-        layouts = sorted(layouts, key=lambda each: -len(each.binding.values))[:_MOST_LAYOUTS]
-    return layouts
+    # The first atom settles the variables that two share, and either may be the truer guide.
+    atoms = tuple(filter(layout.lacks, _outer_atoms(pattern)))
+    start = layout.noting(_arithmetic(pattern, term))
+    orders = dict.fromkeys([atoms, tuple(sorted(reversed(atoms), key=_order))])
+    found = []
+    for order in orders:
+        layouts = [start]
+        for atom in order:
+            others = [other for other in _outer_atoms(term) if _akin(atom, other)]
+            if atom is not pattern or term not in others:
+                layouts = [new for old in layouts for new in _align_any(atom, others, old, bound)]
+            layouts = sorted(layouts, key=lambda each: -len(each.binding.values))[:_MOST_LAYOUTS]
+        found += [new for new in layouts if all(new.binding != old.binding for old in found)]
+    return found
 
 
 def _align_any(
@@ -279,10 +293,14 @@ def _local(sort: Sort, bound: tuple[Term, ...]) -> Term:
 
 @cache
 def _outer_atoms(term: Term) -> tuple[Term, ...]:
-    """Quantifiers first and function values last, as the first tell most."""
     inner = {part for atom in opaque_parts(term) for arg in atom.args for part in parts(arg)}
     atoms = (a for a in opaque_parts(term) if a not in inner or a.op in _UNDER_A_LAW)
-    return tuple(sorted(atoms, key=lambda atom: (atom.op == "apply", atom.op not in STRUCTURED)))
+    return tuple(sorted(atoms, key=_order))
+
+
+def _order(atom: Term) -> tuple[bool, bool]:
+    """Quantifiers tell most, and function values least."""
+    return atom.op == "apply", atom.op not in STRUCTURED
 
 
 def _arithmetic(pattern: Term, term: Term) -> Iterator[tuple[Term, Term]]:
