@@ -9,6 +9,7 @@ from claims import module_of
 from command_line import verify, whp
 
 from whp.check.library import Library
+from whp.results.verdicts import Verdict
 
 DATA = Path(__file__).parents[1] / "data"
 NEAR = DATA / "proofs" / "lookup.whp"
@@ -37,20 +38,16 @@ def test_every_promised_theorem_is_found_under_another_name(tmp_path):
 
 
 @cache
-def near():
-    targets = [f"{NEAR}::{h.name}" for h in HEADINGS if source_of(h) in library()]
-    return {t["name"]: t for t in verify(*targets, "--timeout", 6).json["theorems"]}
-
-
-def source_of(heading):
-    return re.match(r"`?(\w*)", heading.title)[1] or "markov"
+def near(left_open):
+    """A near miss gets its remark early, and the rest of its time would only be waited out."""
+    targets = [f"{NEAR}::{h.name}" for h in HEADINGS if (h.expected is Verdict.OPEN) == left_open]
+    theorems = verify(*targets, "--timeout", 4 if left_open else 30).json["theorems"]
+    return {theorem["name"]: theorem for theorem in theorems}
 
 
 @pytest.mark.parametrize("heading", HEADINGS, ids=lambda heading: heading.name)
 def test_a_variant_names_its_source_and_a_near_miss_says_what_it_lacks(heading):
-    if source_of(heading) not in library():
-        pytest.skip("the library lacks this theorem")
-    theorem = near()[heading.name]
+    theorem = near(heading.expected is Verdict.OPEN)[heading.name]
     assert theorem["verdict"] == (theorem["expected"] or "proved"), theorem["message"]
     assert heading.title in theorem["message"]
     assert (theorem["instance_of"] is None) == (heading.expected is not None)

@@ -3,6 +3,9 @@
 import pytest
 from command_line import verify
 
+from whp.check import judge
+from whp.check.session import OutOfTime
+
 
 def checked(tmp_path, text):
     file = tmp_path / "a.whp"
@@ -43,3 +46,14 @@ def test_a_witness_names_the_outer_variables(tmp_path, claim, verdict, names):
 def test_a_witness_of_a_step_names_them_too(tmp_path):
     theorem = checked(tmp_path, "lemma t show 1 < 2 proof have forall k : nat, k != 2 qed")
     assert theorem["steps"][0]["witness"] == {"k": "2"}
+
+
+def test_a_step_that_runs_out_of_time_still_tells_of_a_bad_citation(tmp_path, monkeypatch):
+    def late(*_):
+        raise OutOfTime("late")
+
+    monkeypatch.setattr(judge, "truth", late)
+    file = tmp_path / "a.whp"
+    file.write_text("lemma bad show 2 < 1 lemma t show 1 < 2 proof conclude by bad qed")
+    (step,) = verify(f"{file}::t").json["theorems"][0]["steps"]
+    assert step["message"].startswith("`bad` cannot be used, as it is open; late")

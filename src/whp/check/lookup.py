@@ -118,20 +118,23 @@ class Lookup:
             instance = application.instance(precedent.theorem) if precedent else None
             if instance is not None and not application.missing:
                 self._applicable.append(candidate)
-            proof = instance and application.reach(instance)
+            proof = None
+            try:
+                proof = instance and application.reach(instance)
+            finally:  # if the time runs out, this is what it went on
+                if instance is not None and candidate.is_close:
+                    self._note(candidate, application, reached=proof is not None)
             if proof is not None and not application.missing:
                 proof = self._opened.close(proof)
                 self._used[proof] = candidate
                 return proof
-            if instance is not None and candidate.is_close:
-                self._note(candidate, application, reached=proof is not None)
         return None
 
     def _note(self, candidate: _Candidate, application: Application, reached: bool) -> None:
         name, missing = candidate.ref.name, application.missing
         names = zip((*self._opened.variables, *application.fixed), self._binders, strict=False)
         written = {x: fresh(name, x.sort, *self._context.variables) for x, name in names}
-        if reached:
+        if reached and missing:
             sources = _sources(candidate.statement)
             needs = (
                 show(substitute(formula, written))
@@ -140,7 +143,7 @@ class Lookup:
             )
             remark = f"`{name}` would give this, but it needs {' and '.join(needs)}"
             self._remarks[candidate] = remark
-        elif application.left is not None and not missing:
+        elif application.left is not None and not missing and not reached:
             left = show(substitute(application.left, written))
             remark = f"`{name}` is close, but leaves {left} to prove"
             self._remarks[candidate] = remark

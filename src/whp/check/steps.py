@@ -105,12 +105,13 @@ class Ledger:
         self, frame: Frame, claim: Claim, reason: Sequence[Citation] = ()
     ) -> tuple[list[Theorem], SpotCheck | None] | Failure:
         """Proofs of the obligations and, last, of the formula; or why there are none."""
+        trouble: list[str] = []
         try:
             with self.session.timed(claim.span):
                 context, trouble = self.with_citations(frame, reason)
                 proofs = self.prove(context, claim, reason)
         except OutOfTime as reason_to_stop:
-            return judge.cut_short(reason_to_stop)
+            proofs = judge.cut_short(reason_to_stop)
         if isinstance(proofs, Failure):
             if proofs.verdict is not Verdict.OPEN:
                 return proofs

@@ -54,7 +54,15 @@ def _fingerprint(formula: Term) -> Counter[str]:
 
 def resemblance(claim: Term, goal: Term) -> float:
     """From 0 to 1, by their operators alone. It is 0 if the goal lacks much that the claim has."""
-    mine, theirs = _fingerprint(claim), _fingerprint(goal)
+    return max(_resemblance(_fingerprint(part), _fingerprint(goal)) for part in _offered(claim))
+
+
+def _offered(claim: Term) -> tuple[Term, ...]:
+    """A goal may ask for all of a conjunction, or for one part."""
+    return (claim, *claim.args) if claim.op == "and" else (claim,)
+
+
+def _resemblance(mine: Counter[str], theirs: Counter[str]) -> float:
     lacking = mine.keys() - theirs.keys()
     if len(lacking - FUNCTIONS) > 1 or (mine and len(lacking) == len(mine)):
         return 0
@@ -180,7 +188,9 @@ class _Fitter:
         return [layout for _, layout in sorted(rated, key=lambda pair: -pair[0])[:_MOST_KEPT]]
 
     def _rated(self, binding: Binding) -> Fit:
-        mine, theirs = _features(binding.fill(self.pattern.conclusion)), _features(self.goal)
+        theirs = _features(self.goal)
+        offered = map(_features, _offered(binding.fill(self.pattern.conclusion)))
+        mine = min(offered, key=lambda features: len(features ^ theirs))
         # What a value brings in is no merit of the theorem: `x <= b` would fit every bound.
         brought = (_features(value) for value in binding.values.values() if value.args)
         shared = (mine & theirs).difference(*brought)
@@ -228,7 +238,8 @@ def _align(pattern: Term, term: Term, layout: _Layout, bound: tuple[Term, ...]) 
     # The first atom settles the variables that two share, and either may be the truer guide.
     atoms = tuple(filter(layout.lacks, _outer_atoms(pattern)))
     start = layout.noting(_arithmetic(pattern, term))
-    orders = dict.fromkeys([atoms, tuple(sorted(reversed(atoms), key=_order))])
+    backwards = atoms[::-1]
+    orders = dict.fromkeys([atoms, tuple(sorted(backwards, key=_order))])
     found = []
     for order in orders:
         layouts = [start]
