@@ -2,6 +2,7 @@
 
 import pytest
 from scalar_goals import cases
+from scalar_goals import goal as stated
 
 from whp.prove.scalar import Effort
 
@@ -38,6 +39,12 @@ def test_most_claims_are_proved():
 )
 def test_full_effort_proves_more(name):
     assert missed([goal for goal in SCALARS if goal.name == name], "claim", Effort.FULL) == []
+
+
+def test_a_logarithm_is_traded_for_half_of_a_term():
+    text = "a > 0; x > 0; x >= 2*a*ln(a) |- x >= a*ln(x)"
+    assert stated(text).attempt(Effort.FULL)
+    assert stated(text.replace("2*a", "a")).attempt(Effort.FULL) is None
 
 
 def test_no_false_claim_is_proved():

@@ -98,17 +98,25 @@ for text in "x > 0 |- ln(2 * x / (x + 1)) < ln(2)", "x > 1 |- ln(x^2 - 1) = ln(x
     assert run(program).split() == ["True", "False", "True", "True"]
 
 
+def test_a_remembered_failure_holds_only_for_the_same_facts_and_effort():
+    claim = goal("x > 0; y > x |- ln(x) / y < 1")
+    assert claim.attempt(Effort.QUICK) is None
+    assert claim._replace(facts=claim.facts[:-1]).attempt(Effort.NORMAL) is None
+    assert claim.attempt(Effort.NORMAL)
+
+
 def test_the_work_done_depends_on_neither_the_process_nor_earlier_goals():
     program = """
 import os
 from scalar_goals import cases
-from whp.prove.scalar import Effort
+from whp.prove.scalar import Effort, strategy
 from whp.prove.scalar.budget import Budget
 spent, spend, work = [], Budget.spend, []
 Budget.spend = lambda self, units: (spent.append(units * (self.left < 10**6)), spend(self, units))
 goals = list(enumerate(cases("chains/true.whp")))
 for number, goal in goals[:: int(os.environ["STEP"])]:
     spent.clear()
+    strategy._FAILED.clear()
     work.append((number, goal.attempt(Effort.NORMAL) is None, sum(spent)))
 print(sorted(work))
 """

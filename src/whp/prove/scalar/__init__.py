@@ -4,6 +4,7 @@
 stays open, `strategy` tries `signs`, `wholes` and `congruence`, and then `algebra`: `normal_form`,
 `peeling`, `tangents` and `products`. Each of these only adds `facts` or names a case to split on,
 so a new method is one more source of facts. The `laws` that they use come from the axioms.
+Before any algebra, `alike` strips what the two sides of the goal share as they are written.
 """
 
 from whp.prove.scalar.budget import Effort

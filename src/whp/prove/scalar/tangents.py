@@ -59,7 +59,7 @@ def at_bounds(atoms: Iterable[Term], facts: Iterable[Fact], form: NormalForm) ->
 
 
 def fitted(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
-    """Tangents of `ln` that trade a logarithm of the gap for another of its terms, or half of one."""
+    """Tangents of `ln` that trade a logarithm of the gap for all or half of another term."""
     for monomial, c in gap.items():
         for atom in (atom for atom in monomial if atom.op == "ln" and atom.free):
             beside = to_term(single(*without(monomial, (atom,)) or ()))
