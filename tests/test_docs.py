@@ -30,6 +30,14 @@ def test_output_that_differs_is_noticed():
     assert not prints("a\n...\nd", "a\nb\n")
 
 
+@pytest.mark.parametrize("page", ["mcallester.md", "orabona.md"])
+def test_a_paper_page_names_only_what_the_library_has(page):
+    names = set(re.findall(r"`([a-z]+(?:_[a-z]+)+)`", (ROOT / "docs" / page).read_text()))
+    library = "".join(file.read_text() for file in (ROOT / "derivations").glob("*.whp"))
+    assert len(names) > 10
+    assert names <= set(re.findall(r"(?:theorem|lemma|define) (\w+)", library))
+
+
 def run_session(text):
     for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
         program, *arguments = shlex.split(command)

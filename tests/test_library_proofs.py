@@ -9,13 +9,7 @@ from claims import module_of
 from command_line import verify, whp
 
 STATEMENTS = module_of((Path(__file__).parent / "data" / "statements.whp").read_text())
-PROMISED = [
-    "markov",
-    "antimonotone_mean",
-    "quantifier_reversal",
-    "pac_bayes_realizable",
-    "regret_decomposition",
-]
+PROMISED = [heading.name for heading in STATEMENTS.headings]
 
 
 @cache
@@ -46,6 +40,12 @@ def test_a_theorem_has_the_promised_statement(name):
     without_proof = re.split(r"^\s*proof\b", shown, maxsplit=1, flags=re.MULTILINE)[0]
     ours, promised = module_of(without_proof).statement(name), STATEMENTS.statement(name)
     assert ours.formula is promised.formula
+
+
+@pytest.mark.parametrize("name", STATEMENTS.definitions)
+def test_a_bound_has_the_promised_definition(name):
+    shown = whp("show", name).out
+    assert " ".join(shown[shown.index("define") :].split()) in " ".join(STATEMENTS.text.split())
 
 
 def test_a_shown_theorem_verifies_until_its_last_inequality_is_turned(tmp_path):

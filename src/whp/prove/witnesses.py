@@ -29,7 +29,10 @@ def prove_exists(
     for value in distinct(_likely_values(context, goal))[:_MAX_WITNESSES]:
         if (found := _with_value(context, goal, value, min(depth, Depth.PLAIN))) is not None:
             return found
-    for fact in (*evidence, *reversed(context.facts)):
+    # An unfolded definition may be where the `exists` is.
+    sides = [side for fact in evidence if fact.formula.op == "eq" for side in fact.formula.args]
+    implied = (context.scalar(s, Effort.QUICK, evidence) for s in sides if logic.is_existential(s))
+    for fact in (*evidence, *filter(None, implied), *reversed(context.facts)):
         if logic.is_existential(fact.formula) and fact.formula.args[0].args[0].of is sort:
             x = context.fresh(sort)
             inner = context.fixing(x).assuming(logic.witness_property(fact.formula, x))
