@@ -25,7 +25,7 @@ from whp.prove.scalar import Effort
 from whp.prove.toolbox import Toolbox
 from whp.prove.witnesses import below_by_supremum, prove_exists
 from whp.terms.build import FALSE, TRUE, and_, op
-from whp.terms.definitions import unfolded
+from whp.terms.definitions import DEFINITIONS, unfolded
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term
 
@@ -86,7 +86,19 @@ def _search(context: Context, goal: Term, depth: Depth) -> Theorem | None:
             schema = kernel.axiom("extensionality", *goal.args)
             proof = context.prove(schema.formula.args[0], depth)
             return proof and kernel.apply(schema, proof)
-    return _on_atoms(context, goal, depth) or _by_connective(context, goal, depth)
+    return (
+        _on_atoms(context, goal, depth)
+        or _by_definition(context, goal, depth)
+        or _by_connective(context, goal, depth)
+    )
+
+
+def _by_definition(context: Context, goal: Term, depth: Depth) -> Theorem | None:
+    """Of a defined formula whose definition the step cites."""
+    if goal.op not in DEFINITIONS or not any(rule.name == goal.op for rule in context.rules):
+        return None
+    proof = context.prove(unfolded(goal), depth)
+    return proof and logic.fold(proof, goal)
 
 
 def _each(context: Context, goal: Term, depth: Depth) -> Theorem | None:
