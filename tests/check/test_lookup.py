@@ -119,3 +119,15 @@ def test_a_theorem_that_may_not_be_used(text):
 def test_the_library_looks_nothing_up():
     Path("lib/a.whp").write_text(f"lemma one {STATEMENT} lemma two {STATEMENT}".format(1, 1))
     assert sources() == {"one": ("proved", None), "two": ("proved", None)}
+
+
+@pytest.mark.usefixtures("own_library")
+def test_a_scalar_statement_is_looked_up_only_if_it_is_hard():
+    Path("a.whp").write_text(
+        """lemma easy let x : real show x < x + 1 proof qed
+        lemma hard let x : [0, oo) show sin(x) >= x - x^3/6 proof qed
+        lemma one let y : real show y < y + 1
+        lemma two let y : [0, 1] show sin(2*y) >= 2*y - (2*y)^3/6"""
+    )
+    found = sources("a.whp")
+    assert (found["one"], found["two"]) == (("proved", None), ("proved", "hard"))

@@ -145,7 +145,7 @@ def _findings(
     yield counterexample(context, claim, unproved, refute.Effort.QUICK)
     yield attempt(context, formula, Depth.WIDE, _SHORT_SEARCH)
     if is_scalar(formula):  # then even the long search for a proof is short
-        yield lookup.quick_proof if lookup else None
+        yield lookup.exact_proof() if lookup else None
         yield attempt(context, formula)
     yield counterexample(context, claim, unproved)
     yield lookup.thorough_proof() if lookup else None

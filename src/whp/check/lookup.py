@@ -50,20 +50,36 @@ class Lookup:
         self._used: dict[Theorem, _Candidate] = {}
 
     @cached_property
-    def _candidates(self) -> list[_Candidate]:
+    def _similar(self) -> dict[Ref, Statement]:
         statements = self._shelf.statements()
         ranks = {r: resemblance(s.claim.formula, self._goal) for r, s in statements.items()}
-        similar = sorted(filter(ranks.get, ranks), key=lambda ref: -ranks[ref])
-        overlaps = {ref: self._opened.overlap(statements[ref].formula) for ref in similar}
-        exact = sorted(filter(overlaps.get, similar), key=lambda ref: -overlaps[ref])
+        ranked = sorted(filter(ranks.get, ranks), key=lambda ref: -ranks[ref])
+        return {ref: statements[ref] for ref in ranked}
+
+    @cached_property
+    def _matching(self) -> list[Ref]:
+        """Those whose conclusion has the goal for an instance, the most particular first."""
+        overlaps = {ref: self._opened.overlap(each.formula) for ref, each in self._similar.items()}
+        return sorted(filter(overlaps.get, overlaps), key=lambda ref: -overlaps[ref])[:_MOST_EXACT]
+
+    @cached_property
+    def _candidates(self) -> list[_Candidate]:
+        return self._fitted([*self._matching, *list(self._similar)[:_MOST_FITTED]])
+
+    def _fitted(self, refs: list[Ref]) -> list[_Candidate]:
         found: list[_Candidate] = []
-        for ref in dict.fromkeys([*exact[:_MOST_EXACT], *similar[:_MOST_FITTED]]):
-            statement = statements[ref]
+        for ref in dict.fromkeys(refs):
+            statement = self._similar[ref]
             fits = self._opened.fits(statement.formula)
             found += [_Candidate(ref, statement, fit) for fit in fits if fit.likeness >= _REMOTE]
             if fits and fits[0].likeness == fits[0].support == 1:
                 break
         return sorted(found, key=lambda each: -each.fit.score)[:_MOST_TRIED]
+
+    def exact_proof(self) -> Theorem | None:
+        """This costs next to nothing when it fails."""
+        close = [each for each in self._fitted(self._matching) if each.is_close]
+        return self._first_proof(close, thorough=False)
 
     @cached_property
     def quick_proof(self) -> Theorem | None:
@@ -74,7 +90,7 @@ class Lookup:
 
     def thorough_proof(self) -> Theorem | None:
         notes = dict(self._context.work.notes)  # these are about the goal, and may be reported
-        proof = self._first_proof(self._candidates, thorough=True)
+        proof = self.quick_proof or self._first_proof(self._candidates, thorough=True)
         self._context.work.notes = notes
         return proof
 
