@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from flint import fmpq
+
 from whp.kernel import rules as kernel
-from whp.kernel.ring import normal
+from whp.kernel.ring import normal, polynomial, to_term
 from whp.kernel.rules import Theorem
 from whp.prove.atom_facts import UNFOLDED, evaluated, range_of, unrolled, written_out
 from whp.prove.atoms import (
@@ -218,8 +220,17 @@ class Evidence:
         found = [
             pointwise(self.context, le(low, high), average, self.depth.lower)
             for low, high in ((one, other), (other, one))
+            if self._slope(low) <= 0 <= self._slope(high)
         ]
         return bool(self._add(filter(None, found)))
+
+    def _slope(self, atom: Term) -> fmpq:
+        """Positive if the goal only gets easier as the atom grows, negative if harder, else 0."""
+        if self.goal.op not in ("le", "lt"):
+            return fmpq(0)
+        gap, alone = dict(polynomial(self.goal.args[1] - self.goal.args[0])), (normal(atom),)
+        slope = gap.pop(alone, fmpq(0))
+        return fmpq(0) if alone[0] in opaque_forms(to_term(gap)) else slope
 
 
 def _topics(formula: Term) -> list[Term]:
