@@ -12,8 +12,8 @@ from whp.elaborate.outline import Claim, Statement, Variable
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.context import Context
-from whp.prove.lookup import Application, Opened
-from whp.prove.lookup_fitting import Fit, resemblance, subterms
+from whp.prove.lookup.fitting import Fit, resemblance, subterms
+from whp.prove.lookup.search import Application, Opened
 from whp.terms.build import TRUE
 from whp.terms.printing import show
 from whp.terms.term import Term, fresh, substitute

@@ -19,7 +19,7 @@ from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic, structure
 from whp.prove.context import Depth, Exhausted
-from whp.prove.events import Drawing, cited_events, loosen
+from whp.prove.measure.events import Drawing, cited_events, loosen
 from whp.prove.rules import Source, rules_of
 from whp.results.source import Span
 from whp.results.verdicts import Verdict

@@ -10,7 +10,7 @@ from itertools import combinations, islice
 from whp.elaborate import outline
 from whp.elaborate.outline import Claim, Proof
 from whp.prove.context import Context
-from whp.prove.lookup_fitting import subterms
+from whp.prove.lookup.fitting import subterms
 from whp.results.source import Span
 from whp.results.verdicts import TheoremResult
 from whp.terms.sorts import Sort

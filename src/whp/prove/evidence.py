@@ -10,7 +10,6 @@ from flint import fmpq
 from whp.kernel import rules as kernel
 from whp.kernel.ring import normal, polynomial, to_term
 from whp.kernel.rules import Theorem
-from whp.prove.atom_facts import UNFOLDED, evaluated, range_of, unrolled, written_out
 from whp.prove.atoms import (
     FUNCTIONS,
     STRUCTURED,
@@ -21,10 +20,11 @@ from whp.prove.atoms import (
     parts,
     spine,
 )
-from whp.prove.averages import AVERAGES, Average, expand, pointwise
 from whp.prove.context import Context, Depth, pieces
-from whp.prove.events import events_about, probabilities
 from whp.prove.instances import guesses, instances
+from whp.prove.measure.atom_facts import UNFOLDED, evaluated, range_of, unrolled, written_out
+from whp.prove.measure.averages import AVERAGES, Average, expand, pointwise
+from whp.prove.measure.events import events_about, probabilities
 from whp.prove.rules import Rule, Source, is_rule, rules_of
 from whp.prove.witnesses import about_supremum
 from whp.terms.build import FALSE, ZERO, eq, le, whp

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from whp.prove.atoms import opaque_parts
-from whp.prove.averages import AVERAGES
 from whp.prove.context import Context
+from whp.prove.measure.averages import AVERAGES
 from whp.prove.search import attempt
 from whp.terms.printing import show
 from whp.terms.term import Term

@@ -11,14 +11,14 @@ from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.abstraction import with_names
 from whp.prove.atoms import STRUCTURED, around, is_quantified, opaque_forms, opaque_parts
-from whp.prove.averages import AVERAGES, Average, pointwise
 from whp.prove.context import ALLOWANCE, Context, Depth, Exhausted, Workspace
 from whp.prove.derivatives import by_derivative
-from whp.prove.events import prove_likely
 from whp.prove.evidence import Evidence
 from whp.prove.induction import by_unasked_induction
 from whp.prove.instances import whole_instances
-from whp.prove.integrability import prove_integrable
+from whp.prove.measure.averages import AVERAGES, Average, pointwise
+from whp.prove.measure.events import prove_likely
+from whp.prove.measure.integrability import prove_integrable
 from whp.prove.quantifiers import with_witnesses
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort

@@ -9,10 +9,10 @@ from whp.kernel.ring import normal, polynomial, to_term
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import distinct, opaque_parts, parts
-from whp.prove.bounds import Bounder
 from whp.prove.context import Context, Depth
 from whp.prove.instances import candidates
 from whp.prove.matching import Binding, match
+from whp.prove.measure.bounds import Bounder
 from whp.prove.scalar import Effort
 from whp.terms.build import ONE, ZERO, exists, le, op
 from whp.terms.sorts import REAL

@@ -14,10 +14,10 @@ from whp.kernel.certificates import negated
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.averages import Average, pointwise
 from whp.prove.context import Context, Depth, pieces
 from whp.prove.instances import event_instances
 from whp.prove.laws import by_law
+from whp.prove.measure.averages import Average, pointwise
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
 from whp.prove.toolbox import at_sorts, axiom

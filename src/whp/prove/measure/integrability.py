@@ -7,12 +7,12 @@ from functools import cache
 from whp.kernel.ring import normal, polynomial, to_term
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.averages import Average, by_parts, combine
-from whp.prove.bounds import Bounder, between
 from whp.prove.context import Context, Depth, pieces
-from whp.prove.events import Drawing
 from whp.prove.instances import instances
 from whp.prove.laws import Law, by_law
+from whp.prove.measure.averages import Average, by_parts, combine
+from whp.prove.measure.bounds import Bounder, between
+from whp.prove.measure.events import Drawing
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
 from whp.terms.build import ONE, ZERO, add, le, mul, op, whp

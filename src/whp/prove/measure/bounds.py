@@ -16,11 +16,11 @@ from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import is_opaque, opaque_parts
-from whp.prove.averages import Average
 from whp.prove.context import Context, Depth, pieces
-from whp.prove.events import Drawing
 from whp.prove.instances import bounding_instances, instances
 from whp.prove.laws import Law, by_law
+from whp.prove.measure.averages import Average
+from whp.prove.measure.events import Drawing
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
 from whp.terms.build import ONE, ZERO, add, and_, eq, exists, if_, in_range, le, lt, mul, op

@@ -9,10 +9,10 @@ from whp.kernel.ring import normal, polynomial
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import spine
-from whp.prove.averages import Average
-from whp.prove.bounds import Bounder
 from whp.prove.context import Context, Depth
-from whp.prove.events import complement
+from whp.prove.measure.averages import Average
+from whp.prove.measure.bounds import Bounder
+from whp.prove.measure.events import complement
 from whp.terms.build import add, eq, ind, mul
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, fun, number, scope, var

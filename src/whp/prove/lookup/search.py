@@ -16,11 +16,11 @@ from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import is_quantified
-from whp.prove.averages import AVERAGES
 from whp.prove.context import Context, Depth, Exhausted
-from whp.prove.events import Drawing, loosen
-from whp.prove.lookup_fitting import Fit, Pattern, fits, pattern_of, subterms
+from whp.prove.lookup.fitting import Fit, Pattern, fits, pattern_of, subterms
 from whp.prove.matching import Binding, match
+from whp.prove.measure.averages import AVERAGES
+from whp.prove.measure.events import Drawing, loosen
 from whp.prove.scalar import Effort
 from whp.prove.search import attempt
 from whp.terms.build import add, le

@@ -1,0 +1,1 @@
+"""Proving a statement as an instance of a known theorem."""

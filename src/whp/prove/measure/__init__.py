@@ -1,0 +1,1 @@
+"""The routine reasoning about means, sums and events."""
