@@ -20,6 +20,8 @@ define starts_outside(n : nat) : (0, 1] := if n = 0 then 0 else starts_outside(n
 define drifts(n : nat, x : (0, oo)) : real := if n = 0 then ln(x) else drifts(n - 1, x - 1)
 define unguarded(n : nat, x : real) : real := if n = 0 then ln(x) else unguarded(n - 1, x - 1)
 define narrows(n : nat, x : [0, n]) : real := if n = 0 then x else narrows(n - 1, x)
+define no_call(n : nat) : real := if n = 0 then 0 else 1 / (n - 1)
+define from_one(n : nat) : (0, oo) := if n = 0 then 0 else if n = 1 then 1 else from_one(n - 1)
 """
 BY_INDUCTION = "proof induct n : nat  case n = 0  case n >= 1 qed"
 CLAIMS = [
@@ -41,6 +43,8 @@ CLAIMS = [
     ("drifts(2, 1) = drifts(2, 1)", "open"),
     ("unguarded(2, 1) = unguarded(2, 1)", "open"),
     ("unguarded(1, 2) = 0", "open"),  # defined here, but not for every `x`
+    ("no_call(3) = 1/2", "open"),  # the fault at 1 is not reached
+    ("from_one(2) = 1", "open"),
 ]
 
 

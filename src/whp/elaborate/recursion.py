@@ -25,6 +25,7 @@ from whp.results.source import InputError, Span
 from whp.syntax import tree
 from whp.terms import term as terms
 from whp.terms.build import TRUE, ZERO, and_, eq, implies, in_range, is_nat, op
+from whp.terms.operators import BINDERS
 from whp.terms.sorts import REAL, Sort, fn
 from whp.terms.term import Term, fresh, fun, substitute, var
 
@@ -81,10 +82,12 @@ def recursive(reader: Reader, node: tree.Define, result: tree.Type, scope: Scope
         k = fresh(counter.name, REAL, n, formula)
         return everywhere(k, in_range(k, 1, n), substitute(formula, {n: k}))
 
-    # A fault at some value of a moving parameter need not be one that this use reaches.
+    # A fault need not be one that this use reaches if it is at some value of a moving parameter,
+    # or at an index below a step that may make no call.
+    reached = not moving and _always_needs(step, earlier)
     for owed, wrap in ((base_owes, at_zero), (step_owes, up_to_n)):
         ledger.extend(
-            replace(each, formula=wrap(each.formula), necessary=each.necessary and not moving)
+            replace(each, formula=wrap(each.formula), necessary=each.necessary and reached)
             for each in owed
         )
     return abstracted(name, parameters, Value(table(n, *moving)), body.span, ledger)
@@ -135,6 +138,18 @@ class _Calls:
             message = f"a call of `{self._name}` in itself cannot change a space, set or function"
             raise InputError(span, message, "pass that parameter on as it is")
         self.changed |= changed
+
+
+def _always_needs(term: Term, x: Term) -> bool:
+    """Whether `x` occurs outside all binders, and outside all parts that a test may skip."""
+    pending, seen = [term], {term}
+    while pending:
+        part = pending.pop()
+        if part.op not in BINDERS:
+            read = part.args[:1] if part.op in ("if", "and", "or", "implies") else part.args
+            pending.extend(set(read) - seen)
+            seen.update(read)
+    return x in seen
 
 
 def _function_sort(points: Sequence[Term], result: Sort) -> Sort:
