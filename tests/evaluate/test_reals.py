@@ -46,7 +46,7 @@ def sqrt(x):
 
 
 def test_every_operator_has_a_value_or_is_known_to_have_none():
-    without = {"normal", "sum_from", "summable_from", "integral_on_line", "integrable_on_line"}
+    without = {"sum_from", "summable_from", "integral_on_line", "integrable_on_line"}
     covered = {*ON_VALUES, *ON_TERMS, *LEAVES, "scope"}
     assert {*SIGNATURES, *IRREGULAR} - covered == without
     assert not ON_VALUES.keys() & ON_TERMS.keys()

@@ -71,6 +71,7 @@ def near(a, b, tolerance):
 
 
 SPIKE = lt(op("pow", 10, -30), op("abs", t - op("pi")))  # fails only very near pi
+GAUSS = op("normal", 0, 1)
 ONE_TO_FOUR = op("sum", 1, 4, fun(i, i * i))
 
 HOLDS = [
@@ -134,6 +135,20 @@ HOLDS = [
     near(op("integral", 0, 2, fun(t, t * t)), q(8, 3), q(1, 5)),
     eq(op("integral", 0, 10, g), 10),
     near(mean(t, op("uniform", 0, 1), t), q(1, 2), q(1, 50)),
+    whp(0, t, op("uniform", 0, 1), lt(0, t)),
+    whp(0, t, GAUSS, eq(g(t), 1)),
+    whp(q(1, 2), t, op("uniform", -1, 1), lt(0, t)),
+    not_(whp(q(49, 100), t, op("uniform", -1, 1), lt(0, t))),
+    not_(whp(0, t, GAUSS, lt(0, t))),
+    not_(whp(q(1, 10), t, op("normal", 5, 2), lt(t, 7))),
+    whp(q(3, 10), t, op("normal", 5, 2), lt(t, 7)),
+    lt(q(1, 5), sup(t, t * (-t + 1), unit(t))),
+    lt(sup(t, t, unit(t)), q(11, 10)),
+    eq(sup(t, g(t)), 5),
+    eq(sup(t, g(t), unit(t)), 1),
+    not_(eq(g, fun(t, number(1)))),
+    not_(eq(fun(t, lt(0, t)), fun(t, le(0, t)))),
+    eq(g, g),
 ]
 
 UNSPECIFIED = [
@@ -162,6 +177,9 @@ UNSPECIFIED = [
     le(0, op("sum", 1, q(3, 2), g)),
     le(0, sup(i, i, in_range(i, 1, 0))),
     le(0, sup(t, t)),
+    le(0, sup(t, t, and_(lt(0, t), lt(t, 0)))),
+    le(0, sup(t, op("inv", t), and_(lt(0, t), lt(t, 1)))),
+    whp(1, t, op("normal", 0, 0), TRUE),
     le(0, t),  # the world gives it no value
 ]
 
@@ -174,7 +192,11 @@ FALSE_BUT_WELL_HIDDEN = [
     forall(H, lt(op("len", H), 100)),
     forall(R, not_(eq(mean(x, R, f(x)), q(123, 100)))),
     whp(0, x, P, forall(t, SPIKE)),
-    eq(g, fun(t, number(1))),
+    eq(fun(t, ind(SPIKE)), fun(t, number(1))),
+    whp(0, t, op("uniform", 0, 4), SPIKE),
+    whp(0, t, GAUSS, lt(t, 100)),
+    whp(q(158, 1000), t, GAUSS, lt(t, 1)),
+    le(sup(t, ind(not_(SPIKE)), and_(le(0, t), le(t, 4))), 0),
     eq(op("integral", 0, 1, fun(t, t)), op("integral", 0, 1, fun(t, t + op("pow", 10, -9)))),
     eq(ind(forall(t, SPIKE)), 1),
 ]
@@ -182,6 +204,10 @@ FALSE_BUT_WELL_HIDDEN = [
 # No instance that is tried confirms these, and they are true.
 TRUE_BUT_OUT_OF_REACH = [
     forall(t, le(t + 1, op("exp", t))),
+    whp(0, t, op("uniform", -1, 2), not_(eq(t, 0))),
+    whp(q(159, 1000), t, GAUSS, lt(t, 1)),
+    eq(sup(t, t, and_(lt(0, t), lt(t, 1))), 1),
+    eq(fun(t, t * 2), fun(t, t + t)),
     exists(t, not_(SPIKE)),
     forall(t, exists(u, lt(t * t * t, u))),
     forall(R, le(mean(x, R, f(x)), 2)),

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from whp.evaluate.measures import atoms
+from whp.evaluate.measures import atoms, cells
 from whp.evaluate.ranges import (
     Range,
     all_values,
@@ -17,12 +18,14 @@ from whp.evaluate.ranges import (
     range_of,
     some_values,
 )
-from whp.evaluate.reals import HALF, ZERO
+from whp.evaluate.reals import HALF, ONE, ZERO
 from whp.evaluate.values import (
     Arbitrary,
     ArbitraryReal,
     End,
     Env,
+    Inexact,
+    Law,
     Real,
     Truth,
     Unknown,
@@ -69,11 +72,13 @@ def _attempt(ev: Evaluator, body: Term, value: Value, env: Env) -> Truth:
     return None
 
 
+def _arbitrary(among: Range) -> Arbitrary:
+    return ArbitraryReal(among.low, among.high) if among.sort is REAL else Arbitrary(among.sort)
+
+
 def _throughout(ev: Evaluator, body: Term, among: Range, env: Env) -> Truth:
     """Evaluate at all values at once, and then at each that a table singles out."""
-    everywhere = (
-        ArbitraryReal(among.low, among.high) if among.sort is REAL else Arbitrary(among.sort)
-    )
+    everywhere = _arbitrary(among)
     # A failure is no instance: the range may be empty.
     truth = _attempt(ev, body, everywhere, env) or None
     return all_of([truth, *(_attempt(ev, body, key, env) for key in list(everywhere.exceptions))])
@@ -94,19 +99,34 @@ def _by_halves(ev: Evaluator, body: Term, among: Range, env: Env, halvings: int)
 def _sup(ev: Evaluator, term: Term, env: Env) -> Real:
     guard, body = map(scope_body, term.args)
     among = range_of(ev, term.args[0].sort.args[0], tuple(conjuncts(guard)), env)
-    best: Real | None = None
-    for point in decided(all_values(ev, among)):
-        if decided(ev.value(guard, (point, *env))):
-            value = ev.value(body, (point, *env))
-            best = value if best is None else ev.extreme("max", best, value)
-    if best is None:
-        raise Unknown
-    return best
+
+    def greatest(points: Iterable[Value]) -> Real:
+        values: list[Real] = [ev.value(body, (point, *env)) for point in points]
+        require(bool(values))
+        return reduce(partial(ev.extreme, "max"), values)
+
+    def meeting_guard(points: Iterable[Value]) -> list[Value]:
+        return [point for point in points if decided(ev.value(guard, (point, *env)))]
+
+    if (points := all_values(ev, among)) is not None:
+        return greatest(meeting_guard(points))
+    # It lies between a value that is taken and an enclosure of all the values.
+    everywhere = _arbitrary(among)
+    values = greatest([everywhere])
+    require(ev.enclose(values).is_finite())
+    taken = greatest(meeting_guard([*some_values(ev, among), *everywhere.exceptions]))
+    return Inexact("between", taken, ev.extreme("max", taken, values))
 
 
 def failure_probability(ev: Evaluator, formula: Term, env: Env) -> tuple[Real, Real]:
-    """The weight on which the body of a `whp` certainly fails, and on which it may."""
+    """A lower and an upper bound on the weight where the body of a `whp` fails."""
     body, law = scope_body(formula.args[2]), ev.value(formula.args[1], env)
+    if not isinstance(law, Law):
+        outcomes = [(_attempt(ev, body, cell, env), weight) for cell, weight in cells(ev, law)]
+        if all(truth for truth, _ in outcomes):
+            return ZERO, ZERO
+        fails, holds = (ev.add(w for t, w in outcomes if t is truth) for truth in (False, True))
+        return fails, ev.subtract(ONE, holds)
     outcomes = [(ev.truth(body, (point, *env)), weight) for point, weight in atoms(law)]
     least = ev.add(weight for truth, weight in outcomes if truth is False)
     return least, ev.add([least, *(weight for truth, weight in outcomes if truth is None)])

@@ -8,6 +8,7 @@ they do not need.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 from whp.evaluate import binders, measures, scalars, sequences
@@ -19,6 +20,7 @@ from whp.evaluate.values import (
     Env,
     Table,
     Truth,
+    Unknown,
     Value,
     World,
     all_of,
@@ -95,11 +97,22 @@ class Evaluator(Calculator):
     def equal(self, a: Value, b: Value, sort: Sort) -> Truth:
         if sort.is_data:
             return same_data(self, a, b)
-        if (points := self.inhabitants(sort.args[0])) is None:
-            return True if a is b and isinstance(a, Table) else None
-        return all_of(
-            [self.equal(self.apply(a, x), self.apply(b, x), sort.args[1]) for x in points]
-        )
+        domain, result = sort.args
+
+        def agree(point: Value) -> Truth:
+            return self.equal(self.apply(a, point), self.apply(b, point), result)
+
+        if (points := self.inhabitants(domain)) is not None:
+            return all_of([agree(point) for point in points])
+        tables = [function for function in (a, b) if isinstance(function, Table)]
+        keys = [key for table in tables for key in table.entries]
+        if len(tables) == 2 and self.equal(a.default, b.default, result):
+            return all_of([agree(key) for key in keys])
+        for point in (*keys, *self.suggestions(domain)):
+            with suppress(Unknown):
+                if agree(point) is False:
+                    return False
+        return None
 
     def inhabitants(self, sort: Sort) -> list[Value] | None:
         """All the values of a sort, if they are few."""
@@ -158,7 +171,7 @@ ON_VALUES: dict[str, Callable[..., Value]] = {
     **measures.OPERATIONS,
 }
 
-# An operator in neither table, such as `normal` or a series, has no value here.
+# An operator in neither table, such as a series, has no value here.
 ON_TERMS: dict[str, Callable[[Evaluator, Term, Env], Value]] = {
     "and": _connective,
     "or": _connective,

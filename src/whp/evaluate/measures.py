@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial, reduce
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -18,6 +19,7 @@ from whp.evaluate.values import (
     End,
     Inexact,
     Law,
+    Normal,
     Real,
     Truth,
     Uniform,
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
 _LONGEST_SAMPLE = 256
 _MOST_SAMPLES = 4096
 _CELLS = 64
+_NORMAL_STEP = fmpq(1, 4)  # the width of a cell, in spreads
+_BELOW_NORMAL_PEAK = fmpq(398, 1000)  # less than 1/sqrt(2 pi)
 
 
 def atoms(law: Value) -> tuple[tuple[Value, Real], ...]:
@@ -80,6 +84,35 @@ def _uniform(ev: Evaluator, low: Real, high: Real) -> Uniform:
     return Uniform(low, high)
 
 
+def _normal(ev: Evaluator, centre: Real, spread: Real) -> Normal:
+    require(ev.less(ZERO, spread))
+    return Normal(centre, spread)
+
+
+def cells(ev: Evaluator, law: Value) -> list[tuple[ArbitraryReal, Real]]:
+    """Open intervals that cover almost all of a law with a density, each with at most its weight.
+
+    The keys of a table, which an `ArbitraryReal` leaves out, are a null set.
+    """
+    require(isinstance(law, Uniform | Normal))
+    ev.spend(4 * _CELLS)
+    if isinstance(law, Uniform):
+        share = fmpq(1, _CELLS)
+        shares = [share * i for i in range(_CELLS + 1)]
+        ends = _ends(ev, law.low, ev.subtract(law.high, law.low), shares)
+        return [(ArbitraryReal(low, high), share) for low, high in pairwise(ends)]
+    scores = [_NORMAL_STEP * (i - _CELLS // 2) for i in range(_CELLS + 1)]
+    ends = _ends(ev, law.centre, law.spread, scores)
+    heights = [ev.analytic("exp", -max(a * a, b * b) / 2) for a, b in pairwise(scores)]
+    weights = [ev.multiply((_NORMAL_STEP, _BELOW_NORMAL_PEAK, height)) for height in heights]
+    intervals = [ArbitraryReal(low, high) for low, high in pairwise([None, *ends, None])]
+    return list(zip(intervals, [ZERO, *weights, ZERO], strict=True))
+
+
+def _ends(ev: Evaluator, origin: Real, unit: Real, places: list[fmpq]) -> list[End]:
+    return [End(ev.add((origin, ev.multiply((place, unit)))), True) for place in places]
+
+
 def _draws(ev: Evaluator, law: Value, size: Real) -> Law:
     single, count = atoms(law), ev.as_whole(size)
     require(0 <= count <= _LONGEST_SAMPLE and len(single) ** int(count) <= _MOST_SAMPLES)
@@ -100,7 +133,7 @@ def _given(ev: Evaluator, law: Value, event: Value) -> Law:
 
 def _mean(ev: Evaluator, law: Value, function: Value) -> Real:
     if isinstance(law, Uniform):
-        return _average(ev, law.low, law.high, function)
+        return _average(ev, law, function)
     if isinstance(law, Arbitrary):
         return _among(ev, [ev.apply(function, x) for x in _points(ev, law)])
     return ev.add([ev.multiply((w, ev.apply(function, x))) for x, w in atoms(law)])
@@ -116,17 +149,11 @@ def _among(ev: Evaluator, values: list[Real]) -> Real:
     return Inexact("between", low, high)
 
 
-def _average(ev: Evaluator, low: Real, high: Real, function: Value) -> Real:
-    """The mean over an interval: on each cell it lies among the values there.
-
-    The keys of a table, which an `ArbitraryReal` leaves out, are a null set.
-    """
-    ev.spend(4 * _CELLS)
-    step = ev.multiply((ev.subtract(high, low), fmpq(1, _CELLS)))
-    ends = [End(ev.add((low, ev.multiply((fmpq(i), step)))), True) for i in range(_CELLS + 1)]
+def _average(ev: Evaluator, law: Uniform, function: Value) -> Real:
+    """The mean over an interval: on each cell it lies among the values there."""
     means = []
-    for i in range(_CELLS):
-        values = ev.apply(function, ArbitraryReal(ends[i], ends[i + 1]))
+    for cell, _ in cells(ev, law):
+        values = ev.apply(function, cell)
         require(ev.enclose(values).is_finite())  # bounded, and so integrable
         means.append(values if isinstance(values, fmpq) else Inexact("between", values, values))
     return ev.multiply((ev.add(means), fmpq(1, _CELLS)))
@@ -136,7 +163,7 @@ def _integral(ev: Evaluator, low: Real, high: Real, function: Value) -> Real:
     require(ev.at_most(low, high))
     if decided(ev.compare(low, high)) == 0:
         return ZERO
-    return ev.multiply((ev.subtract(high, low), _average(ev, low, high, function)))
+    return ev.multiply((ev.subtract(high, low), _average(ev, Uniform(low, high), function)))
 
 
 def _has_value(operation: Callable[..., Real]) -> Callable[..., bool]:
@@ -170,6 +197,7 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "dirac": lambda _, point: Law(((decided(point), ONE),)),
     "bernoulli": lambda ev, p: _law(ev, ((ZERO, ev.subtract(ONE, p)), (ONE, p))),
     "uniform": _uniform,
+    "normal": _normal,
     "draws": _draws,
     "tilt": _tilt,
     "given": _given,

@@ -85,6 +85,12 @@ class Uniform:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Normal:
+    centre: Real
+    spread: Real
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Table:
     """A function that is constant off finitely many keys, which `is_exact` must accept."""
 

@@ -13,7 +13,7 @@ from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.measures import atoms
 from whp.evaluate.ranges import all_values, some_values
 from whp.evaluate.reals import ZERO
-from whp.evaluate.values import Env, Real, Unknown
+from whp.evaluate.values import Env, Law, Real, Unknown
 from whp.terms.sorts import REAL
 from whp.terms.term import Term
 
@@ -44,7 +44,7 @@ class Gauge:
             return self._comparison(op, ev.value(args[0], env), ev.value(args[1], env))
         if op == "forall":
             return self._forall(formula, env)
-        if op == "whp":
+        if op == "whp" and isinstance(ev.value(args[1], env), Law):
             return self._whp(formula, env)
         truth = ev.truth(formula, env)
         return 0.0 if truth is None else FAR if truth else -FAR

@@ -10,7 +10,6 @@ from flint import fmpq, fmpz
 
 from whp.evaluate.binders import failure_probability, forall_range, scope_body
 from whp.evaluate.evaluator import Evaluator
-from whp.evaluate.measures import atoms
 from whp.evaluate.ranges import all_values, some_values
 from whp.evaluate.reals import HALF, LEAST_PRECISION, MINUS_ONE, MOST_PRECISION, ZERO
 from whp.evaluate.values import (
@@ -166,10 +165,10 @@ def _reason(ev: Evaluator, formula: Term, env: Env, truth: bool) -> str:
         return f"{_decimal(ev, ev.value(args[0], env), 6)} is not a whole number"
     if op == "whp" and not truth:
         least, most = failure_probability(ev, formula, env)
-        allowed = ev.value(args[0], env)
-        if ev.sign(allowed) == 0:  # "almost everywhere": one point of positive weight says more
-            points = [point for point, _ in atoms(ev.value(args[1], env))]
-            return _failing_instance(ev, args[2], points, env)
+        allowed, law = ev.value(args[0], env), ev.value(args[1], env)
+        if ev.sign(allowed) == 0 and isinstance(law, Law):
+            # "Almost everywhere": one point of positive weight says more.
+            return _failing_instance(ev, args[2], [point for point, _ in law.atoms], env)
         failure, budget, _ = _apart(ev, least, allowed)
         bound = "" if ev.compare(least, most) == 0 else "at least "
         return f"it fails with probability {bound}{failure}, and the budget is {budget}"
