@@ -120,3 +120,8 @@ def test_a_fault_in_a_proof(proof, advice):
 )
 def test_a_fault_in_a_declaration(text, advice):
     assert advice in str(marked_error(text))
+
+
+def test_a_chain_of_functions_with_a_domain_is_refused():
+    text = "lemma t let f, g : [0, 1] -> real show true proof calc @f = g = f qed"
+    assert "cannot join functions" in marked_error(text).message

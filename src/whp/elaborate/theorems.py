@@ -183,6 +183,9 @@ class TheoremReader:
     def _links(self, node: tree.Calc, scope: Scope) -> tuple[outline.Link, ...]:
         links = []
         left, left_span = self._reader.value(node.first, scope), node.first.span
+        if left.domains and len(node.links) > 1:
+            message = "a chain cannot join functions that have a domain of their own"
+            raise InputError(left_span, message, "`fix` a point, and chain their values there")
         for link in node.links:
             right, end = self._reader.value(link.right, scope), link.right.span
             formula = compare(left, link.relation, right, left_span, end)
