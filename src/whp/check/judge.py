@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from whp import refute
 from whp.check.lookup import Lookup
 from whp.check.session import OutOfTime
-from whp.check.wording import opened_by_name
+from whp.check.witness_names import opened_by_name
 from whp.elaborate.outline import Claim, Obligation
 from whp.kernel.rules import Theorem
 from whp.prove.atoms import opaque_parts

@@ -6,9 +6,10 @@ from whp.check.session import SpotChecker
 from whp.kernel import rules as kernel
 from whp.kernel.ring import normal
 from whp.prove import scalar
-from whp.prove.atoms import is_opaque
+from whp.prove.atoms import is_opaque, opaque_parts
 from whp.prove.context import Context, Depth, Exhausted
 from whp.prove.evidence import Evidence
+from whp.prove.measure.averages import AVERAGES
 from whp.results.verdicts import SpotCheck
 from whp.terms.printing import show
 from whp.terms.sorts import BOOL, REAL
@@ -28,7 +29,10 @@ def second_opinion(checker: SpotChecker, context: Context, claim: Term) -> SpotC
     goal = _over_unknowns(claim)
     if goal.op == "var":
         return None
-    proof = scalar.prove(list(map(kernel.assume, known)), goal, scalar.Effort.FULL)
+    # A step that compares two means or sums is seldom scalar, and not worth a long search.
+    compares = sum(atom.op in AVERAGES for atom in opaque_parts(claim)) > 1
+    effort = scalar.Effort.NORMAL if compares else scalar.Effort.FULL
+    proof = scalar.prove(list(map(kernel.assume, known)), goal, effort)
     if proof is None:
         return None
     # The ranges of the unknowns help to find points, whether or not the proof used them.
