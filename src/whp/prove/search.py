@@ -192,8 +192,11 @@ def _methods(
             yield by_algebra()
     if depth is Depth.STEP:
         yield with_names(context, goal, evidence.facts, Effort.FULL) or by_algebra(Effort.FULL)
+        if not averages:
+            yield by_derivative(context, goal, evidence.facts)
         yield by_unasked_induction(context, goal)
-        yield by_derivative(context, goal, evidence.facts)
+        if averages:  # a sum calls for induction sooner than for a derivative
+            yield by_derivative(context, goal, evidence.facts)
     yield _under_binders(context, goal, depth)
     if evidence.guess():
         yield by_algebra()
