@@ -56,5 +56,5 @@ def test_a_shown_theorem_verifies_until_its_last_inequality_is_turned(tmp_path):
 
     at = text.rindex("<=", text.index("show"), text.index("proof", text.index("show")))
     file.write_text(text[:at] + ">" + text[at + 2 :])
-    run = verify(file, "--timeout", 5)
+    run = verify(file)
     assert (run.status, run.verdicts) == (1, [("pac_bayes_realizable", "refuted")])
