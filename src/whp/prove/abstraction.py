@@ -59,8 +59,6 @@ def with_names(
     if proof is None:
         return None
     used = [formula for formula in facts if formula in proof.hypotheses]
-    for formula in reversed(used):
-        proof = kernel.discharge(formula, proof)
-    for name in reversed(names):
-        proof = kernel.generalise(name, proof)
+    proof = logic.discharge_all(used, proof)
+    proof = logic.generalise_all(names, proof)
     return logic.use(proof, *terms, *(facts[formula] for formula in used))

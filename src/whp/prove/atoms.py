@@ -66,6 +66,14 @@ def is_quantified(formula: Term) -> bool:
 STRUCTURED = frozenset({"forall", "whp", "integrable", "integrable_on"})
 
 
+@cache
+def flattened(name: str, term: Term) -> tuple[Term, ...]:
+    """The summands (`add`) or the factors (`mul`) of a term, without regard to brackets."""
+    if term.op != name:
+        return (term,)
+    return tuple(part for arg in term.args for part in flattened(name, arg))
+
+
 def around(term: Term, part: Term) -> Term:
     """The term as a scope, with a hole wherever the part occurs."""
     hole = fresh("hole", part.sort, term)

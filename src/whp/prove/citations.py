@@ -58,8 +58,7 @@ def cite_built_in(context: Context, name: str, arguments: Mapping[str, Term]) ->
     if name in DEFINITIONS:
         parameters = DEFINITIONS[name][0]
         theorem = kernel.unfold(Term(name, parameters))
-        for x in reversed(parameters):
-            theorem = kernel.generalise(x, theorem)
+        theorem = logic.generalise_all(parameters, theorem)
         return cite(context, name, generic(theorem), [x.data for x in parameters], arguments)
     if name == "calculus":
         return cite(context, name, _calculus(context, arguments), ("a", "b"), _ends(arguments))

@@ -218,9 +218,7 @@ def instantiate(context: Context, rule: Rule, binding: Binding, depth: Depth) ->
                 conditions.append(premise)
                 inner = inner.assuming(premise) if rule.source is Source.CITED else inner
             theorem = kernel.apply(theorem, proof or kernel.assume(premise))
-    for condition in reversed(conditions):
-        theorem = kernel.discharge(condition, theorem)
-    return theorem
+    return logic.discharge_all(conditions, theorem)
 
 
 @cache

@@ -25,11 +25,8 @@ def _general(law: Law, sorts: tuple[Sort, ...]) -> Theorem:
     theorem = scalar.prove(list(map(kernel.assume, premises)), conclusion, scalar.Effort.FULL)
     if theorem is None:
         raise AssertionError(f"the scalar prover cannot show {conclusion}")
-    for premise in reversed(premises):
-        theorem = kernel.discharge(premise, theorem)
-    for x in reversed(variables):
-        theorem = kernel.generalise(x, theorem)
-    return theorem
+    theorem = logic.discharge_all(premises, theorem)
+    return logic.generalise_all(variables, theorem)
 
 
 def by_law(law: Law, terms: Sequence[Term], *premises: Theorem) -> Theorem:

@@ -126,6 +126,20 @@ def close(x: Term, guard: Term, theorem: Theorem) -> Theorem:
     return rules.generalise(x, theorem if guard is TRUE else rules.discharge(guard, theorem))
 
 
+def discharge_all(hypotheses: Sequence[Term], theorem: Theorem) -> Theorem:
+    """From A, B, ... |- C, |- A ==> B ==> ... ==> C."""
+    for hypothesis in reversed(hypotheses):
+        theorem = rules.discharge(hypothesis, theorem)
+    return theorem
+
+
+def generalise_all(variables: Sequence[Term], theorem: Theorem) -> Theorem:
+    """From |- A, |- forall x, forall y, ..., A."""
+    for x in reversed(variables):
+        theorem = rules.generalise(x, theorem)
+    return theorem
+
+
 def is_existential(formula: Term) -> bool:
     return formula.op == "not" and formula.args[0].op == "forall"
 

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import repeat
 
 from whp.kernel.ring import normal, polynomial, to_term
-from whp.prove.atoms import RING, around, parts, spine
+from whp.prove.atoms import RING, around, flattened, parts, spine
 from whp.terms.operators import BINDERS
 from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term, Unmeasurable, fun, replace_spaces, substitute, var
@@ -71,16 +71,6 @@ def _is_unknown(term: Term) -> bool:
     return term.op == "var" and bool(unknowns(term))
 
 
-@cache
-def _flat(term: Term) -> tuple[Term, ...]:
-    """The arguments; for a sum or a product, without regard to brackets."""
-    if term.op not in ("add", "mul"):
-        return term.args
-    return tuple(
-        part for arg in term.args for part in (_flat(arg) if arg.op == term.op else (arg,))
-    )
-
-
 def _sides(formula: Term) -> tuple[Term, ...]:
     """The smaller and the larger side of an inequality, however it is written."""
     if formula.op == "not":
@@ -106,7 +96,9 @@ class _Matcher:
         elif pattern.op in BINDERS or term.op in BINDERS:
             return self.walk(opened(pattern, level), opened(term, level), level + 1)
         elif pattern.op == term.op and pattern.op in RING:
-            shapes = [(pattern.args, term.args), (_flat(pattern), _flat(term))]
+            shapes = [(pattern.args, term.args)]
+            if term.op in ("add", "mul"):
+                shapes.append((flattened(term.op, pattern), flattened(term.op, term)))
             if any(self._try_in_order(*shape, level) for shape in dict.fromkeys(shapes)):
                 return True
         elif pattern.op == term.op and pattern.args and len(pattern.args) == len(term.args):

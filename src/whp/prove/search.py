@@ -40,9 +40,8 @@ def attempt(
     """Search with a fresh allowance of work. On failure, `context.work.notes` may say why."""
     context.allow(allowance)
     try:
-        for each in range(
-            Depth.PLAIN, depth + 1
-        ):  # a cheap proof should not wait for a dear failure
+        # A cheap proof should not wait for a dear failure.
+        for each in range(Depth.PLAIN, depth + 1):
             context.work.notes.clear()
             if (proof := context.prove(goal, Depth(each))) is not None:
                 return proof

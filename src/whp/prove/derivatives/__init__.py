@@ -53,8 +53,7 @@ def by_derivative(context: Context, goal: Term, more: Sequence[Theorem]) -> Theo
     for chosen in (closest, near) if len(near) > len(closest) else (closest,):
         if proof := descent.prove([fact.theorem for fact in chosen], general):
             used = [formula for formula in stated if formula in proof.hypotheses]
-            for formula in reversed(used):
-                proof = kernel.discharge(formula, proof)
+            proof = logic.discharge_all(used, proof)
             premises = (stated[formula] for formula in used)
             return logic.restate(logic.use(names.particular(proof), *premises), goal)
     return None
@@ -88,6 +87,5 @@ class _Names:
     def particular(self, theorem: Theorem) -> Theorem:
         """A theorem with no hypothesis, about the terms that its variables stand for."""
         used = [name for name in self.terms if name in theorem.formula.free]
-        for name in reversed(used):
-            theorem = kernel.generalise(name, theorem)
+        theorem = logic.generalise_all(used, theorem)
         return logic.use(theorem, *(self.terms[name] for name in used))

@@ -165,8 +165,7 @@ def _integral_sign(relation: str) -> Theorem:
         lt(a, b), plainly(op(relation, 0, op("mean", _LAW, f)), same, *reasons)
     )
     theorem = plainly(op(relation, 0, integral), of_mean, order, kernel.unfold(integral))
-    for premise in reversed(premises):
-        theorem = kernel.discharge(premise, theorem)
+    theorem = logic.discharge_all(premises, theorem)
     for x in (f, b, a):
         theorem = kernel.generalise(x, theorem)
     return theorem

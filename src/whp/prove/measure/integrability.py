@@ -7,6 +7,7 @@ from functools import cache
 from whp.kernel.ring import normal, polynomial, to_term
 from whp.kernel.rules import Theorem
 from whp.prove import logic
+from whp.prove.atoms import flattened
 from whp.prove.context import Context, Depth, pieces
 from whp.prove.instances import instances
 from whp.prove.laws import Law, by_law
@@ -26,9 +27,9 @@ def prove_integrable(context: Context, goal: Term, depth: Depth) -> Theorem | No
     if x not in normal(function(x)).free:
         context.use("mean_constant", law, normal(function(x)))
         return context.known(goal)
-    methods = [_stated, _bounded, _from_parts, _by_rule, _from_another]
-    if any(rule.source is Source.CITED and rule.gives_integrability for rule in context.rules):
-        methods.insert(2, methods.pop(3))
+    is_cited = any(r.source is Source.CITED and r.gives_integrability for r in context.rules)
+    middle = (_by_rule, _from_parts) if is_cited else (_from_parts, _by_rule)
+    methods = (_stated, _bounded, *middle, _from_another)
     return next(filter(None, (method(context, goal, depth) for method in methods)), None)
 
 
@@ -81,7 +82,7 @@ def _scaled(context: Context, goal: Term, index: int | None, depth: Depth) -> Th
     """All factors are bounded but the one at `index`, which is integrable."""
     drawing = Drawing.typical(context, goal.args[0], goal.args[1], depth)
     body = goal.args[1](drawing.x)
-    factors = _factors(body)
+    factors = list(flattened("mul", body))
     kept = ONE if index is None else factors.pop(index)
     rest = body if index is None else mul(*factors)
     size = Bounder(drawing.inside, frozenset([drawing.x])).magnitude(rest)
@@ -91,17 +92,13 @@ def _scaled(context: Context, goal: Term, index: int | None, depth: Depth) -> Th
     return _dominated(context, goal, drawing, smaller, depth)
 
 
-def _factors(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in _factors(arg)] if term.op == "mul" else [term]
-
-
 def _from_parts(context: Context, goal: Term, depth: Depth) -> Theorem | None:
     law, function = goal.args
     x = context.fresh(law.sort.args[0])
     body = function(x)
     if body.op in ("abs", "min", "max", "if"):
         return _from_branches(context, goal, depth)
-    factors = _factors(body)
+    factors = flattened("mul", body)
     moving = [factor for factor in factors if x in factor.free]
     combinations = []
     if body.op == "add":

@@ -5,14 +5,14 @@ A step in a paper usually changes one subterm. Multiplying the sides out would h
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from whp.kernel import rules
 from whp.kernel.certificates import Combine, Product
 from whp.kernel.ring import polynomial
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.atoms import around
+from whp.prove.atoms import around, flattened
 from whp.prove.scalar import laws
 from whp.prove.scalar.congruence import replace_arguments
 from whp.prove.scalar.lemma import linear
@@ -87,7 +87,7 @@ class Alike:
         return None
 
     def _exponents(self, goal: Term) -> list[Theorem | None] | None:
-        left, right = (list(_flattened("mul", side)) for side in goal.args)
+        left, right = (list(flattened("mul", side)) for side in goal.args)
         if len(left + right) == 2 or any(factor.op != "exp" for factor in left + right):
             return None
         merged = [_merged(left), _merged(right)]
@@ -112,18 +112,10 @@ class Alike:
         return [proof and logic.use(law(*values), proof, *signs)]
 
 
-def _flattened(name: str, term: Term) -> Iterator[Term]:
-    if term.op == name:
-        for arg in term.args:
-            yield from _flattened(name, arg)
-    else:
-        yield term
-
-
 def _shared(name: str, left: Term, right: Term) -> tuple[Sequence[Term], ...]:
     """The summands or factors of both sides, and the others of each."""
-    shared, only_left, only_right = [], [], list(_flattened(name, right))
-    for part in _flattened(name, left):
+    shared, only_left, only_right = [], [], list(flattened(name, right))
+    for part in flattened(name, left):
         twin = next((x for x in only_right if polynomial(x) == polynomial(part)), None)
         if twin is None:
             only_left.append(part)

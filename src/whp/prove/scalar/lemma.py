@@ -45,9 +45,7 @@ class Lemma:
         for condition in reversed(conditions):
             formula = implies(condition, formula)
         theorem = linear(self._hints(), formula)
-        for parameter in reversed(self.parameters):
-            theorem = rules.generalise(parameter, theorem)
-        return theorem
+        return logic.generalise_all(self.parameters, theorem)
 
     def __call__(self, *values: Term | int) -> Theorem:
         """The instance, with its conditions still to be met."""
