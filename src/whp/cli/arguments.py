@@ -1,0 +1,53 @@
+"""The arguments that several commands take."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from typing import TypeAlias
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+_LONGEST_TIMEOUT = 1e6  # the system's timers overflow not far beyond
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int], job: str
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.set_defaults(command=run)
+    return parser
+
+
+def add_checking_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=seconds,
+        default=10.0,
+        metavar="S",
+        help="seconds for one step, or one theorem that has no proof (default: %(default)g)",
+    )
+    parser.add_argument(
+        "--jobs", type=count, metavar="N", help="how many processes (default: one for each core)"
+    )
+    parser.add_argument(
+        "--no-cache",
+        action="store_true",
+        help="check the targets afresh, as is the default; with none, all from the axioms up",
+    )
+
+
+def seconds(text: str) -> float:
+    try:
+        if float(text) > 0:
+            return min(float(text), _LONGEST_TIMEOUT)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+
+
+def count(text: str) -> int:
+    if text.isdecimal() and len(text) < 10 and int(text) > 0:
+        return int(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")

@@ -1,0 +1,63 @@
+"""`whp show`, `whp list` and `whp axioms`: reading the library without checking it."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from whp.cli.arguments import Commands, add_command
+from whp.cli.common import PASSED, finish, new_loader
+from whp.render.console import Console
+
+
+def register(commands: Commands) -> None:
+    show = add_command(
+        commands, "show", _show, "print a theorem and its proof, as a file that is ready to edit"
+    )
+    show.add_argument("name", metavar="NAME", help="a theorem or a definition of the library")
+    listing = add_command(commands, "list", _list, "list the library's theorems")
+    listing.add_argument(
+        "word", nargs="?", default="", metavar="WORD", help="a part of a name, title or text"
+    )
+    add_command(commands, "axioms", _axioms, "print all that is trusted")
+
+
+def _show(options: argparse.Namespace) -> int:
+    from whp.check.catalogue import standalone
+    from whp.render import json_output
+
+    loader = new_loader()
+    text = standalone(loader, options.name)
+    if options.json:
+        print(json_output.source(options.name, text, loader.errors))
+    elif text is not None:
+        Console(sys.stdout).file(text)
+    return finish(loader, options)
+
+
+def _list(options: argparse.Namespace) -> int:
+    from whp.check.catalogue import search
+    from whp.render import json_output
+    from whp.render.listings import print_theorems
+
+    loader = new_loader()
+    found = search(loader, options.word)
+    if options.json:
+        print(json_output.theorems(found, loader.errors))
+    elif found:
+        print_theorems(Console(sys.stdout), found)
+    else:
+        Console(sys.stderr).line(f"no theorem of the library mentions `{options.word}`")
+    return finish(loader, options)
+
+
+def _axioms(options: argparse.Namespace) -> int:
+    from whp.check.trust import trusted
+    from whp.render import json_output
+    from whp.render.listings import print_trusted
+
+    if options.json:
+        print(json_output.trusted(trusted()))
+    else:
+        print_trusted(Console(sys.stdout), trusted())
+    return PASSED

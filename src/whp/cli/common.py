@@ -1,0 +1,34 @@
+"""How a command starts and ends."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from whp.render.console import Console
+
+if TYPE_CHECKING:
+    from whp.check.loading import Loader
+
+PASSED, FAILED, UNREADABLE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
+
+
+def new_loader() -> Loader:
+    from whp.check.library import Library
+    from whp.check.limits import allow_deep_recursion
+    from whp.check.loading import Loader
+
+    allow_deep_recursion()
+    return Loader(Library.shipped())
+
+
+def finish(loader: Loader, options: argparse.Namespace) -> int:
+    """The status of a command that checks nothing. Its errors stay out of redirected output."""
+    from whp.render.terminal import TerminalReport
+
+    if not options.json:
+        report = TerminalReport(Console(sys.stderr), loader.texts)
+        for error in loader.errors:
+            report.error(error)
+    return UNREADABLE if loader.errors else PASSED

@@ -1,0 +1,73 @@
+"""`whp verify`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from whp.cli.arguments import Commands, add_checking_options, add_command
+from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
+from whp.render.console import Console
+
+if TYPE_CHECKING:
+    from whp.results.source import InputError
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "verify", _verify, "check theorems")
+    parser.add_argument(
+        "targets",
+        nargs="*",
+        metavar="TARGET",
+        help="a library theorem's name, a file, a folder or FILE::NAME (default: the library)",
+    )
+    add_checking_options(parser)
+    parser.add_argument(
+        "--spot-check",
+        action="store_true",
+        help="also evaluate each scalar step at sample points, for a second opinion",
+    )
+
+
+def _verify(options: argparse.Namespace) -> int:
+    from whp.check import run
+    from whp.check.limits import Limits
+    from whp.check.targets import select
+    from whp.check.workers import cores
+    from whp.render import json_output
+    from whp.render.terminal import TerminalReport, describe_progress
+    from whp.results.reports import Outcome, Progress
+
+    started = time.monotonic()
+    spot_checker = None
+    if options.spot_check:
+        from whp.workbench.spot_check import spot_check
+
+        spot_checker = spot_check
+    settings = run.Options(Limits(options.timeout), options.jobs or cores(), spot_checker)
+    loader = new_loader()
+    report = None if options.json else TerminalReport(Console(sys.stdout), loader.texts)
+    outcomes: list[Outcome] = []
+    errors: list[InputError] = []
+    events = run.verify(loader, select(loader, options.targets), settings)
+    with closing(events), closing(Console(sys.stderr)) as progress:
+        for event in events:
+            progress.status(describe_progress(event) if isinstance(event, Progress) else "")
+            if isinstance(event, Outcome):
+                outcomes.append(event)
+                if report:
+                    report.outcome(event)
+            elif not isinstance(event, Progress):
+                errors.append(event)
+                if report:
+                    report.error(event)
+    if report:
+        report.summary(outcomes, len(errors), time.monotonic() - started, options.spot_check)
+    else:
+        print(json_output.verification(outcomes, errors))
+    if errors:
+        return UNREADABLE
+    return PASSED if all(outcome.passed for outcome in outcomes) else FAILED
