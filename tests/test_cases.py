@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from command_line import verify
 
-FILES = sorted((Path(__file__).parent / "data" / "cases").glob("*/*.whp"))
+CASES = Path(__file__).parent / "data" / "cases"
+# The fresh cases would add most of a minute, so they are left to the benchmark.
+FILES = [file for file in sorted(CASES.glob("*/*.whp")) if file.parent.name != "fresh"]
 # For each label: the right verdict, and then those that miss it but say nothing untrue.
 ALLOWED = {
     "true": ("proved", "open"),
