@@ -14,6 +14,8 @@ from whp.render.terminal import TerminalReport
 from whp.results.reports import Outcome
 from whp.results.source import InputError
 from whp.results.verdicts import Verdict
+from whp.syntax.contents import Contents
+from whp.syntax.parse import parse
 
 
 def stamp(library: Library, only_stale: bool) -> bool:
@@ -23,7 +25,7 @@ def stamp(library: Library, only_stale: bool) -> bool:
     targets = select(loader, [])
     old = library.read_stamps() if only_stale else {}
     proved = {ref for ref in library_theorems(loader) if is_stamped(loader, ref, old)}
-    paths = {source.tree.file: path for path, source in loader.modules.sources.items()}
+    paths = {source.contents.file: path for path, source in loader.modules.sources.items()}
 
     report = TerminalReport(Console(sys.stdout), loader.texts)
     outcomes, errors = [], 0
@@ -39,7 +41,9 @@ def stamp(library: Library, only_stale: bool) -> bool:
     report.summary(outcomes, errors, time.monotonic() - started, spot_checked=False)
 
     sources = loader.modules.sources
-    library.write_stamps({stamp_key(*ref): sources[ref.path].digest for ref in proved})
+    stamps = {stamp_key(*ref): sources[ref.path].digest for ref in proved}
+    files = {path: Contents.of(parse(loader.texts[name], name)) for name, path in paths.items()}
+    library.write_stamps(stamps, files)
     return not errors and all(outcome.passed for outcome in outcomes)
 
 

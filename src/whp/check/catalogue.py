@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-
-from whp.check.loading import Loader, Ref, did_you_mean, start_of
+from whp.check.loading import Loader, start_of
 from whp.elaborate.excerpt import theorem_text
 from whp.elaborate.module import Module
 from whp.results.reports import Listed
-from whp.results.source import InputError
-from whp.syntax import tree
+from whp.results.source import InputError, did_you_mean
 
 
 def search(loader: Loader, word: str) -> list[Listed]:
     """The library's theorems with the word in their name, title or text, whatever its case."""
     found = []
     for path in loader.load_library():
-        file = loader.modules.sources[path].tree
-        for theorem, lent in _theorems(file.items, ()):
-            if word.casefold() in theorem_text(file.text, theorem, lent).casefold():
-                heading = loader.modules.heading(Ref(path, theorem.heading.name.text))
+        module = loader.modules[path]
+        for heading in module.headings:
+            text = theorem_text(module.contents.lines, module.entry(heading.name))
+            if word.casefold() in text.casefold():
                 found.append(Listed(heading.kind, heading.name, heading.title, heading.span))
     return found
 
@@ -39,14 +36,3 @@ def standalone(loader: Loader, name: str) -> str | None:
     except InputError as error:
         loader.errors.append(error)
         return None
-
-
-def _theorems(
-    items: Sequence[tree.Define | tree.Theorem | tree.Context], lent: tuple[tree.Premise, ...]
-) -> Iterator[tuple[tree.Theorem, tuple[tree.Premise, ...]]]:
-    """Each theorem, with the premises that its contexts open with."""
-    for item in items:
-        if isinstance(item, tree.Theorem):
-            yield item, lent
-        elif isinstance(item, tree.Context):
-            yield from _theorems(item.items, (*lent, *item.premises))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +14,14 @@ from whp.check.limits import Limits, alarm
 from whp.check.session import OutOfTime
 from whp.elaborate.module import Module
 from whp.elaborate.outline import Heading
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, did_you_mean
+from whp.syntax.contents import Contents
 from whp.syntax.parse import parse, read_source
-from whp.syntax.tree import Context, Define, File, Theorem
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    tree: File
+    contents: Contents
     imports: tuple[Path, ...]
     digest: str  # of its text, whose line ends are plain, and of its imports' digests
 
@@ -42,18 +41,16 @@ class Modules:
         self._modules: dict[Path, Module] = {}
         self._paths: dict[Module, Path] = {}
         self._headings: dict[Path, dict[str, Heading]] = {}
-        self._with_proof: set[Ref] = set()
 
     def __getitem__(self, path: Path) -> Module:
         return self._modules[path]
 
     def add(self, path: Path, source: Source) -> None:
-        module = Module(source.tree, [self[other] for other in source.imports])
+        module = Module(source.contents, [self[other] for other in source.imports])
         self.sources[path] = source
         self._modules[path] = module
         self._paths[module] = path
         self._headings[path] = {heading.name: heading for heading in module.headings}
-        self._with_proof.update(Ref(path, name) for name in _with_proof(source.tree.items))
 
     def heading(self, ref: Ref) -> Heading:
         return self._headings[ref.path][ref.name]
@@ -74,7 +71,7 @@ class Modules:
         return found[: found.index(ref)]
 
     def has_proof(self, ref: Ref) -> bool:
-        return ref in self._with_proof
+        return self[ref.path].entry(ref.name).has_proof
 
     def routine_before(self, ref: Ref) -> list[Ref]:
         lemmas = self[ref.path].routine_before(ref.name)
@@ -121,16 +118,20 @@ class Loader:
     def _read(self, path: Path, name: str) -> None:
         try:
             with alarm(self._seconds):
-                self.texts[name] = read_source(Path(name))
-                tree = parse(self.texts[name], name)
+                text = self.texts[name] = read_source(Path(name))
+                rows = self.library.index_of(path, text)
+                if rows is None:
+                    contents = Contents.of(parse(text, name))
+                else:
+                    contents = Contents.from_index(rows, text, name)
         except OutOfTime as late:
             message = f"this file could not be read: {late}"
             raise InputError(start_of(name), message, "split it into smaller files") from None
         imports = [] if self.library.holds(path) else self.load_library()
-        imports += [self._import(item.path, item.span, path) for item in tree.imports]
+        imports += [self._import(item.path, item.span, path) for item in contents.imports]
         digests = [self.modules.sources[other].digest for other in imports]
-        digest = hashlib.sha256(f"{' '.join(digests)}\n{tree.text}".encode()).hexdigest()
-        self.modules.add(path, Source(tree, tuple(imports), digest))
+        digest = hashlib.sha256(f"{' '.join(digests)}\n{contents.text}".encode()).hexdigest()
+        self.modules.add(path, Source(contents, tuple(imports), digest))
 
     def _import(self, written: str, span: Span, importer: Path) -> Path:
         beside = os.path.join(importer.parent, written)
@@ -159,23 +160,8 @@ class Loader:
         return did_you_mean(written, others) or "the path starts from the importing file's folder"
 
 
-def _with_proof(items: Sequence[Define | Theorem | Context]) -> Iterator[str]:
-    for item in items:
-        if isinstance(item, Context):
-            yield from _with_proof(item.items)
-        elif isinstance(item, Theorem) and item.proof is not None:
-            yield item.heading.name.text
-
-
 def start_of(file: str) -> Span:
     return Span(file, 1, 1, 1, 1)
-
-
-def did_you_mean(word: str, choices: Sequence[str]) -> str:
-    """The empty string if none is close."""
-    close = get_close_matches(word, choices, n=1)
-    close = close or [choice for choice in choices if len(word) > 2 and word in choice]
-    return f"did you mean `{close[0]}`?" if close else ""
 
 
 def neighbours(name: str) -> list[str]:

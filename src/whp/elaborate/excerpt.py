@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from whp.results.source import Span
-from whp.syntax import tree
+from whp.syntax.contents import DefineEntry, TheoremEntry
 
 _INDENT = "  "
 
 
-def define_text(text: str, node: tree.Define) -> str:
-    return "\n".join(_excerpt(text.split("\n"), node.span))
+def define_text(lines: list[str], entry: DefineEntry) -> str:
+    return "\n".join(_excerpt(lines, entry.span))
 
 
-def theorem_text(text: str, node: tree.Theorem, lent: Sequence[tree.Premise]) -> str:
+def theorem_text(lines: list[str], entry: TheoremEntry) -> str:
     """The theorem, with the premises of its contexts put after its heading."""
-    lines = text.split("\n")
-    whole, heading = _excerpt(lines, node.span), _excerpt(lines, node.heading.span)
-    if not lent:
+    whole, heading = _excerpt(lines, entry.span), _excerpt(lines, entry.heading.span)
+    if not entry.lent:
         return "\n".join(whole)
-    borrowed = [_INDENT + line for premise in lent for line in _excerpt(lines, premise.span)]
+    borrowed = [_INDENT + line for premise in entry.lent for line in _excerpt(lines, premise)]
     beside_heading = whole[len(heading) - 1][len(heading[-1]) :].strip()
     rest = [_INDENT + beside_heading] if beside_heading else []
     return "\n".join([*heading, *borrowed, *rest, *whole[len(heading) :]])

@@ -15,6 +15,7 @@ from whp.elaborate.theorems import TheoremReader, heading_of
 from whp.kernel.axioms import AXIOMS, SCHEMAS
 from whp.results.source import InputError, Span
 from whp.syntax import tree
+from whp.syntax.contents import Contents, DefineEntry, TheoremEntry
 from whp.terms.definitions import DEFINITIONS
 
 _T = TypeVar("_T")
@@ -22,8 +23,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True, slots=True)
 class _Theorem:
-    node: tree.Theorem
-    lent: tuple[tree.Premise, ...]  # by its contexts
+    entry: TheoremEntry
     position: int
 
 
@@ -32,7 +32,7 @@ class _Define:
     """A top-level define."""
 
     module: Module
-    node: tree.Define
+    entry: DefineEntry
     position: int
     outcome: Definition | InputError | None = None
     uses: list[_Define] = field(default_factory=list)
@@ -52,7 +52,8 @@ class Module:
     the name of a theorem raises `KeyError` if the file has none of that name.
     """
 
-    def __init__(self, source: tree.File, imports: Sequence[Module] = ()) -> None:
+    def __init__(self, source: tree.File | Contents, imports: Sequence[Module] = ()) -> None:
+        self.contents = source if isinstance(source, Contents) else Contents.of(source)
         self.file = source.file
         self.text = source.text
         # Each module comes once, after those that it imports.
@@ -61,41 +62,33 @@ class Module:
         )
         self._theorems: dict[str, _Theorem] = {}
         self._defines: dict[str, _Define] = {}
-        self._unused_premises: list[tuple[tuple[tree.Premise, ...], int]] = []
+        self._unused_premises: list[tuple[tuple[Span, ...], int]] = []
         self._repeats: list[InputError] = []
         self._readings: dict[tuple[str, bool], _Reading | InputError] = {}
-        self._collect(source.items, None)
+        self._collect()
         self._unread_defines = list(reversed(self._defines.values()))
         self.headings: tuple[Heading, ...] = tuple(
-            heading_of(theorem.node.heading) for theorem in self._theorems.values()
+            heading_of(theorem.entry.heading) for theorem in self._theorems.values()
         )
+        self._routine = [heading.name for heading in self.headings if heading.routine]
         self.definitions: tuple[str, ...] = tuple(self._defines)
 
-    def _collect(
-        self,
-        items: Iterable[tree.Define | tree.Theorem | tree.Context],
-        lent: tuple[tree.Premise, ...] | None,
-    ) -> None:
-        """`lent` is None at the top level."""
-        unused = lent is not None
-        for item in items:
-            position = len(self._theorems) + len(self._defines)
-            unused = isinstance(item, tree.Define) and lent is not None
-            if isinstance(item, tree.Context):
-                self._collect(item.items, (*(lent or ()), *item.premises))
-            elif isinstance(item, tree.Theorem):
-                self._enter(self._theorems, item.heading.name, _Theorem(item, lent or (), position))
-            elif lent is None:
-                self._enter(self._defines, item.name, _Define(self, item, position))
+    def _collect(self) -> None:
+        for position, entry in enumerate(self.contents.entries):
+            if isinstance(entry, TheoremEntry):
+                self._enter(self._theorems, entry.name, _Theorem(entry, position))
+            elif isinstance(entry, DefineEntry):
+                self._enter(self._defines, entry.name, _Define(self, entry, position))
             else:
-                lent = (*lent, item)
-        if unused and lent:
-            self._unused_premises.append((lent, len(self._theorems) + len(self._defines)))
+                self._unused_premises.append((entry.lent, position))
 
     def _enter(self, table: dict[str, _T], name: tree.Name, entry: _T) -> None:
         if table.setdefault(name.text, entry) is not entry:
             message = f"this file already has a `{name.text}`"
             self._repeats.append(InputError(name.span, message, "rename one of them"))
+
+    def entry(self, name: str) -> TheoremEntry:
+        return self._theorems[name].entry
 
     def statement(self, name: str, with_proof: bool = True) -> Statement | Inexpressible:
         """Raises `InputError`."""
@@ -116,8 +109,8 @@ class Module:
         return [
             (module, each)
             for module in (*self._imported, self)
-            for each, theorem in module._theorems.items()
-            if theorem.node.heading.routine and (module is not self or theorem.position < position)
+            for each in module._routine
+            if module is not self or self._theorems[each].position < position
         ]
 
     def errors(self) -> list[InputError]:
@@ -139,46 +132,46 @@ class Module:
     def standalone(self, name: str) -> str:
         """A theorem or a top-level define, as a file that holds the defines it needs."""
         if name in self._theorems:
-            theorem = self._theorems[name]
             uses = self._reading(name, True).uses
-            last = [theorem_text(self.text, theorem.node, theorem.lent)]
+            last = [theorem_text(self.contents.lines, self.entry(name))]
         else:
             self._definition(self._defines[name])
             uses, last = [self._defines[name]], []
         needed = _closure(uses)
-        if len({each.node.name.text for each in needed}) < len(needed):
+        if len({each.entry.name.text for each in needed}) < len(needed):
             # One file cannot hold two defines of a name, so the imported ones stay imported.
             needed = [each for each in needed if each.module is self]
         modules = (*self._imported, self)
         needed.sort(key=lambda each: (modules.index(each.module), each.position))
-        texts = [define_text(each.module.text, each.node) for each in needed]
+        texts = [define_text(each.module.contents.lines, each.entry) for each in needed]
         return "\n\n".join([*texts, *last]) + "\n"
 
     def _reading(self, name: str, with_proof: bool) -> _Reading:
         theorem = self._theorems[name]
-        key = (name, with_proof and theorem.node.proof is not None)
+        key = (name, with_proof and theorem.entry.has_proof)
 
         def read() -> _Reading:
             view = _View(self, theorem.position)
             reader = TheoremReader(view)
-            statement = reader.read(theorem.node, theorem.lent, with_proof)
+            node = self.contents.theorem(theorem.entry, with_proof)
+            statement = reader.read(node, self.contents.premises(theorem.entry.lent))
             return _Reading(statement, reader.cited, view.uses)
 
         if key not in self._readings:
-            self._readings[key] = _attempt(read, theorem.node.heading.span)
+            self._readings[key] = _attempt(read, theorem.entry.heading.span)
         return _unless_error(self._readings[key])
 
-    def _read_premises(self, premises: tuple[tree.Premise, ...], position: int) -> None:
+    def _read_premises(self, lent: tuple[Span, ...], position: int) -> None:
         reader = TheoremReader(_View(self, position))
-        _unless_error(_attempt(partial(reader.premises, premises), premises[0].span))
+        _unless_error(_attempt(partial(reader.premises, self.contents.premises(lent)), lent[0]))
 
     def _definition(self, wanted: _Define) -> Definition:
         # Going in the order of the file keeps a long chain of defines off the stack.
         while wanted.outcome is None:
-            entry = self._unread_defines[-1]
-            view = _View(self, entry.position)
-            entry.outcome = _attempt(partial(define, entry.node, Scope(view)), entry.node.span)
-            entry.uses = view.uses
+            first = self._unread_defines[-1]
+            view, node = _View(self, first.position), self.contents.define(first.entry)
+            first.outcome = _attempt(partial(define, node, Scope(view)), node.span)
+            first.uses = view.uses
             self._unread_defines.pop()
         return _unless_error(wanted.outcome)
 

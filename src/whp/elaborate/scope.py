@@ -5,11 +5,10 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from typing import Protocol, TypeAlias
 
 from whp.elaborate.outline import Obligation
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax import tree
 from whp.terms.sorts import Sort, space
 from whp.terms.term import Term, var
@@ -130,10 +129,3 @@ def spelled_out(name: str) -> str:
         return name
     letter = words[3].replace("LAMDA", "LAMBDA")
     return letter.capitalize() if name.isupper() else letter.lower()
-
-
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A question that names the nearest known name, or "" if none is near."""
-    by_lower = {other.lower(): other for other in sorted(known)}
-    near = get_close_matches(name.lower(), by_lower, 1, 0.7)
-    return f"did you mean `{by_lower[near[0]]}`?" if near else ""

@@ -10,10 +10,10 @@ from typing import Protocol, assert_never
 from whp.elaborate import outline
 from whp.elaborate.binders import only
 from whp.elaborate.expressions import Elaborator, compare, define
-from whp.elaborate.scope import Scope, Surroundings, did_you_mean
+from whp.elaborate.scope import Scope, Surroundings
 from whp.elaborate.sorting import adapted
 from whp.elaborate.types import Binding, bind, declares_spaces, refuse_repeats
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax import tree
 from whp.terms.build import is_nat
 from whp.terms.sorts import REAL, Sort
@@ -50,7 +50,7 @@ class TheoremReader:
         self.cited: list[str] = []
 
     def read(
-        self, node: tree.Theorem, lent: Sequence[tree.Premise], with_proof: bool
+        self, node: tree.Theorem, lent: Sequence[tree.Premise]
     ) -> outline.Statement | outline.Inexpressible:
         heading = heading_of(node.heading)
         if heading.kind == "axiom" and node.proof is not None:
@@ -58,7 +58,7 @@ class TheoremReader:
             raise InputError(node.proof.span, "an axiom has no proof", fix)
         scope, spaces, premises = self.premises((*lent, *node.premises))
         claim = self._reader.claim(node.claim, scope)
-        proof = self._proof(node.proof, scope) if with_proof and node.proof else None
+        proof = self._proof(node.proof, scope) if node.proof else None
         if (gap := self._ledger.gap) is not None:
             return outline.Inexpressible(heading, gap.message, gap.span)
         return outline.Statement(heading, tuple(spaces), tuple(premises), claim, proof)

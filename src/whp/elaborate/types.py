@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from whp.elaborate.ledger import everywhere
 from whp.elaborate.reader import Reader, bare, infinity
-from whp.elaborate.scope import Scope, Value, did_you_mean
+from whp.elaborate.scope import Scope, Value
 from whp.elaborate.sorting import arguments_for, as_set, domains_from, guards_at
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax import tree
 from whp.terms import term as terms
 from whp.terms.build import (

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +29,11 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return f"{self.message}; {self.fix}" if self.fix else self.message
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A question that names the nearest known word, or "" if none is near."""
+    by_lower = {other.lower(): other for other in sorted(known)}
+    near = get_close_matches(word.lower(), by_lower, 1, 0.7)
+    near = near or [other for other in by_lower if len(word) > 3 and word.lower() in other]
+    return f"did you mean `{by_lower[near[0]]}`?" if near else ""

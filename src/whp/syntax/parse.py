@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
-
-from lark import Lark, UnexpectedToken
+from typing import TYPE_CHECKING, Any
 
 from whp.results.source import InputError, Span
 from whp.syntax import tree
 from whp.syntax.builder import Builder
 from whp.syntax.hints import syntax_error
-from whp.syntax.tokens import OPERATORS, RELATIONS, Token, tokens
+from whp.syntax.tokens import OPERATORS, RELATIONS, Token, code_in, tokens
+
+if TYPE_CHECKING:
+    from lark import Lark
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -57,7 +57,9 @@ def _plain(text: str) -> str:
 @cache
 def _grammar() -> tuple[Lark, dict[str, str]]:
     """The parser, and the terminal of each keyword and sign."""
-    grammar = files("whp.syntax").joinpath("grammar.lark").read_text("utf-8")
+    from lark import Lark
+
+    grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8")
     parser = Lark(
         grammar,
         start="file",
@@ -90,10 +92,28 @@ def _terminal(
 def parse(text: str, file: str) -> tree.File:
     """Raises `InputError` at the first fault."""
     text = _plain(text)
-    stream = list(tokens(text, file))
+    stream = list(tokens(text.split("\n"), file))
     if not stream:
         fix = "write a theorem, such as `theorem t show 1 < 2`"
         raise InputError(Span(file, 1, 1, 1, 1), "this file is empty", fix)
+    parsed = _parsed(stream)
+    imports = tuple(item for item in parsed if isinstance(item, tree.Import))
+    items = tuple(item for item in parsed if not isinstance(item, tree.Import))
+    return tree.File(file, text, imports, items)
+
+
+def parse_item(lines: Sequence[str], span: Span) -> tree.Premise | tree.Theorem:
+    """The one premise, define or theorem that fills a span of a file."""
+    inner = tokens(code_in(lines, span), span.file, span.line)
+    (context,) = _parsed([Token("word", "context", span), *inner, Token("word", "end", span)])
+    item: tree.Premise | tree.Theorem = (context.premises or context.items)[0]
+    return item
+
+
+def _parsed(stream: list[Token]) -> tuple[Any, ...]:
+    from lark import UnexpectedToken
+
+    file = stream[-1].span.file
     row, column = stream[-1].span.end_line, stream[-1].span.end_column
     stream.append(Token("$END", "", Span(file, row, column, row, column + 1)))
     lark, literals = _grammar()
@@ -109,9 +129,7 @@ def parse(text: str, file: str) -> tree.File:
         except UnexpectedToken:
             expected = {spellings.get(name, name) for name in _expected_after(stream[:at])}
             raise syntax_error(stream[:at], stream[at], expected) from None
-    imports = tuple(item for item in result.value if isinstance(item, tree.Import))
-    items = tuple(item for item in result.value if not isinstance(item, tree.Import))
-    return tree.File(file, text, imports, items)
+    return tuple(result.value)
 
 
 def _expected_after(stream: list[Token]) -> set[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from whp.results.source import InputError, Span
@@ -69,6 +69,7 @@ _TOKEN = re.compile(
     | (?P<stray>.))""",
     re.VERBOSE,
 )
+_COMMENT = re.compile(r'("[^"]*")|#.*')
 
 
 class Token(NamedTuple):
@@ -77,8 +78,8 @@ class Token(NamedTuple):
     span: Span
 
 
-def tokens(text: str, file: str) -> Iterator[Token]:
-    for row, line in enumerate(text.split("\n"), 1):
+def tokens(lines: Iterable[str], file: str, first_line: int = 1) -> Iterator[Token]:
+    for row, line in enumerate(lines, first_line):
         for found in _TOKEN.finditer(line):
             kind = found.lastgroup or "end"
             if kind == "end":
@@ -95,6 +96,20 @@ def tokens(text: str, file: str) -> Iterator[Token]:
                     raise _stray(written, span)
                 written = "oo" if written == "∞" else written
             yield Token(kind, written, span)
+
+
+def code_in(lines: Sequence[str], span: Span) -> list[str]:
+    """The lines of a span without their comments. Blanks stand for what comes before it."""
+    own = list(lines[span.line - 1 : span.end_line])
+    own[-1] = own[-1][: span.end_column - 1]
+    own[0] = " " * (span.column - 1) + own[0][span.column - 1 :]
+    return [_COMMENT.sub(r"\1", line) if "#" in line else line for line in own]
+
+
+def words_in(code: str) -> list[str]:
+    """All that the parser could take for a name, each once."""
+    found = dict.fromkeys(token["word"] for token in _TOKEN.finditer(code))
+    return ["oo" if word == "∞" else word for word in found if word]
 
 
 def _check_numeral(written: str, span: Span) -> None:
