@@ -1,14 +1,16 @@
-"""Induction that nobody asked for, on a goal with a sum, a product or a power up to a `nat`."""
+"""Induction that nobody asked for: on the length of a sum or a product, or on an exponent."""
 
 from __future__ import annotations
 
 from whp.kernel import rules as kernel
+from whp.kernel.certificates import negated
+from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import parts
 from whp.prove.context import Context, Depth
 from whp.prove.structure import by_exhaustion, by_induction, previous
-from whp.terms.build import and_, eq, implies, is_nat, le, or_
+from whp.terms.build import and_, eq, implies, is_nat, le, lt, or_
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, scope
 
@@ -19,24 +21,59 @@ def by_unasked_induction(context: Context, goal: Term) -> Theorem | None:
         is_users = "'" not in n.data  # the search's own variables have a prime
         is_count = is_users and n.sort is REAL and any(n in count.free for count in counts)
         if is_count and (typed := context.prove(is_nat(n))) is not None:
-            return _induct(context, goal, n, typed)
+            return _induct(context, goal, n, n, typed)
+    return _on_a_range(context, goal)
+
+
+def _on_a_range(context: Context, goal: Term) -> Theorem | None:
+    """The range `a..b` of a sum or a product is empty, or has a length to count up to."""
+    ranges = (part.args[:2] for part in parts(goal) if part.op in ("sum", "prod"))
+    for first, last in dict.fromkeys(ranges):
+        if last not in context.variables or "'" in last.data or last in first.free:
+            continue
+        if not first.free.issubset(context.variables):
+            continue
+        is_empty, length = lt(last, first), last - first + 1
+        inner = context.assuming(negated(is_empty))
+        if (
+            (typed := inner.prove(is_nat(length)))
+            and (empty := context.assuming(is_empty).prove(goal, Depth.WIDE))
+            and (counted := _induct(inner, goal, last, length, typed))
+        ):
+            return logic.by_cases(is_empty, empty, counted)
     return None
 
 
-def _induct(context: Context, goal: Term, n: Term, typed: Theorem) -> Theorem | None:
-    """What is assumed about `n` goes along, as a premise of the claim."""
+def _induct(context: Context, goal: Term, n: Term, count: Term, typed: Theorem) -> Theorem | None:
+    """`count` is `n` plus a constant. What is assumed about `n` goes along, as a premise."""
     given = [
         formula for formula in context.assumptions if n in formula.free and formula is not is_nat(n)
     ]
-    claim, k = scope(n, implies(and_(*given), goal)), context.fresh(n.sort)
+    k = context.fresh(n.sort)
+    about_n = scope(n, implies(and_(*given), goal))
+    claim = about_n if count is n else scope(k, about_n(normal(k + n - count)))
     inner = context.fixing(k).assuming(is_nat(k)).assuming(previous(claim, k))
     cases, proofs = (eq(k, 0), eq(k, 1), le(2, k)), []
     for case in cases:
-        if (proof := inner.assuming(case).prove(claim(k), Depth.STEP)) is None:
+        if (proof := _step(inner.assuming(case), claim, k, bool(given))) is None:
             return None
         proofs.append(kernel.discharge(case, proof))
     if (cover := inner.prove(or_(*cases))) is None:
         return None
-    theorem = logic.use(by_induction(claim, k, by_exhaustion(cover, proofs)), n, typed)
+    theorem = logic.use(by_induction(claim, k, by_exhaustion(cover, proofs)), count, typed)
+    theorem = logic.restate(theorem, about_n(n))
     premise = context.prove(and_(*given))
-    return theorem if claim(n) is goal else premise and kernel.apply(theorem, premise)
+    return theorem if about_n(n) is goal else premise and kernel.apply(theorem, premise)
+
+
+def _step(context: Context, claim: Term, k: Term, has_premise: bool) -> Theorem | None:
+    """The claim at `k`. The premise of the claim before it is met first, if it can be."""
+    if not has_premise:
+        return context.prove(claim(k), Depth.STEP)
+    premise, goal = claim(k).args
+    context = context.assuming(premise)
+    if met := context.prove(and_(le(1, k), claim(k - 1).args[0]), Depth.PLAIN):
+        started, earlier = (logic.restate(met, part) for part in (le(1, k), claim(k - 1).args[0]))
+        context = context.knowing(logic.use(kernel.assume(previous(claim, k)), started, earlier))
+    proof = context.prove(goal, Depth.STEP)
+    return proof and kernel.discharge(premise, proof)
