@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from whp import refute
 from whp.check.lookup import Lookup
+from whp.check.open_goals import what_is_left
 from whp.check.session import OutOfTime
 from whp.check.witness_names import opened_by_name
 from whp.elaborate.outline import Claim, Obligation
 from whp.kernel.rules import Theorem
 from whp.prove.atoms import opaque_parts
 from whp.prove.context import ALLOWANCE, Context, Depth
-from whp.prove.explain import what_is_left
 from whp.prove.search import attempt
 from whp.results.source import Span
 from whp.results.verdicts import Verdict, Witness

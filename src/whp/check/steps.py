@@ -10,6 +10,7 @@ from whp.check.judge import Failure
 from whp.check.lookup import Lookup
 from whp.check.scalar_steps import second_opinion
 from whp.check.session import OutOfTime, Session
+from whp.check.suggestions import is_provable
 from whp.elaborate.outline import Citation, Claim, Obligation, Variable
 from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
@@ -52,6 +53,15 @@ class Frame:
         return replace(self, context=self.context.fixing(x).assuming(guard))
 
 
+@dataclass(frozen=True)
+class Slip:
+    """A step that is refuted or undefined, with all that it takes to try it again."""
+
+    frame: Frame
+    claim: Claim
+    reason: Sequence[Citation]
+
+
 class Ledger:
     """A step that fails is admitted under a name, so that the later ones still get a verdict."""
 
@@ -60,6 +70,7 @@ class Ledger:
         self.theorem_name = theorem_name
         self.steps: list[StepResult] = []
         self.failures: list[tuple[Span, Failure]] = []
+        self.slips: dict[int, Slip] = {}  # by their places in `steps`
         self.rests_on: set[str] = set()
         self._admitted: set[str] = set()
 
@@ -94,8 +105,11 @@ class Ledger:
         binders: tuple[str, ...] = (),
     ) -> tuple[Theorem, Frame]:
         """Check and record a step. The frame that comes back knows of the means in it."""
-        outcome = self.examine(frame, Claim(formula, tuple(obligations), span, binders), reason)
+        claim = Claim(formula, tuple(obligations), span, binders)
+        outcome = self.examine(frame, claim, reason)
         if isinstance(outcome, Failure):
+            if outcome.witness is not None:
+                self.slips[len(self.steps)] = Slip(frame, claim, reason)
             return self.fail(span, formula, outcome), frame
         proofs, spot = outcome
         self.succeed(span, formula, proofs, spot)
@@ -112,6 +126,8 @@ class Ledger:
                 proofs = self.prove(context, claim, reason)
         except OutOfTime as reason_to_stop:
             proofs = judge.cut_short(reason_to_stop)
+        except RecursionError:
+            proofs = Failure(Verdict.OPEN, "it is nested too deeply")
         if isinstance(proofs, Failure):
             if proofs.verdict is not Verdict.OPEN:
                 return proofs
@@ -130,11 +146,24 @@ class Ledger:
             unsure = defined.verdict is Verdict.OPEN
             witness = judge.counterexample(context, claim, defined.unproved) if unsure else None
             return Failure(Verdict.REFUTED, "this is false", witness) if witness else defined
-        if any(citation.name == "sorry" and citation.built_in for citation in reason):
+        if any(map(_is_sorry, reason)):
             name = f"sorry in {self.theorem_name}, line {claim.span.line}"
             return [*defined, kernel.trust(name, claim.formula)]
         proof = judge.truth(context, claim, defined, self._admitted, lookup)
         return proof if isinstance(proof, Failure) else [*defined, proof]
+
+    def is_mended(self, slip: Slip, condition: Term) -> bool:
+        """Whether the step is proved from the condition, with no help from a failed step."""
+        context = slip.frame.context.not_resting_on(self._admitted).assuming(condition)
+        labels = slip.frame.labels
+        reason = [
+            citation
+            for citation in slip.reason
+            if not (citation.local and labels[citation.name].theorem.rests_on & self._admitted)
+            and not _is_sorry(citation)
+        ]
+        context, _ = self.with_citations(replace(slip.frame, context=context), reason)
+        return is_provable(context, slip.claim)
 
     def spot_check(self, context: Context, span: Span, proof: Theorem) -> SpotCheck | None:
         checker = self.session.spot_checker
@@ -158,6 +187,8 @@ class Ledger:
                 trouble.append(str(error))
             except Exhausted:
                 trouble.append(f"the assumptions of `{citation.name}` took too many steps")
+            except RecursionError:
+                trouble.append(f"the use of `{citation.name}` does not come to an end")
         return context, [*trouble, *context.work.notes]
 
     def _cite(self, context: Context, frame: Frame, citation: Citation) -> Context:
@@ -173,3 +204,7 @@ class Ledger:
         names = [p.name for p in lemma.statement.premises if isinstance(p, Variable)]
         names += lemma.statement.claim.binders
         return cite(context, name, generic(lemma.theorem), names, arguments)
+
+
+def _is_sorry(citation: Citation) -> bool:
+    return citation.name == "sorry" and citation.built_in

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from whp import refute
 from whp.check import judge
@@ -16,8 +17,17 @@ from whp.check.lookup import Lookup
 from whp.check.session import OutOfTime, Session
 from whp.check.shelf import Shelf
 from whp.check.steps import Frame, Ledger
+from whp.check.suggestions import Task, Untimed, is_provable, strengthened, suggestion
 from whp.check.walker import Walker
-from whp.elaborate.outline import Conclude, Inexpressible, Obligation, Proof, Statement, Variable
+from whp.elaborate.outline import (
+    Claim,
+    Conclude,
+    Inexpressible,
+    Obligation,
+    Proof,
+    Statement,
+    Variable,
+)
 from whp.kernel import rules as kernel
 from whp.kernel.axioms import AXIOMS
 from whp.kernel.rules import Theorem
@@ -26,8 +36,10 @@ from whp.prove.context import Context, Depth
 from whp.prove.search import attempt, empty_context
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.terms.build import FALSE, TRUE
+from whp.terms.term import Term
 
 _VACUITY_ALLOWANCE = 400
+_MOST_MENDED_STEPS = 5
 
 
 def check_theorem(
@@ -37,7 +49,9 @@ def check_theorem(
     blank = TheoremResult(heading.name, heading.span, Verdict.OPEN, heading.title, heading.expected)
     if isinstance(statement, Inexpressible):
         return replace(blank, message=statement.message, where=statement.span)
-    return _Check(statement, session, blank, shelf).result()
+    check = _Check(statement, session, blank, shelf)
+    result = check.result()
+    return result if result.verdict is heading.expected else check.with_suggestions(result)
 
 
 class _Check:
@@ -47,6 +61,7 @@ class _Check:
         self.statement = statement
         self.session = session
         self.blank = blank
+        self.shelf = shelf
         self.ledger = Ledger(session, statement.heading.name)
         routine: dict[str, Theorem] = {}
         for lemma in session.routine_lemmas():
@@ -105,6 +120,36 @@ class _Check:
             result,
             spot_check=self.ledger.spot_check(self.frame.context, statement.claim.span, outcome),
         )
+
+    def with_suggestions(self, result: TheoremResult) -> TheoremResult:
+        """They are one more piece of work, so running out of time costs nothing but them."""
+        is_wrong = result.witness is not None and self.statement.heading.kind != "axiom"
+        slips = list(self.ledger.slips.items())[:_MOST_MENDED_STEPS] if result.steps else []
+        if not is_wrong and not slips:
+            return result
+        steps, statement = self.ledger.steps, self.statement
+        with suppress(OutOfTime, RecursionError), self.session.timed(statement.claim.span):
+            for place, slip in slips:
+                task = slip.frame.context, slip.claim
+                text = suggestion(statement, [task], partial(self.ledger.is_mended, slip))
+                steps[place] = replace(steps[place], suggestion=text)
+                result = replace(result, steps=self._with_steps().steps)
+            if is_wrong:
+                text = suggestion(statement, self._tasks(), self._is_mended)
+                result = replace(result, suggestion=text)
+        return result
+
+    def _tasks(self) -> list[Task]:
+        claim = self.statement.claim
+        premises = [(context, Claim(TRUE, owed, claim.span)) for context, owed in self.premises]
+        return [*premises, (self.frame.context, claim)]
+
+    def _is_mended(self, condition: Term) -> bool:
+        statement = strengthened(self.statement, condition)
+        again = _Check(statement, Untimed(self.session), self.blank, self.shelf)
+        if statement.proof is None and judge.is_scalar(statement.claim.formula):
+            return all(is_provable(*task) for task in again._tasks())
+        return again.result().verdict is Verdict.PROVED
 
     def _looked_up_definedness(self) -> list[Theorem]:
         if self.lookup is None or judge.is_scalar(self.statement.claim.formula):
@@ -191,7 +236,9 @@ class _Check:
 
     def _failed(self, failure: Failure) -> TheoremResult:
         if failure.verdict is Verdict.OPEN and self.lookup and self.lookup.remark:
-            failure = replace(failure, message=f"{failure.message}; {self.lookup.remark}")
+            first, *others = failure.message.split("\n")
+            message = "\n".join([f"{first}; {self.lookup.remark}", *others])
+            failure = replace(failure, message=message)
         return replace(
             self._with_steps(),
             verdict=failure.verdict,

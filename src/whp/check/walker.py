@@ -108,11 +108,16 @@ class Walker:
 
     def _calc(self, step: outline.Calc, frame: Frame) -> Frame:
         links = []
+        inherited: list[outline.Obligation] = []
         for link in step.links:
-            claim = link.claim
+            owed = link.claim.obligations
             theorem, frame = self.ledger.step(
-                frame, link.span, claim.formula, claim.obligations, link.reason
+                frame, link.span, link.claim.formula, (*inherited, *owed), link.reason
             )
+            # The next link starts with this one's right side, which may be the undefined one.
+            start = link.span.line, link.span.column
+            in_doubt = owed if self.ledger.steps[-1].verdict is Verdict.UNDEFINED else ()
+            inherited = [each for each in in_doubt if (each.span.line, each.span.column) >= start]
             links.append((link.relation, theorem))
         # `empty` takes its sort from its neighbour, so it may have two in one chain.
         runs = groupby(links, key=lambda link: _compared(link[1].formula))
@@ -206,8 +211,9 @@ class Walker:
             claim = condition.claim
             inner = frame.assuming(claim.formula)
             inner = inner.labelled(condition.label, kernel.assume(claim.formula), claim.binders)
+            theorem = self.run(case.proof, inner, goal)
             if claim.formula is not FALSE:
-                proofs.append(kernel.discharge(claim.formula, self.run(case.proof, inner, goal)))
+                proofs.append(kernel.discharge(claim.formula, theorem))
         return structure.by_exhaustion(covered, proofs) if proofs else logic.absurd(covered, goal)
 
     def _draw(self, step: outline.Draw, frame: Frame, goal: Term) -> Turn:

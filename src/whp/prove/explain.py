@@ -1,42 +1,120 @@
-"""Saying what a failed search left undone."""
+"""The smallest goal that a failed search left. It is only shown, and nothing rests on it."""
 
 from __future__ import annotations
 
-from whp.prove.atoms import opaque_parts
-from whp.prove.context import Context
-from whp.prove.measure.averages import AVERAGES
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from whp.prove.atoms import flattened, opaque_parts
+from whp.prove.context import Context, Depth
+from whp.prove.measure.averages import AVERAGES, Average
 from whp.prove.search import attempt
-from whp.terms.printing import show
+from whp.terms.build import TRUE, ZERO, add, and_, forall, implies, in_range, le, lt, mul, op
+from whp.terms.sorts import REAL
 from whp.terms.term import Term
 
-_MAX_NOTES = 3
+_SIDE_SEARCH, _PART_SEARCH = 60, 300
+_MOST_STEPS = 12
+_INCREASING = frozenset({"sqrt", "exp", "ln", "log2", "sinh", "tanh", "atan"})
+_NOT_DECREASING = frozenset({"floor", "ceil", "min", "max"})
+_ORDERS = ("le", "lt")
 
 
-def what_is_left(context: Context, goal: Term) -> str:
-    """The first part of the goal that has no proof, what was tried, and any unmet premise."""
-    notes = list(context.work.notes)[:_MAX_NOTES]
-    left = _smallest(context, goal)
-    tried = "algebra and the facts in scope"
-    if any(atom.op in AVERAGES for atom in opaque_parts(left)):
-        tried = "algebra, the facts in scope, and linearity and monotonicity"
-    elif left.op == "whp":
-        tried = "the events in scope, and the probability of its body"
-    subject = "no proof" if left is goal else f"no proof of {show(left)}"
-    return "; ".join([f"{subject} from {tried}, and no counterexample", *notes])
+def methods_tried(goal: Term) -> str:
+    if any(atom.op in AVERAGES for atom in opaque_parts(goal)):
+        return "algebra, the facts in scope, and linearity and monotonicity"
+    if goal.op == "whp":
+        return "the events in scope, and the probability of its body"
+    return "algebra and the facts in scope"
 
 
-def _smallest(context: Context, goal: Term) -> Term:
+@dataclass(frozen=True)
+class _Part:
+    context: Context
+    goal: Term
+    enclosed: Callable[[Term], Term] = lambda formula: formula  # in the binders that were passed
+
+
+def smallest_goal(context: Context, goal: Term, is_false: Callable[[Term], bool]) -> Term:
+    """A smaller formula that would give the first unproved part of the goal, or else the goal."""
+    smallest, part = goal, _Part(context, goal)
+    for _ in range(_MOST_STEPS):
+        for inner in _parts(part):
+            whole = inner.enclosed(inner.goal)
+            if whole is smallest or not is_false(whole):
+                smallest, part = whole, inner
+                break
+        else:
+            break
+    return smallest
+
+
+def _parts(part: _Part) -> Iterator[_Part]:
+    context, goal, enclosed = part.context, part.goal, part.enclosed
+
+    def under(x: Term, guard: Term, body: Term) -> _Part:
+        inside = context.fixing(x).assuming(guard)
+        return _Part(inside, body, lambda formula: enclosed(forall(x, formula, guard)))
+
     if goal.op == "implies":
-        return _smallest(context.assuming(goal.args[0]), goal.args[1])
-    if goal.op == "forall":
+        given, rest = goal.args
+        yield _Part(context.assuming(given), rest, lambda f: enclosed(implies(given, f)))
+    elif goal.op == "forall":
         x = context.fresh(goal.args[0].sort.args[0])
-        body = goal.args[0](x)
-        while body.op == "implies":
-            body = body.args[1]
-        if body.op == "and":
-            return _smallest(context.fixing(x), goal.args[0](x))
-    if goal.op == "and":
-        for part in goal.args:
-            if attempt(context, part) is None:  # the context remembers, so this is no new search
-                return _smallest(context, part)
-    return goal
+        yield under(x, TRUE, goal.args[0](x))
+    elif goal.op == "and":
+        left = (each for each in goal.args if attempt(context, each) is None)
+        if (first := next(left, None)) is not None:
+            yield _Part(context, first, enclosed)
+    elif goal.op in (*_ORDERS, "eq") and goal.args[0].sort is REAL:
+        one, other = goal.args
+        if one.op in AVERAGES and (average := Average.of(one)).takes(other) and goal.op != "lt":
+            x = context.fresh(average.points)
+            guard = TRUE if one.op == "mean" else in_range(x, *average.over)
+            yield under(x, guard, op(goal.op, one.args[-1](x), other.args[-1](x)))
+        for smaller in _peeled(context, goal.op, one, other):
+            yield _Part(context, smaller, enclosed)
+
+
+def _peeled(context: Context, relation: str, left: Term, right: Term) -> Iterator[Term]:
+    """Comparisons of parts of the two sides, each of which gives that of the sides."""
+
+    def holds(formula: Term) -> bool:
+        return attempt(context, formula, Depth.PLAIN, _SIDE_SEARCH) is not None
+
+    shared, mine, theirs = _without_shared("add", left, right)
+    if shared:
+        yield op(relation, add(*mine), add(*theirs))
+    elif len(mine) == len(theirs) > 1:
+        pairs = [op(relation, *pair) for pair in zip(mine, theirs, strict=True)]
+        unproved = [p for p in pairs if attempt(context, p, Depth.WIDE, _PART_SEARCH) is None]
+        if len(unproved) == 1:
+            yield unproved[0]
+    shared, mine, theirs = _without_shared("mul", left, right)
+    if shared and (relation == "eq" or holds(op(relation, ZERO, mul(*shared)))):
+        yield op(relation, mul(*mine), mul(*theirs))
+    elif shared and holds(op(relation, mul(*shared), ZERO)):
+        yield op(relation, mul(*theirs), mul(*mine))
+    if left.op != right.op or len(left.args) != len(right.args) or left.op in ("add", "mul"):
+        return
+    differing = [(a, b) for a, b in zip(left.args, right.args, strict=True) if a is not b]
+    if len(differing) != 1 or differing[0][0].sort is not REAL:
+        return
+    a, b = differing[0]
+    if relation == "eq" or left.op in _INCREASING:
+        yield op(relation, a, b)
+    elif left.op in _NOT_DECREASING and relation == "le":
+        yield le(a, b)
+    elif left.op == "inv" and holds(lt(ZERO, b)):
+        yield op(relation, b, a)
+    elif left.op == "pow":
+        base, exponent = left.args
+        if holds(and_(le(ZERO, base), lt(ZERO, exponent)) if a is base else lt(1, base)):
+            yield op(relation, a, b)
+
+
+def _without_shared(name: str, left: Term, right: Term) -> tuple[list[Term], ...]:
+    """The summands or factors that both sides have, and then the others of each side."""
+    mine, theirs = Counter(flattened(name, left)), Counter(flattened(name, right))
+    return tuple(list(each.elements()) for each in (mine & theirs, mine - theirs, theirs - mine))

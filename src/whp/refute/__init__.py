@@ -1,5 +1,16 @@
 """The search for small, certified counterexamples."""
 
-from whp.refute.search import Effort, counterexample, satisfiable
+from whp.refute.conditions import Condition, hopeful_conditions
+from whp.refute.problem import Problem
+from whp.refute.search import Effort, Survey, counterexample, satisfiable, survey
 
-__all__ = ["Effort", "counterexample", "satisfiable"]
+__all__ = [
+    "Condition",
+    "Effort",
+    "Problem",
+    "Survey",
+    "counterexample",
+    "hopeful_conditions",
+    "satisfiable",
+    "survey",
+]

@@ -32,6 +32,7 @@ class Problem:
     """
 
     def __init__(self, variables: Sequence[Term], assumptions: Sequence[Term], claim: Term) -> None:
+        self.assumptions, self.claim = tuple(assumptions), claim
         mentioned = {x for term in (*assumptions, claim) for x in term.free}
         undeclared = sorted(mentioned.difference(variables), key=lambda x: (x.data, x.digest))
         self.declared = list(dict.fromkeys([*variables, *undeclared]))
@@ -61,6 +62,9 @@ class Problem:
     @property
     def variables(self) -> list[Term]:
         return self.declared + self.opened
+
+    def assuming(self, condition: Term) -> Problem:
+        return Problem(self.declared, (*self.assumptions, condition), self.claim)
 
     def _read_limits(self, formula: Term) -> None:
         """Limits only guide the search, so conditions around them can be passed over."""

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from enum import Enum
 from itertools import cycle
+from math import inf
 
 from whp.evaluate.values import World
 from whp.refute.climbing import climb, to_an_edge
@@ -33,6 +35,7 @@ class Effort(Enum):
     """The work in all, the work on one world, and the bits of precision before certifying."""
 
     QUICK = (6_000, 3_000, 512)  # a screen, cheap enough for every step
+    MODERATE = (40_000, 6_000, 2048)  # for what is only a hint
     FULL = (1_000_000, 30_000, 8192)
 
 
@@ -54,6 +57,32 @@ def satisfiable(variables: Sequence[Term], assumptions: Sequence[Term]) -> bool:
     with suppress(RecursionError):
         return _search(Problem(variables, assumptions, FALSE), Effort.QUICK) is not None
     return False
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    held: list[World]  # these meet the assumptions, and the claim seems to hold in them
+    undecided: int  # how many more met the assumptions
+    failure: World | None  # certified
+
+
+def survey(problem: Problem, effort: Effort, past_failure: bool = False) -> Survey:
+    """A search that keeps the worlds that it sees."""
+    explorer = Explorer(problem, *effort.value)
+    held: dict[object, World] = {}
+    undecided, failure = 0, None
+    with suppress(RecursionError):
+        for trial in _trials(explorer):
+            if trial.is_promising:
+                if failure is None and explorer.is_witness(trial.world):
+                    failure = trial.world
+            elif not trial.unmet and trial.margin == inf:
+                undecided += 1
+            elif not trial.unmet:
+                held[tuple(trial.world.values.values())] = trial.world
+            if explorer.work_left <= 0 or (failure is not None and not past_failure):
+                break
+    return Survey(list(held.values()), undecided, failure)
 
 
 def _search(problem: Problem, effort: Effort) -> World | None:

@@ -47,6 +47,7 @@ def _outcome(outcome: Outcome) -> _Object:
         "message": result.message,
         "where": None if result.where is None else _place(result.where),
         **_witness(result.witness),
+        "suggestion": result.suggestion,
         "instance_of": result.instance_of,
         "axioms": list(result.axioms),
         "spot_check": _spot_check(result.spot_check),
@@ -62,6 +63,7 @@ def _step(step: StepResult) -> _Object:
         "goal": step.goal,
         "message": step.message,
         **_witness(step.witness),
+        "suggestion": step.suggestion,
         "spot_check": _spot_check(step.spot_check),
     }
 

@@ -95,6 +95,8 @@ class TerminalReport:
         for step in faults:
             label = (_STYLES[step.verdict], step.verdict.value)
             self._diagnose(step.span, label, step.message, step.witness, step.goal)
+            if step.suggestion not in (None, result.suggestion):
+                self._note(f"this step is proved if you add `assume {step.suggestion}`")
         # With a witness of its own, or a place of its own, it says more than its steps have.
         at_a_step = result.where is None or any(step.span == result.where for step in faults)
         shown = any(step.witness == result.witness for step in faults)
@@ -102,6 +104,8 @@ class TerminalReport:
         if result.verdict not in _ESTABLISHED and not repeats:
             label = (_STYLES[result.verdict], result.verdict.value)
             self._diagnose(result.where or result.span, label, result.message, result.witness)
+        if result.suggestion is not None:
+            self._note(f"`{result.name}` is proved if you add `assume {result.suggestion}`")
         if faults or result.verdict not in _ESTABLISHED:
             self._gap()
 

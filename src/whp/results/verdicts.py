@@ -49,6 +49,7 @@ class StepResult:
     message: str = ""
     witness: Witness | None = None
     spot_check: SpotCheck | None = None  # None if not asked for, or if the step is not scalar
+    suggestion: str | None = None  # an assumption from which the step was proved
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,3 +67,4 @@ class TheoremResult:
     steps: tuple[StepResult, ...] = ()
     spot_check: SpotCheck | None = None  # of a statement that has no proof
     seconds: float = 0.0
+    suggestion: str | None = None  # an assumption from which the theorem was proved
