@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 import threading
@@ -39,6 +40,8 @@ def allow_deep_recursion() -> None:
 
 
 def limit_memory(size: int) -> None:
+    # The solver's linear algebra would reserve memory for a thread on every core.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if sys.platform != "win32":
         _move_limit(resource.RLIMIT_AS, at_most=size)
         # FLINT aborts when it cannot allocate, which must not leave gigabytes on the disk.

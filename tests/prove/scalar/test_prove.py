@@ -87,15 +87,15 @@ def test_a_term_too_deep_to_walk_is_given_up():
     assert Goal("deep", "claim", [], eq(term, y)).attempt(Effort.FULL) is None
 
 
-def test_sympy_is_loaded_only_to_factor():
+def test_the_semidefinite_solver_is_loaded_only_for_a_goal_that_may_need_it():
     program = """
 import sys
 from scalar_goals import goal
 from whp.prove.scalar import Effort
-for text in "x > 0 |- ln(2 * x / (x + 1)) < ln(2)", "x > 1 |- ln(x^2 - 1) = ln(x - 1) + ln(x + 1)":
-    print(goal(text).attempt(Effort.NORMAL) is not None, "sympy" in sys.modules)
+for text in "x^2 + 1 >= 2 * x", "a^4 + b^4 >= 3 * a^3 * b", "a^4 + b^4 + c^4 + d^4 >= 4*a*b*c*d":
+    print(goal(text).attempt(Effort.FULL) is not None, "clarabel" in sys.modules)
 """
-    assert run(program).split() == ["True", "False", "True", "True"]
+    assert run(program).split() == ["True", "False", "False", "False", "True", "True"]
 
 
 def test_a_remembered_failure_holds_only_for_the_same_facts_and_effort():

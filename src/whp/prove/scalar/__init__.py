@@ -2,13 +2,12 @@
 
 `branch` refutes the negated goal by cases, with `simplex` for linear arithmetic. On a branch that
 stays open, `strategy` tries `signs`, `wholes` and `congruence`, and then `algebra`: `normal_form`,
-`peeling`, `tangents` and `products`. Each of these only adds `facts` or names a case to split on,
+`peeling`, `tangents`, `products` and `squares`. Each only adds `facts` or names a case to split on,
 so a new method is one more source of facts. The `laws` that they use come from the axioms.
 Before any algebra, `alike` strips what the two sides of the goal share as they are written.
 """
 
 from whp.prove.scalar.budget import Effort
-from whp.prove.scalar.factoring import load_sympy
 from whp.prove.scalar.lemma import LEMMAS
 from whp.prove.scalar.strategy import prove
 
@@ -19,4 +18,3 @@ def warm_up() -> None:
     """Do now what is otherwise done on first use, so that forked workers share it."""
     for lemma in LEMMAS:
         _ = lemma.theorem
-    load_sympy()

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from whp.kernel.ring import value_of
-from whp.prove.scalar import tangents
+from whp.prove.scalar import squares, tangents
 from whp.prove.scalar.branch import Branch, clash
 from whp.prove.scalar.budget import Limits
 from whp.prove.scalar.definitions import unfolding
@@ -79,11 +79,22 @@ class Algebra:
         for fact in [*found, *tangents.at_landmarks(atoms[:_MAX_ORDERED], form)]:
             self._add(fact)
 
+    def find_squares(self) -> None:
+        # Those on roots would only enlarge the search, which knows what a root is.
+        bounds = (f for f in self._bounds() if all(x.op != "sqrt" for x in atoms_of([f.gap])))
+        squares.refute([*self._bare, *bounds], self.form)
+
     def multiply(self, rounds: int) -> None:
-        form, pool = self.form, sorted(self._pool.values(), key=_priority)
-        products, atoms = Products(form, pool), set(self._atoms())
-        seen = set(self._pool)
-        # The bounds on atoms that were found along the way
+        products = Products(self.form, sorted(self._pool.values(), key=_priority))
+        for bound in self._bounds():
+            products.offer(bound)
+        for _ in range(rounds):
+            if not products.round(self.limits.products):
+                break
+
+    def _bounds(self) -> Iterator[Fact]:
+        """The bounds on atoms that were found along the way."""
+        form, atoms, seen = self.form, set(self._atoms()), set(self._pool)
         for fact in list(form.tableau.facts):
             if fact.relation != EQUAL and all(
                 len(m) < 2 and all(atom in atoms or not atom.free for atom in m) for m in fact.gap
@@ -94,10 +105,7 @@ class Algebra:
                     and (name := (direction(bound.gap), bound.relation)) not in seen
                 ):
                     seen.add(name)
-                    products.offer(bound)
-        for _ in range(rounds):
-            if not products.round(self.limits.products):
-                break
+                    yield bound
 
     def _touching(self) -> Iterable[Term]:
         """The atoms whose tangents come first: the goal's, if it has any."""

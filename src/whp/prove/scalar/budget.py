@@ -22,6 +22,7 @@ class Limits(NamedTuple):
     rounds: int = 0  # of multiplying facts together
     products: int = 0  # in a round
     thorough: bool = False  # try the lemma instances and splits that seldom help
+    squares: bool = False  # look for sums of squares, and not for products
 
 
 LIMITS = {
@@ -31,6 +32,7 @@ LIMITS = {
         900_000, 400, 30, 14, peels=4, breadth=16, rounds=4, products=400, thorough=True
     ),
 }
+SQUARES = Limits(800_000, 80, 14, 8, peels=2, breadth=6, squares=True)
 
 
 class Exhausted(Exception):

@@ -1,4 +1,4 @@
-"""Factors of polynomials over atoms. SymPy finds them, and the kernel multiplies them out again."""
+"""Factors of polynomials over atoms. FLINT finds them, and the kernel multiplies them out again."""
 
 from __future__ import annotations
 
@@ -23,10 +23,9 @@ from whp.prove.scalar.polynomials import (
     single,
     without,
 )
-from whp.terms.term import Term
 
-# SymPy's time is hard to foresee, so it is given only small problems.
-_MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE, _MAX_BITS = 30, 6, 8, 64
+# The time that factoring takes is hard to foresee, so only small problems are tried.
+_MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE, _MAX_BITS = 60, 8, 16, 64
 _SMALL_PRIMES = [n for n in range(2, 1000) if all(n % d for d in range(2, isqrt(n) + 1))]
 _FACTORED: dict[Key, list[Polynomial]] = {}
 
@@ -44,8 +43,8 @@ def factors(part: Polynomial, budget: Budget) -> list[Polynomial]:
     if _is_plainly_prime(rest) or not _is_small(rest):
         return [*found, rest]
     if (name := key(rest)) not in _FACTORED:
-        _FACTORED[name] = [rest] if _is_prime(rest) else _by_sympy(rest)
-    budget.spend(len(rest) * len(atoms_of([rest])) * (10 if len(_FACTORED[name]) == 1 else 150))
+        _FACTORED[name] = _irreducible(rest)
+    budget.spend(len(rest) * len(atoms_of([rest])) * 10)
     return found + _FACTORED[name]
 
 
@@ -67,18 +66,6 @@ def _is_plainly_prime(part: Polynomial) -> bool:
     return False
 
 
-def _is_prime(part: Polynomial) -> bool:
-    """SymPy can take seconds to find that there is no factor, so FLINT is asked that first."""
-    atoms = atoms_of([part])
-    context = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
-    _, powers = context.from_dict(_by_degrees(part, atoms)).factor()
-    return sum(count for _, count in powers) == 1
-
-
-def _by_degrees(part: Polynomial, atoms: list[Term]) -> dict[tuple[int, ...], int]:
-    return {tuple(map(monomial.count, atoms)): int(c.p) for monomial, c in part.items()}
-
-
 def _is_small(part: Polynomial) -> bool:
     return (
         len(part) <= _MAX_TERMS
@@ -88,28 +75,22 @@ def _is_small(part: Polynomial) -> bool:
     )
 
 
-def load_sympy() -> None:
-    import sympy.polys.rings  # noqa: F401
-
-
-def _by_sympy(part: Polynomial) -> list[Polynomial]:
-    from sympy.core.random import seed
-    from sympy.polys.domains import ZZ
-    from sympy.polys.rings import ring
-
+def _irreducible(part: Polynomial) -> list[Polynomial]:
     atoms = sorted(atoms_of([part]), key=by_digest)
-    polynomials, *_ = ring([f"x{i}" for i in range(len(atoms))], ZZ)
-    seed(0)  # its method is randomised, and its time should not vary from run to run
-    unit, powers = polynomials(_by_degrees(part, atoms)).factor_list()
+    context = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
+    by_degrees = {tuple(map(monomial.count, atoms)): c for monomial, c in part.items()}
+    unit, powers = context.from_dict(by_degrees).factor()
+    if sum(count for _, count in powers) == 1:
+        return [part]
     found: list[Polynomial] = []
     for factor, count in powers:
         terms = {
-            tuple(x for x, n in zip(atoms, degrees, strict=True) for _ in range(n)): fmpq(int(c))
-            for degrees, c in sorted(factor.items())
+            tuple(x for x, n in zip(atoms, degrees, strict=True) for _ in range(n)): c
+            for degrees, c in sorted(factor.to_dict().items())
         }
         found += [terms] * count
     found.sort(key=lambda each: [(rank(m), c) for m, c in each.items()])
-    return [scaled(found[0], int(unit)), *found[1:]]
+    return [scaled(found[0], unit), *found[1:]]
 
 
 def _divisor(whole: int) -> int | None:

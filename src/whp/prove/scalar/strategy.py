@@ -12,7 +12,7 @@ from whp.kernel.rules import Theorem
 from whp.prove.scalar.algebra import Algebra
 from whp.prove.scalar.alike import Alike
 from whp.prove.scalar.branch import Branch, options, search, taken_apart
-from whp.prove.scalar.budget import LIMITS, Budget, Effort, Exhausted, Limits
+from whp.prove.scalar.budget import LIMITS, SQUARES, Budget, Effort, Exhausted, Limits
 from whp.prove.scalar.congruence import Congruence
 from whp.prove.scalar.constants import evaluated
 from whp.prove.scalar.facts import EQUAL, FROM_GOAL, Fact, compared
@@ -69,12 +69,14 @@ def _attempts(
         if level is Effort.NORMAL and 2 * len(closest) < len(facts):
             yield _attempt(closest, goal, LIMITS[level])  # identities, which other facts only slow
         chosen = within(facts, neighbourhood(facts, seeds, LIMITS[level].symbols, not is_quick))
+        if level is Effort.FULL:
+            yield _attempt(chosen, goal, SQUARES)
         if not is_quick or len(chosen) > len(closest):
             yield _attempt(chosen, goal, LIMITS[level])
 
 
 def _attempt(facts: Sequence[Fact], goal: Term, limits: Limits) -> Theorem | None:
-    problem = goal, limits.work, *(fact.formula for fact in facts)
+    problem = goal, limits, *(fact.formula for fact in facts)
     if problem in _FAILED:
         return None
     with suppress(Exhausted):
@@ -167,8 +169,10 @@ class _Strategy:
         algebra.normalise(fact for fact in comparisons if not fact.needs & FROM_GOAL)
         algebra.order()
         yield from urgent
-        algebra.multiply(1)
+        algebra.multiply(min(self.limits.rounds, 1))
         algebra.peel()
+        if self.limits.squares:
+            algebra.find_squares()
         algebra.add_tangents()
         if self.limits.thorough:
             algebra.multiply(1)
