@@ -1,5 +1,6 @@
 """Scalar values against mpmath and against the kernel's definitions; domains; exact ties."""
 
+import math
 from fractions import Fraction
 
 import mpmath
@@ -146,7 +147,7 @@ def test_huge_numbers_are_not_built():
     tower = op("pow", 10, op("pow", 10, 10))
     assert truth(lt(tower, tower * 2)) is True
     assert truth(whole(op("pow", tower, tower) / 3)) is None
-    assert truth(lt(0, op("factorial", op("pow", 10, 30)))) is None
+    assert truth(lt(0, op("factorial", op("pow", 10, 30)))) is True
     squares = q(3)
     for _ in range(60):
         squares = squares * squares
@@ -253,3 +254,36 @@ def test_laws_that_need_signs_are_ties_only_where_they_hold(a, b):
         except Unknown:
             continue
         assert not is_zero(gap, ev.spend) or ev.enclose(gap, 512).contains(0)
+
+
+@pytest.mark.parametrize("name", ["sin", "cos"])
+def test_ties_at_the_usual_angles_are_the_true_ones(name):
+    sizes = [op("sqrt", square) / 2 for square in range(5)]
+    for twelfths in range(-25, 26):
+        value = op(name, op("pi") * twelfths / 12)
+        expected = getattr(math, name)(math.pi * twelfths / 12)
+        for square, size in enumerate(sizes):
+            for sign in (1, -1):
+                is_equal = abs(expected - sign * math.sqrt(square) / 2) < 1e-9
+                assert truth(op("eq", value, size * sign)) is is_equal
+
+
+def test_a_root_gives_up_only_a_positive_scale():
+    t = op("ln", 2) - 1
+    assert truth(op("eq", op("sqrt", t * -8), op("sqrt", t * -2) * 2)) is True
+    assert truth(op("eq", op("pow", t * 2 - op("pi"), 3), op("pow", op("pi") - t * 2, 3))) is False
+
+
+def test_a_number_too_long_to_write_is_whole_only_by_its_form():
+    huge = op("pow", 10, 10**6)
+    assert truth(whole(huge * 3 - 1)) is True
+    assert truth(whole(huge / 3)) is None
+    assert truth(whole(huge + op("pow", 10, -(10**6)))) is None
+
+
+def test_large_factorials_and_binomials_are_enclosed():
+    exact = math.comb(5000, 2400)
+    value = op("binomial", 5000, 2400)
+    assert truth(lt(exact - exact // 10**20, value)) is True
+    assert truth(lt(value, exact + exact // 10**20)) is True
+    assert truth(op("eq", op("kl_inverse", 0, op("ln", 4)) * 4, 3)) is True

@@ -50,6 +50,7 @@ ENCLOSURES: dict[str, Callable[..., arb]] = {
     "cos": arb.cos,
     "atan": arb.atan,
     "floor": arb.floor,
+    "factorial": lambda n: (n + 1).gamma(),
     "abs": abs,
     "min": arb.min,
     "max": arb.max,
@@ -58,4 +59,4 @@ ENCLOSURES: dict[str, Callable[..., arb]] = {
 }
 
 # The work of one enclosure at the lowest precision, where it is more than 1.
-COSTS = {"kl_inverse": 400}
+COSTS = {"kl_inverse": 400, "factorial": 20}

@@ -129,7 +129,10 @@ class Calculator:
         return bits <= MOST_EXACT_BITS
 
     def negate(self, x: Real) -> Real:
-        return -x if isinstance(x, fmpq) else Inexact("mul", MINUS_ONE, x)
+        if isinstance(x, fmpq):
+            return -x
+        is_negation = x.op == "mul" and len(x.args) == 2 and x.args[0] is MINUS_ONE
+        return x.args[1] if is_negation else Inexact("mul", MINUS_ONE, x)
 
     def subtract(self, a: Real, b: Real) -> Real:
         return self.add((a, self.negate(b)))
@@ -191,6 +194,8 @@ class Calculator:
     def floor(self, x: Real) -> Real:
         if isinstance(x, fmpq):
             return fmpq(x.floor())
+        if _is_built_whole(x) and not abs(self.enclose(x)) < _LARGEST_FLOOR:
+            return x
         guess = self.approximate(x)
         if guess is not None:
             near = fmpq((guess + HALF).floor())
@@ -232,6 +237,16 @@ def _joined(name: str, exact: fmpq, unit: fmpq, others: list[Real]) -> Real:
     if exact != unit:
         others.insert(0, exact)
     return others[0] if len(others) == 1 else Inexact(name, *others)
+
+
+def _is_built_whole(x: Real) -> bool:
+    """Whether its form shows that a number is whole, as that of 10^10000 does."""
+    if isinstance(x, fmpq):
+        return x.q == 1
+    if x.op == "pow":
+        exponent = x.args[1]
+        return isinstance(exponent, fmpq) and exponent >= 0 and all(map(_is_built_whole, x.args))
+    return x.op == "factorial" or (x.op in ("add", "mul") and all(map(_is_built_whole, x.args)))
 
 
 def _exact_root(x: fmpq, degree: int) -> fmpq | None:

@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 from whp.evaluate.reals import HALF, ONE, ZERO, Calculator
 from whp.evaluate.values import Inexact, Real, Value, decided, require
 
-_LARGEST_FACTORIAL = 2000
+_LARGEST_FACTORIAL = 2000  # that is computed exactly
 
 
 def _natural(calc: Calculator, x: Real) -> fmpz:
@@ -20,7 +20,8 @@ def _natural(calc: Calculator, x: Real) -> fmpz:
 
 def _factorial(calc: Calculator, x: Real) -> Real:
     n = _natural(calc, x)
-    require(n <= _LARGEST_FACTORIAL)
+    if n > _LARGEST_FACTORIAL:
+        return Inexact("factorial", fmpq(n))
     calc.spend(int(n) // 8)
     return fmpq(fmpz.fac_ui(n))
 
@@ -30,7 +31,9 @@ def _binomial(calc: Calculator, top: Real, bottom: Real) -> Real:
     if k > n:
         return ZERO
     k = min(k, n - k)
-    require(k <= _LARGEST_FACTORIAL and k * n.bit_length() <= 16 * _LARGEST_FACTORIAL)
+    if k > _LARGEST_FACTORIAL or k * n.bit_length() > 16 * _LARGEST_FACTORIAL:
+        ways = [_factorial(calc, fmpq(part)) for part in (k, n - k)]
+        return calc.divide(_factorial(calc, fmpq(n)), calc.multiply(ways))
     calc.spend(int(k))
     return fmpq((n - k + 1).rising(int(k)), fmpz.fac_ui(k))
 
@@ -51,7 +54,11 @@ def _kl(calc: Calculator, q: Real, p: Real) -> Real:
 
 def _kl_inverse(calc: Calculator, q: Real, c: Real) -> Real:
     require(calc.at_most(ZERO, q) and calc.at_most(q, ONE) and calc.at_most(ZERO, c))
-    return q if calc.sign(c) == 0 or calc.compare(q, ONE) == 0 else Inexact("kl_inverse", q, c)
+    if calc.sign(c) == 0 or calc.compare(q, ONE) == 0:
+        return q
+    if calc.sign(q) == 0:  # kl(0, p) is -ln(1 - p)
+        return calc.subtract(ONE, calc.analytic("exp", calc.negate(c)))
+    return Inexact("kl_inverse", q, c)
 
 
 OPERATIONS: dict[str, Callable[..., Value]] = {

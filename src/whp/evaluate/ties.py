@@ -24,6 +24,7 @@ _MOST_BITS = 1 << 13
 _HIGHEST_EXPANSION = 8
 _MOST_DENOMINATORS = 8
 _ONE = Fraction(1)
+_SQUARED_SINES = {Fraction(d): Fraction(i, 4) for i, d in enumerate((0, 30, 45, 60, 90))}
 
 
 def is_zero(x: Real, spend: Callable[[int], None]) -> bool:
@@ -118,9 +119,23 @@ class _Forms:
                 return self._product(*(self._exp(m, c) for m, c in args[0].items()))
             case "ln":
                 return self._ln(args[0])
+            case "sin" | "cos" if (value := self._at_usual_angle(x.op, args[0])) is not None:
+                return value
             case "between":  # two numbers with the same ends need not be equal
                 return self._atom(("between", x))
         return self._atom((x.op, *map(_frozen, args)))
+
+    def _at_usual_angle(self, name: str, angle: Form) -> Form | None:
+        """The sine or cosine of a multiple of 30 or of 45 degrees."""
+        ((eighth_turn, _),) = self._atom(("atan", _frozen(_constant(_ONE)))).items()
+        if angle.keys() != {eighth_turn}:
+            return None
+        degrees = (45 * angle[eighth_turn] + (90 if name == "cos" else 0)) % 360
+        square = _SQUARED_SINES.get(min(degrees % 180, 180 - degrees % 180))
+        if square is None:
+            return None
+        size = self._power(_constant(square), Fraction(1, 2)) if square else {}
+        return self._product(size, _constant(_ONE if degrees < 180 else -_ONE))
 
     def _atom(self, atom: tuple[Any, ...], exponent: Fraction = _ONE) -> Form:
         number = self._numbers.setdefault(atom, len(self._atoms))
@@ -168,7 +183,10 @@ class _Forms:
     def _power(self, base: Form, exponent: Fraction) -> Form:
         is_whole = exponent.denominator == 1
         if not (self._is_positive_monomial(base) or (is_whole and len(base) == 1)):
-            return self._atom(("base", _frozen(base)), exponent)
+            # Without its positive scale, so that sqrt(8*t) is known to be 2*sqrt(2*t).
+            scale = abs(base[min(base)]) if base else _ONE
+            unit = self._atom(("base", _frozen({m: c / scale for m, c in base.items()})), exponent)
+            return self._product(unit, self._power(_constant(scale), exponent))
         ((monomial, coefficient),) = base.items()
         scaled = {number: power * exponent for number, power in monomial}
         if is_whole:

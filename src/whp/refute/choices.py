@@ -149,7 +149,7 @@ def size_of(value: Value) -> float:
     if isinstance(value, fmpq):
         return complexity(value)
     if isinstance(value, Inexact):
-        return _INEXACT_COMPLEXITY + sum(size_of(arg) for arg in value.args if is_exact(arg))
+        return _INEXACT_COMPLEXITY + sum(map(size_of, value.args))
     if isinstance(value, tuple):
         return sum(1 + size_of(item) for item in value)
     if isinstance(value, Law):

@@ -150,6 +150,14 @@ class Explorer:
             return self.repaired(self.extended(trial))
         return trial
 
+    def with_terms(self, world: World, terms: Mapping[Term, Term]) -> Trial:
+        """Assess the world with the values of these constants for some of its variables."""
+        with self._evaluating(World()) as ev:
+            values = {x: ev.value(term) for x, term in terms.items() if x in world.values}
+            require(all(map(can_be_shown, values.values())))
+            return self.repaired(World(world.sizes, {**world.values, **values}), values)
+        return Trial(world, 0, inf, {})
+
     def extended(self, trial: Trial) -> World:
         """The world with new entries in its tables where they gave their defaults."""
         world = trial.world

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from whp.evaluate.ranges import conjuncts
-from whp.terms.build import and_, not_
+from whp.terms.build import and_, eq, not_
 from whp.terms.sorts import REAL, Sort
-from whp.terms.term import Term, fresh
+from whp.terms.term import Term, fresh, number
 
 _COMPARISONS = ("le", "lt", "eq")
 # Where a large value makes an evaluation long.
@@ -55,9 +55,11 @@ class Problem:
         for premise in self.premises:
             self._read_limits(premise)
         inside = _subterms([*self.premises, claim])
-        self.constants = _constants(inside)
+        self.constants = constants_of([*self.premises, claim])
         self.sizes = {x for term in inside for x in _size_variables(term)}
         self.comparisons = [t for t in inside if not t.depth and _compares_reals(t)]
+        if not self.spaces:  # a narrow dip is often where a square or an absolute value is 0
+            self.comparisons += [eq(t.args[0], 0) for t in inside if _has_a_trough(t)]
 
     @property
     def variables(self) -> list[Term]:
@@ -103,8 +105,8 @@ def _subterms(terms: Sequence[Term]) -> list[Term]:
     return list(seen)
 
 
-def _constants(terms: list[Term]) -> list[Term]:
-    return [term for term in terms if not term.free and term.sort is REAL]
+def constants_of(terms: Sequence[Term]) -> list[Term]:
+    return [term for term in _subterms(terms) if not term.free and term.sort is REAL]
 
 
 def _size_variables(term: Term) -> Iterator[Term]:
@@ -114,3 +116,8 @@ def _size_variables(term: Term) -> Iterator[Term]:
 
 def _compares_reals(term: Term) -> bool:
     return term.op in _COMPARISONS and term.args[0].sort is REAL
+
+
+def _has_a_trough(term: Term) -> bool:
+    is_even = term.op == "abs" or (term.op == "pow" and term.args[1] is number(2))
+    return is_even and term.args[0].op == "add" and bool(term.free) and not term.depth

@@ -16,7 +16,9 @@ from whp.evaluate.values import World
 from whp.refute.climbing import climb, to_an_edge
 from whp.refute.explorer import Explorer, Trial
 from whp.refute.margins import TIE
+from whp.refute.numeric import promising_points
 from whp.refute.problem import Problem
+from whp.refute.reduction import Reduction
 from whp.refute.shrinking import shrunk
 from whp.refute.witness import witness
 from whp.results.verdicts import Witness
@@ -28,6 +30,7 @@ _BATCH = 24
 # Long sums and samples use up the work, so most rounds keep them short.
 _COUNTS_OF_TERMS = (4, 12, 4, 40, 12, 100, 4, 2000, 12)
 _COUNTS_OF_DRAWS = (2, 1, 0, 3, 1, 2, 1, 5, 1, 2, 9)
+_WORK_BEFORE_NUMERICS, _WORK_AFTER_NUMERICS = 40_000, 250_000
 _SHRINKING_WORK = 150_000
 
 
@@ -89,12 +92,31 @@ def _search(problem: Problem, effort: Effort) -> World | None:
     explorer = Explorer(problem, *effort.value)
     if not problem.variables and not problem.spaces:
         return World() if explorer.is_witness(World()) else None
-    for trial in _trials(explorer):
+    trials = _trials(explorer)
+    if effort is Effort.FULL and (scalar := Reduction.of(problem)) is not None:
+        trials = _with_numeric_search(explorer, trials, scalar)
+    for trial in trials:
         if trial.is_promising and explorer.is_witness(trial.world):
             return trial.world
         if explorer.work_left <= 0:
             break
     return None
+
+
+def _with_numeric_search(
+    explorer: Explorer, trials: Iterator[Trial], scalar: Reduction
+) -> Iterator[Trial]:
+    """Random search comes first, as its witnesses are simple, and it values the other variables."""
+    base, until = next(trials), explorer.work_left - _WORK_BEFORE_NUMERICS
+    yield base
+    while explorer.work_left > until:
+        yield (trial := next(trials))
+        base = trial if trial.unmet < base.unmet else base
+    for values in promising_points(scalar):
+        yield explorer.with_terms(base.world, values)
+    if not explorer.problem.spaces:
+        explorer.work_left = min(explorer.work_left, _WORK_AFTER_NUMERICS)
+    yield from trials
 
 
 def _trials(explorer: Explorer) -> Iterator[Trial]:

@@ -12,12 +12,14 @@ from flint import fmpq
 
 from whp.evaluate.values import Inexact, World
 from whp.refute.choices import size_of, without_point
+from whp.refute.closed_forms import closed_form
 from whp.refute.explorer import Explorer, changed
-from whp.refute.numbers import Interval, simpler_numbers
+from whp.refute.numbers import Interval, magnitude, simpler_numbers
 from whp.terms.sorts import Sort
 from whp.terms.term import Term
 
 _PROPOSAL_WORK = 40
+_PLAIN_MAGNITUDE = 6
 
 
 def shrunk(explorer: Explorer, world: World) -> World:
@@ -66,8 +68,16 @@ def _proposals(explorer: Explorer, world: World, part: Sort | Term) -> Iterator[
     value = world.values[part]
     if isinstance(value, Inexact):
         value = explorer.approximate(value)
+        if value is not None and (form := _closed_form(value)) is not None:
+            yield explorer.with_terms(world, {part: form}).world
     for simpler in explorer.chooser(part, world).simpler(value, part.sort):
         yield changed(world, part, simpler)
+
+
+def _closed_form(near: fmpq) -> Term | None:
+    return (
+        closed_form(float(near), ()) if near and abs(magnitude(near)) < _PLAIN_MAGNITUDE else None
+    )
 
 
 def _jointly(explorer: Explorer, world: World) -> World:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from math import inf
 
 from flint import fmpq
 
@@ -13,7 +14,7 @@ from whp.evaluate.values import Real, Table, Value, World, decided, require
 from whp.refute.numbers import rounded
 from whp.terms.build import ONE, add, mul, op
 from whp.terms.sorts import REAL, Sort
-from whp.terms.term import Term
+from whp.terms.term import Term, number, substitute
 
 _UNDO: dict[str, Callable[[Term], Term]] = {
     "inv": lambda value: op("inv", value),
@@ -51,6 +52,30 @@ def isolated(left: Term, right: Term, x: Term) -> Term | None:
             return None
         left = inside[0]
     return None if x in right.free else right
+
+
+def solved_for(left: Term, right: Term, x: Term, second: bool) -> Term | None:
+    """As `isolated`, but `x` may also recur in a polynomial of degree 1 or 2."""
+    gap, alone = left - right, isolated(left, right, x)
+    degree = _degree(gap, x)
+    if degree > 2 or (degree < 2 and alone is not None):
+        return alone
+    below, here, above = (substitute(gap, {x: number(k)}) for k in (-1, 0, 1))
+    slope, bend = (above - below) / 2, (above + below) / 2 - here
+    if degree == 1:
+        return -here / slope
+    root = op("sqrt", slope * slope - bend * here * 4)
+    return ((-root if second else root) - slope) / (bend * 2)
+
+
+@lru_cache(maxsize=4096)
+def _degree(term: Term, x: Term) -> float:
+    if term is x or x not in term.free:
+        return int(term is x)
+    if term.op in ("add", "mul"):
+        degrees = [_degree(arg, x) for arg in term.args]
+        return max(degrees) if term.op == "add" else sum(degrees)
+    return 2 * _degree(term.args[0], x) if term.op == "pow" and term.args[1] is number(2) else inf
 
 
 def solution(ev: Evaluator, comparison: Term, x: Term, second: bool) -> Value:

@@ -11,7 +11,7 @@ from flint import fmpq, fmpz
 from whp.evaluate.binders import failure_probability, forall_range, scope_body
 from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.ranges import all_values, some_values
-from whp.evaluate.reals import HALF, LEAST_PRECISION, MINUS_ONE, MOST_PRECISION, ZERO
+from whp.evaluate.reals import HALF, LEAST_PRECISION, MINUS_ONE, MOST_PRECISION, ONE, ZERO
 from whp.evaluate.values import (
     Env,
     Exhausted,
@@ -24,7 +24,7 @@ from whp.evaluate.values import (
     World,
     is_exact,
 )
-from whp.refute.numbers import nearby_plain, scientific
+from whp.refute.numbers import nearby_plain, rounded, scientific
 from whp.refute.problem import Problem
 from whp.results import verdicts
 from whp.terms.sorts import BOOL, REAL, Sort
@@ -104,6 +104,8 @@ def number_text(x: Real) -> str:
     if isinstance(x, fmpq):
         return _rational_text(x)
     first, last = x.args[0], x.args[-1]
+    if x.op == "mul" and len(x.args) == 2 and _is_quarter_pi(last) and first == fmpq(4):
+        return "pi"
     if x.op == "add":
         return " + ".join(map(number_text, x.args)).replace("+ -", "- ")
     if x.op == "mul":
@@ -115,6 +117,10 @@ def number_text(x: Real) -> str:
     if x.op == "pow":
         return f"{_operand(first, ' -*/^')}^{_operand(last, ' -*/^')}"
     return f"{x.op}({', '.join(map(number_text, x.args))})"
+
+
+def _is_quarter_pi(x: Real) -> bool:
+    return isinstance(x, Inexact) and x.op == "atan" and x.args[0] == ONE
 
 
 def _operand(x: Real, looser: str) -> str:
@@ -139,8 +145,10 @@ def _rational_text(x: fmpq) -> str:
         if exponent < 0:
             padded = figures.rjust(1 - exponent, "0")
             options.insert(0, f"{sign}{padded[:exponent]}.{padded[exponent:]}")
-    if (anchor := nearby_plain(x)) is not None:
-        options.append(f"{anchor} {'+' if x > anchor else '-'} {_rational_text(abs(x - anchor))}")
+    anchor = nearby_plain(x) or rounded(x, 3)
+    if 0 < abs(x - anchor) * 10**6 < abs(x) * 100:
+        sign = "+" if x > anchor else "-"
+        options.append(f"{_rational_text(anchor)} {sign} {_rational_text(abs(x - anchor))}")
     return min(options, key=len)
 
 
@@ -202,7 +210,7 @@ def _apart(ev: Evaluator, a: Real, b: Real) -> tuple[str, str, str]:
     """Two numbers to enough digits to tell them apart, or else a note of their difference."""
     if ev.compare(a, b) == 0:
         both = _decimal(ev, a if isinstance(a, fmpq) else b, 3)
-        return both, both, ""
+        return both, both, "" if _is_short(a) or _is_short(b) else " (they are exactly equal)"
     if _is_short(a) and _is_short(b):
         return number_text(a), number_text(b), ""
     for digits in (3, 6, 10):

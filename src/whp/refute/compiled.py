@@ -1,0 +1,148 @@
+"""Scalar terms as straight-line programs on balls, far quicker than the evaluator.
+
+A formula's value is its margin, which is positive where it holds. Domains are not checked, so these
+values only steer a search.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache, reduce
+from operator import add, mul, neg
+
+from flint import arb
+
+from whp.evaluate.balls import ENCLOSURES
+from whp.terms.sorts import BOOL, REAL
+from whp.terms.term import Term
+
+_NEWTON_STEPS = 12
+_TIE = arb(2) ** -(2**80)  # the margin of a comparison whose sides are exactly equal
+
+
+def _at_most(a: arb, b: arb) -> arb:
+    gap = b - a
+    return _TIE if gap.is_zero() else gap
+
+
+def _relative(a: arb, b: arb) -> arb:
+    gap = b - a
+    return _TIE if gap.is_zero() else gap / (abs(a) + abs(b))
+
+
+def _weakest(*margins: arb) -> arb:
+    """A part that fails may leave the later ones undefined."""
+    least = margins[0]
+    for margin in margins[1:]:
+        if least < 0:
+            break
+        least = least.min(margin)
+    return least
+
+
+def _strongest(*margins: arb) -> arb:
+    return -_weakest(*map(neg, margins))
+
+
+def _kl(q: arb, p: arb) -> arb:
+    sides = ((q, p), (1 - q, 1 - p))
+    return sum((a * (a / b).log() for a, b in sides if not a.is_zero()), arb(0))
+
+
+def _kl_inverse(q: arb, c: arb) -> arb:
+    """Newton's method, from above."""
+    if not (c > 0 and q < 1):
+        return q
+    p = (q + (c / 2).sqrt()).min(1 - (1 - q) * (-(c + 1) / (1 - q)).exp()).mid()
+    for _ in range(_NEWTON_STEPS):
+        p = (p - (_kl(q, p) - c) * p * (1 - p) / (p - q)).mid()
+    return p
+
+
+def _binomial(n: arb, k: arb) -> arb:
+    return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
+
+
+_OPERATIONS: dict[str, Callable[..., arb]] = {
+    **{name: ENCLOSURES[name] for name in "exp ln sin cos atan floor abs min max".split()},  # noqa: SIM905
+    "add": lambda *parts: reduce(add, parts),
+    "mul": lambda *parts: reduce(mul, parts),
+    "inv": lambda x: 1 / x,
+    "pow": ENCLOSURES["pow"],
+    "sqrt": arb.sqrt,
+    "log2": lambda x: x.log_base(2),
+    "cosh": arb.cosh,
+    "sinh": arb.sinh,
+    "tanh": arb.tanh,
+    "ceil": arb.ceil,
+    "pi": arb.pi,
+    "kl": _kl,
+    "kl_inverse": _kl_inverse,
+    "factorial": ENCLOSURES["factorial"],
+    "binomial": _binomial,
+    "if": lambda test, yes, no: yes if test > 0 else no,
+    "true": lambda: arb(1),
+    "false": lambda: arb(-1),
+    "whole": lambda x: arb(1 if x.contains_integer() else -1),
+    "not": neg,
+    "and": _weakest,
+    "or": _strongest,
+    "implies": lambda premise, conclusion: _strongest(-premise, conclusion),
+}
+_BINARY = {"add": add, "mul": mul}
+_COSTS = {"kl": 12, "kl_inverse": 250, "factorial": 15, "binomial": 45, "pow": 4, "exp": 2, "ln": 2}
+
+
+def _comparisons(gap: Callable[[arb, arb], arb]) -> dict[str, Callable[..., arb]]:
+    def equal(a: arb, b: arb) -> arb:
+        return _TIE if a == b else -abs(gap(a, b))
+
+    return {"le": gap, "lt": lambda a, b: -gap(b, a), "eq": equal}
+
+
+_ABSOLUTE, _RELATIVE = _comparisons(_at_most), _comparisons(_relative)
+
+
+@cache
+def can_compile(term: Term) -> bool:
+    if term.op in ("var", "num"):
+        return term.sort is REAL
+    known = term.op in _OPERATIONS or (term.op in _ABSOLUTE and term.args[0].sort is not BOOL)
+    return known and all(map(can_compile, term.args))
+
+
+class Program:
+    """Computes the outputs from the inputs, at Arb's present precision."""
+
+    def __init__(self, inputs: Sequence[Term], outputs: Sequence[Term], relative: bool) -> None:
+        self._operations = {**_OPERATIONS, **(_RELATIVE if relative else _ABSOLUTE)}
+        self._places = {x: place for place, x in enumerate(inputs)}
+        self._values = [arb(0)] * len(inputs)
+        self._steps: list[tuple[int, Callable[..., arb], list[int]]] = []
+        self.cost = 0  # of one run, in units of about one addition
+        self._outputs = [self._place(term) for term in outputs]
+
+    def _place(self, term: Term) -> int:
+        if term not in self._places:
+            args = [self._place(arg) for arg in term.args]
+            place = self._places[term] = len(self._values)
+            self._values.append(arb(term.data) if term.op == "num" else arb(0))
+            if term.op != "num":
+                operation = (len(args) == 2 and _BINARY.get(term.op)) or self._operations[term.op]
+                if term.free:
+                    self._steps.append((place, operation, args))
+                    self.cost += _COSTS.get(term.op, len(args))
+                else:
+                    self._values[place] = operation(*[self._values[arg] for arg in args])
+        return self._places[term]
+
+    def __call__(self, inputs: Sequence[arb]) -> list[arb]:
+        values = self._values
+        values[: len(inputs)] = inputs
+        for place, operation, args in self._steps:
+            values[place] = operation(*[values[arg] for arg in args])
+        return [values[place] for place in self._outputs]
+
+
+def constant(term: Term) -> arb:
+    return Program((), (term,), relative=False)(())[0]
