@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import negated
+from whp.kernel.certificates import conjuncts, negated
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import parts
 from whp.prove.context import Context, Depth
+from whp.prove.derivatives.boxes import range_of
 from whp.prove.structure import by_exhaustion, by_induction, previous
 from whp.terms.build import and_, eq, implies, is_nat, le, lt, or_
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, scope
 
+_LARGEST_BASE = 24
+
 
 def by_unasked_induction(context: Context, goal: Term) -> Theorem | None:
     counts = [part.args[1] for part in parts(goal) if part.op in ("sum", "prod", "pow")]
+    counts += [part.args[0] for part in parts(goal) if part.op == "factorial"]
     for n in reversed(context.variables):
         is_users = "'" not in n.data  # the search's own variables have a prime
         is_count = is_users and n.sort is REAL and any(n in count.free for count in counts)
@@ -53,9 +57,12 @@ def _induct(context: Context, goal: Term, n: Term, count: Term, typed: Theorem) 
     about_n = scope(n, implies(and_(*given), goal))
     claim = about_n if count is n else scope(k, about_n(normal(k + n - count)))
     inner = context.fixing(k).assuming(is_nat(k)).assuming(previous(claim, k))
-    cases, proofs = (eq(k, 0), eq(k, 1), le(2, k)), []
+    base = _base(k, claim(k).args[0]) if given else 1
+    cases, proofs = (le(k, base - 1) if base > 1 else eq(k, 0), eq(k, base), le(base + 1, k)), []
     for case in cases:
-        if (proof := _step(inner.assuming(case), claim, k, bool(given))) is None:
+        here = inner.assuming(case)
+        proof = _at_value(here, claim, case) if base > 1 and case.op == "eq" else None
+        if (proof := proof or _step(here, claim, k, bool(given))) is None:
             return None
         proofs.append(kernel.discharge(case, proof))
     if (cover := inner.prove(or_(*cases))) is None:
@@ -64,6 +71,18 @@ def _induct(context: Context, goal: Term, n: Term, count: Term, typed: Theorem) 
     theorem = logic.restate(theorem, about_n(n))
     premise = context.prove(and_(*given))
     return theorem if about_n(n) is goal else premise and kernel.apply(theorem, premise)
+
+
+def _base(k: Term, premise: Term) -> int:
+    """The first value past 0 that the premise allows."""
+    least, _ = range_of(k, list(conjuncts(normal(premise))))
+    return int(least.ceil()) if least is not None and 1 < least <= _LARGEST_BASE else 1
+
+
+def _at_value(context: Context, claim: Term, equation: Term) -> Theorem | None:
+    """With the numeral in place, a sum or a product is written out."""
+    proof = context.prove(claim(equation.args[1]), Depth.STEP)
+    return proof and kernel.rewrite(logic.symmetric(kernel.assume(equation)), claim, proof)
 
 
 def _step(context: Context, claim: Term, k: Term, has_premise: bool) -> Theorem | None:

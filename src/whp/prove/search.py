@@ -12,7 +12,7 @@ from whp.prove import logic
 from whp.prove.abstraction import with_names
 from whp.prove.atoms import STRUCTURED, around, is_quantified, opaque_forms, opaque_parts
 from whp.prove.context import ALLOWANCE, Context, Depth, Exhausted, Workspace
-from whp.prove.derivatives import by_derivative
+from whp.prove.derivatives import by_derivative, calls_for_calculus
 from whp.prove.evidence import Evidence
 from whp.prove.induction import by_unasked_induction
 from whp.prove.instances import whole_instances
@@ -190,8 +190,14 @@ def _methods(
         if evidence.compare(one, other):
             yield by_algebra()
     if depth is Depth.STEP:
+        if any(atom.op == "factorial" for atom in opaque_parts(goal)):
+            yield by_unasked_induction(context, goal)
+        # Algebra is slow to give up on a claim that is tight at a point.
+        is_early = not averages and calls_for_calculus(goal)
+        if is_early:
+            yield by_derivative(context, goal, evidence.facts)
         yield with_names(context, goal, evidence.facts, Effort.FULL) or by_algebra(Effort.FULL)
-        if not averages:
+        if not averages and not is_early:
             yield by_derivative(context, goal, evidence.facts)
         yield by_unasked_induction(context, goal)
         if averages:  # a sum calls for induction sooner than for a derivative

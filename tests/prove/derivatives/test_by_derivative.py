@@ -24,6 +24,14 @@ TWINS = {
     "boxes in a plane": (f"{UNIT}; 0 <= b <= 1 |- sin(a + b) + cos(3*a*b) > -0.1", "-0.1", "0"),
     "a cut": ("x <= 1.79 |- exp(x) <= 1 + x + x^2", "1.79", "1.8"),
     "the circle": ("|- cos(x) >= 1 - x^2/2", "/2", "/2.01"),
+    "tight at infinity": ("x > 0 |- ln(1 + 1/x) >= 1/(x + 1/2)", "1/2", "0.49"),
+    "small whole values": ("n >= 1 |- ln(n)/n <= ln(3)/3", "ln(3)/3", "ln(2)/2"),
+    "a solved equation": ("a > 1; b > 1; 1/a + 1/b = 1; x > 0 |- x <= x^a/a + 1/b", "= 1", "< 1"),
+    "a fact doubted": ("atan(x) - x > atan(y) - y |- x < y", "x < y", "x < y - 0.1"),
+    "a disjunction": ("x >= 0 |- x > 1 or atan(x) >= 0.78*x", "0.78", "0.79"),
+    "an equation": ("|- atan(-x) = -atan(x)", "= -", "= "),
+    "a pole at an end": ("x > 0 |- exp(x) - ln(x) > 2.3", "2.3", "2.34"),
+    "a sign on the way": ("-1 <= x <= 1 |- cos(x) <= exp(-x^2/2)", "/2", "/1.99"),
     "an opaque atom": ("f(x) >= 0 |- atan(f(x)) <= f(x)", "f(x) >=", "f(y) >="),
 }
 

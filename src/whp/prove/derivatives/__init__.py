@@ -17,13 +17,14 @@ from whp.prove import logic
 from whp.prove.atoms import is_opaque, parts
 from whp.prove.context import Context
 from whp.prove.derivatives.descent import Descent
+from whp.prove.derivatives.forms import is_transcendental
 from whp.prove.scalar.branch import taken_apart
 from whp.prove.scalar.reading import is_tractable
-from whp.prove.scalar.relevance import neighbourhood, within
+from whp.prove.scalar.relevance import neighbourhood
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term, var
 
-__all__ = ["by_derivative"]
+__all__ = ["by_derivative", "calls_for_calculus"]
 
 _CURVED = frozenset("inv exp ln log2 sqrt pow cosh sinh tanh sin cos atan kl".split())  # noqa: SIM905
 _MOST_UNKNOWNS = 8
@@ -32,7 +33,7 @@ _MOST_NEIGHBOURS = 4
 
 def by_derivative(context: Context, goal: Term, more: Sequence[Theorem]) -> Theorem | None:
     """Prove the goal for all values of its variables and opaque atoms that meet the facts."""
-    if goal.op not in ("le", "lt") or not is_tractable(goal):
+    if not is_tractable(goal):
         return None
     names = _Names()
     general = names.general(goal)
@@ -45,8 +46,9 @@ def by_derivative(context: Context, goal: Term, more: Sequence[Theorem]) -> Theo
     }
     facts = [part for formula in stated for part in taken_apart(kernel.assume(formula))]
     seeds = [x for x in names.terms if x in general.free]
-    near = within(facts, neighbourhood(facts, seeds, _MOST_NEIGHBOURS))
-    closest = within(facts, set(seeds))
+    reached = neighbourhood(facts, seeds, _MOST_NEIGHBOURS)
+    near = [fact for fact in facts if fact.formula.free <= reached]
+    closest = [fact for fact in facts if fact.formula.free <= general.free]
     if not any(map(_is_curved, (general, *(fact.formula for fact in closest)))):
         return None
     descent = Descent()
@@ -57,6 +59,10 @@ def by_derivative(context: Context, goal: Term, more: Sequence[Theorem]) -> Theo
             premises = (stated[formula] for formula in used)
             return logic.restate(logic.use(names.particular(proof), *premises), goal)
     return None
+
+
+def calls_for_calculus(goal: Term) -> bool:
+    return is_tractable(goal) and is_transcendental(goal)
 
 
 def _is_curved(formula: Term) -> bool:

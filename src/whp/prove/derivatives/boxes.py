@@ -18,7 +18,7 @@ from whp.prove.laws import by_law
 from whp.terms.build import implies, le, not_
 from whp.terms.term import Term, number
 
-_MOST_VARIABLES, _MOST_BOXES, _MOST_HALVINGS = 3, 1500, 24
+_MOST_VARIABLES, _MOST_HALVINGS = 3, 24
 _BITS = 64
 _GRAIN = 2**20  # an end that is not rational is moved out to a multiple of its inverse
 
@@ -50,7 +50,7 @@ def range_of(x: Term, formulas: Sequence[Term]) -> tuple[fmpq | None, fmpq | Non
     return max(ends[True], default=None), min(ends[False], default=None)
 
 
-def by_boxes(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+def by_boxes(facts: Sequence[Theorem], goal: Term, most_boxes: int) -> Theorem | None:
     formulas, box = [normal(fact.formula) for fact in facts], {}
     for x in sorted(goal.free, key=by_digest):
         low, high = range_of(x, formulas)
@@ -60,7 +60,7 @@ def by_boxes(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
     if not 0 < len(box) <= _MOST_VARIABLES:
         return None
     with ctx.workprec(_BITS):
-        cover = _Cover(normal(goal)).of(box, 0)
+        cover = _Cover(normal(goal), most_boxes).of(box, 0)
     if cover is None:
         return None
     proof = _proved(cover, goal)
@@ -72,16 +72,16 @@ def by_boxes(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
 
 
 class _Cover:
-    def __init__(self, goal: Term) -> None:
-        self._goal, self._boxes = goal, 0
+    def __init__(self, goal: Term, most_boxes: int) -> None:
+        self._goal, self._left = goal, most_boxes
 
     def of(self, box: Box, halvings: int) -> _Halves | Box | None:
-        self._boxes += 1
+        self._left -= 1
         try:
             balls = {x: arb(low).union(arb(high)) for x, (low, high) in box.items()}
             return box if decide(self._goal, balls) else None
         except Undecided:
-            if self._boxes > _MOST_BOXES or halvings > _MOST_HALVINGS:
+            if self._left < 0 or halvings > _MOST_HALVINGS:
                 return None
         x = list(box)[halvings % len(box)]
         low, high = box[x]

@@ -4,22 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from whp.kernel.ring import Polynomial, to_term, value_of
+from whp.kernel.ring import Polynomial, normal, to_term, value_of
+from whp.prove.atoms import parts
 from whp.prove.scalar import laws
 from whp.prove.scalar.facts import EQUAL, STRICT, Fact, product, summed
 from whp.prove.scalar.normal_form import NormalForm
 from whp.prove.scalar.peeling import logarithms, squares, stripped
 from whp.prove.scalar.polynomials import atoms_of, direction, in_powers_of
+from whp.terms.term import Term
 
-_MOST_FORMS, _MOST_TERMS = 10, 40
+_MOST_FORMS, _MOST_TERMS = 12, 40
+_TRANSCENDENTAL = frozenset("exp ln log2 cosh sinh tanh sin cos atan kl pow".split())  # noqa: SIM905
+
+
+def is_transcendental(term: Term) -> bool:
+    return any(part.op in _TRANSCENDENTAL and part.free for part in parts(normal(term)))
 
 
 def forms_of(denial: Fact, given: Sequence[Fact], form: NormalForm) -> list[Fact]:
     """The denial, in normal form, and what comes of clearing it and of peeling a function off."""
     found = [denial, *stripped(denial, form)]
     for fact in found[1:]:
-        for peeled in (*logarithms(fact, form), *squares(fact, form), *_isolated(fact, form)):
-            found.append(form.simplified(peeled))
+        found += map(form.simplified, _isolated(fact, form))
+        for peeled in map(form.simplified, (*logarithms(fact, form), *squares(fact, form))):
+            found += [peeled, *stripped(peeled, form)]
+            found += map(form.simplified, _isolated(found[-1], form))
     found += [joined for fact in found for other in given for joined in _joined(fact, other)]
     distinct = {direction(fact.gap): fact for fact in reversed(found)}
     kept = [fact for fact in found if distinct[direction(fact.gap)] is fact]

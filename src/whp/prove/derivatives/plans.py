@@ -10,7 +10,7 @@ from whp.kernel.ring import Polynomial, by_digest, normal, polynomial, to_term
 from whp.prove.atoms import parts, size
 from whp.prove.derivatives.boxes import range_of
 from whp.prove.derivatives.mean_value import slope_of
-from whp.prove.derivatives.points import Points, bounds_on, seems_zero
+from whp.prove.derivatives.points import Points, bounds_on, may_vanish
 from whp.prove.scalar.factoring import factors
 from whp.prove.scalar.facts import Fact
 from whp.prove.scalar.normal_form import NormalForm
@@ -20,6 +20,7 @@ from whp.terms.build import ONE, ZERO, le, op
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, number, scope
 
+_LARGEST_PLACE = 20
 _LARGEST_GAP = 250  # in symbols; past this, each derivative is only larger than the last
 
 
@@ -59,7 +60,8 @@ def plans_for(
                     curve, place, points
                 ):
                     plan = Plan(curve, (place,), points.vanish(curve.at(place)))
-                    if plan.is_tight or _kinds(curve.slope, curve.x) < 2:
+                    is_plain = not is_solved or size(place) <= _LARGEST_PLACE
+                    if plan.is_tight or (is_plain and kinds(curve.slope, curve.x) < 2):
                         yield plan
                     else:
                         loose.append(plan)
@@ -75,19 +77,19 @@ def cut_for(gap: Term, formulas: Sequence[Term]) -> Term | None:
     """A split of the range of a gap's only variable, so that each part may suit one method.
 
     Boxes need a bounded part where the gap is not 0, and a slope needs a part where it keeps its
-    sign. So the cuts fall at the zeros, close in on those at an end, and move out towards infinity.
+    sign. So the cuts fall at the zeros and poles, halve what is bounded, and move out to infinity.
     """
-    if len(gap.free) != 1 or not _variables(gap):
+    if len(gap.free) != 1 or not variables_of(gap):
         return None
     (x,) = gap.free
     low, high = range_of(x, formulas)
     places = [p.data for p in _landmarks(gap, x, formulas) if p.op == "num"]
-    zeros = [p for p in places if seems_zero(scope(x, gap)(number(p)))]
+    zeros = [p for p in places if may_vanish(scope(x, gap)(number(p)))]
     inner = [p for p in zeros if (low is None or low < p) and (high is None or p < high)]
     if inner:
         cut = inner[0]
     elif low is not None and high is not None:
-        if low == high or (low not in zeros and high not in zeros):
+        if low == high:
             return None
         cut = (low + high) / 2
     elif low is not None:
@@ -97,13 +99,13 @@ def cut_for(gap: Term, formulas: Sequence[Term]) -> Term | None:
     return le(x, number(cut))
 
 
-def _variables(gap: Term) -> list[Term]:
+def variables_of(gap: Term) -> list[Term]:
     return sorted((x for x in gap.free if x.sort is REAL), key=by_digest)
 
 
 def _curves(denial: Fact) -> Iterator[Curve]:
     gap = normal(-to_term(denial.gap))
-    for x in _variables(gap) if size(gap) <= _LARGEST_GAP else ():
+    for x in variables_of(gap) if size(gap) <= _LARGEST_GAP else ():
         try:
             slope, _ = slope_of(gap, x)
         except KernelError:  # not smooth
@@ -116,11 +118,11 @@ def _may_start(curve: Curve, place: Term, points: Points) -> bool:
     return place.free <= curve.gap.free and points.allow(curve.at(place))
 
 
-def _difficulty(curve: Curve) -> tuple[int, int]:
-    return _kinds(curve.slope, curve.x), size(curve.slope)
+def _difficulty(curve: Curve) -> tuple[bool, int, int]:
+    return len(curve.slope.free) > 1, kinds(curve.slope, curve.x), size(curve.slope)
 
 
-def _kinds(term: Term, x: Term) -> int:
+def kinds(term: Term, x: Term) -> int:
     """How many unrelated functions of x the term is algebraic in. With one, algebra may do."""
     found: set[object] = set()
     pending = [term]
@@ -145,10 +147,10 @@ def _moves(monomial: Sequence[Term], x: Term) -> bool:
 def _landmarks(gap: Term, x: Term, formulas: Sequence[Term]) -> list[Term]:
     """The ends of the range, 0, 1, the other variables, and where a function has a plain value."""
     places = [bound.value for bound in bounds_on(x, formulas)]
-    places += [ZERO, ONE, *(y for y in _variables(gap) if y is not x)]
+    places += [ZERO, ONE, *(y for y in variables_of(gap) if y is not x)]
     for part in parts(gap):
         if part.op in ("exp", "ln"):
-            places += _solved(polynomial(part.args[0] - int(part.op == "ln")), x)
+            places += solved(polynomial(part.args[0] - int(part.op == "ln")), x)
     return list(dict.fromkeys(places))
 
 
@@ -160,10 +162,10 @@ def _roots(curve: Curve, form: NormalForm) -> Iterator[Term]:
     if cleared := form.cleared(slope):
         slope = added(multiplied(slope, cleared[0].gap), cleared[1].gap)
     for factor in factors(slope, form.budget):
-        yield from _solved(factor, curve.x)
+        yield from solved(factor, curve.x)
 
 
-def _solved(part: Polynomial, x: Term, value: Term = ZERO) -> Iterator[Term]:
+def solved(part: Polynomial, x: Term, value: Term = ZERO) -> Iterator[Term]:
     """The x at which the polynomial has the value, if x is in one atom that can be undone."""
     moving = [atom for atom in atoms_of([part]) if x in atom.free]
     if len(moving) != 1:
@@ -177,4 +179,4 @@ def _solved(part: Polynomial, x: Term, value: Term = ZERO) -> Iterator[Term]:
     if atom is x:
         yield root
     elif atom.op in undone:
-        yield from _solved(polynomial(atom.args[0]), x, undone[atom.op])
+        yield from solved(polynomial(atom.args[0]), x, undone[atom.op])
