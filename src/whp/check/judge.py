@@ -20,7 +20,7 @@ from whp.results.verdicts import Verdict, Witness
 from whp.terms.printing import show
 from whp.terms.term import Term
 
-_SHORT_SEARCH = 1200
+_FIRST_SEARCH, _SHORT_SEARCH = 200, 1200
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ def truth(
     A step that only carries on from a failed one is not a second mistake, so it is not refuted.
     """
     context, unproved = with_means(context, defined), on_trust(defined)
-    if not any(fact.rests_on & doubted for fact in context.facts):
+    if not doubted or not any(fact.rests_on & doubted for fact in context.facts):
         return _truth(context, claim, unproved, lookup)
     alone = _truth(context.not_resting_on(doubted), claim, unproved, lookup)
     return (proof_of(context, claim.formula) or alone) if isinstance(alone, Failure) else alone
@@ -142,11 +142,17 @@ def _findings(
     formula = claim.formula
     if lookup and not is_scalar(formula):
         yield lookup.quick_proof
+    if lookup is None:  # most written steps are right, and cheaper to prove than to test
+        proof = attempt(context, formula, Depth.PLAIN, _FIRST_SEARCH)
+        yield None if proof is None or proof.rests_on else proof  # what is trusted may be false
     yield counterexample(context, claim, unproved, refute.Effort.QUICK)
     yield attempt(context, formula, Depth.WIDE, _SHORT_SEARCH)
+    yield counterexample(context, claim, unproved, refute.Effort.MODERATE)
     if is_scalar(formula):  # then even the long search for a proof is short
         yield lookup.exact_proof() if lookup else None
         yield attempt(context, formula)
+    elif lookup is None:
+        yield attempt(context, formula, Depth.STEP, _FIRST_SEARCH)
     yield counterexample(context, claim, unproved)
     yield lookup.thorough_proof() if lookup else None
     if not is_scalar(formula):

@@ -1,7 +1,8 @@
-"""Library lookup: which theorems to try on a statement with no proof, and what to say of them."""
+"""Library lookup: which earlier theorems to try uncited, and what to say of them."""
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.context import Context
 from whp.prove.lookup.fitting import Fit, resemblance, subterms
+from whp.prove.lookup.scalars import is_about_reals
 from whp.prove.lookup.search import Application, Opened
 from whp.terms.build import TRUE
 from whp.terms.printing import show
@@ -163,6 +165,28 @@ class Lookup:
             left = show(substitute(application.left, written))
             remark = f"`{name}` is close, but leaves {left} to prove"
             self._remarks[candidate] = remark
+
+
+class EarlierLemmas:
+    """The shelf's lemmas about reals, for any step. Nothing is read until a step is hard."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+
+    @cached_property
+    def _places(self) -> dict[Term, list[tuple[Ref, Statement]]]:
+        places: dict[Term, list[tuple[Ref, Statement]]] = {}
+        for ref, statement in self._shelf.statements(unwritten=True).items():
+            if is_about_reals(statement.formula):
+                places.setdefault(statement.formula, []).append((ref, statement))
+        return places
+
+    def statements(self) -> Collection[Term]:
+        return self._places.keys()
+
+    def theorem(self, statement: Term) -> Theorem | None:
+        taken = (self._shelf.take(*place) for place in self._places[statement])
+        return next((precedent.theorem for precedent in taken if precedent), None)
 
 
 def _seems_false(context: Context, formula: Term) -> bool:

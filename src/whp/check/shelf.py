@@ -36,17 +36,18 @@ class Shelf:
     library: Set[Ref]
     proved: Mapping[Ref, bool]  # of those stamped or checked: whether it rests on nothing
 
-    def statements(self) -> dict[Ref, Statement]:
+    def statements(self, unwritten: bool = False) -> dict[Ref, Statement]:
         """The library's, and those with a written proof that the reader's file has before it.
 
-        The user's other statements are left out, or each would wait for the one above it.
+        The user's `unwritten` ones suit only a caller that takes none before it knows of a use for
+        it. Otherwise each would wait for the one above it.
         """
         found = {}
         for ref in self.modules.theorems_before(self.reader):
             heading = self.modules.heading(ref)
             if heading.expected is not None or heading.kind == "axiom":
                 continue
-            if ref in self.library or self.modules.has_proof(ref):
+            if unwritten or ref in self.library or self.modules.has_proof(ref):
                 try:
                     statement = self.modules[ref.path].statement(ref.name, with_proof=False)
                 except InputError:

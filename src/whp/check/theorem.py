@@ -13,7 +13,7 @@ from functools import partial
 from whp import refute
 from whp.check import judge
 from whp.check.judge import Failure
-from whp.check.lookup import Lookup
+from whp.check.lookup import EarlierLemmas, Lookup
 from whp.check.session import OutOfTime, Session
 from whp.check.shelf import Shelf
 from whp.check.steps import Frame, Ledger
@@ -71,7 +71,8 @@ class _Check:
             routine[name] = lemma.theorem
         # Each premise may rely only on those above it.
         self.premises: list[tuple[Context, tuple[Obligation, ...]]] = []
-        frame = Frame(empty_context(routine), binders=statement.claim.binders)
+        earlier = None if shelf is None else EarlierLemmas(shelf)
+        frame = Frame(empty_context(routine, earlier), binders=statement.claim.binders)
         for premise in statement.premises:
             if isinstance(premise, Variable):
                 self.premises.append((frame.context, premise.obligations))

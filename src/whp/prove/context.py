@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cache
 from typing import Any, TypeVar
 
 from whp.kernel import rules as kernel
@@ -16,7 +17,7 @@ from whp.prove.rules import Rule, Source, is_rule, rules_of
 from whp.prove.scalar import Effort
 from whp.prove.toolbox import Toolbox
 from whp.terms.build import TRUE
-from whp.terms.sorts import REAL, Sort
+from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term, var
 
 T = TypeVar("T")
@@ -41,6 +42,8 @@ class Exhausted(Exception):
 
 ALLOWANCE = 4000
 _MOST_NEW_VARIABLES = 40
+# As multiples of a few: how many facts make a crowd, and how far back a like one is sought.
+_CROWD, _HORIZON = 5, 100
 _COST = {Effort.QUICK: 1, Effort.NORMAL: 6, Effort.FULL: 60}
 _UNFOLDED_FACTS = ("finite_KL", "integrable_on")
 
@@ -127,6 +130,26 @@ class Context:
 
         return self.once(("without", rule), drop, self)
 
+    def near(self, goal: Term, few: int) -> Context:
+        """The same place, without the crowd of facts that a long proof leaves behind it.
+
+        The assumed and the cited stay, with a few of the latest and a few that are like the goal.
+        """
+
+        def narrow() -> Context:
+            kept = {part for formula in self.assumptions for part in conjuncts(formula)}
+            kept.update(fact.formula for fact in self.cited)
+            derived = [fact for fact in reversed(self.facts) if fact.formula not in kept]
+            means = [fact for fact in derived if fact.formula.op == "integrable"]
+            others = [fact for fact in derived if fact.formula.op != "integrable"]
+            if not (far := {*_surplus(means, goal, few), *_surplus(others, goal, few)}):
+                return self
+            rules = (r for r in self.rules if r.source is not Source.LOCAL or r.theorem not in far)
+            facts = (fact for fact in self.facts if fact not in far)
+            return replace(self, facts=tuple(facts), rules=tuple(rules))
+
+        return self.once(("near", goal, few), narrow, self)
+
     def not_resting_on(self, names: Set[str]) -> Context:
         """The same place, with no memory and without the facts that rest on these."""
         return replace(
@@ -183,6 +206,21 @@ class Context:
         for part in [] if theorem is None else logic.split(theorem):
             self.remember(part)
         return theorem
+
+
+def _surplus(latest_first: Sequence[Theorem], goal: Term, few: int) -> list[Theorem]:
+    if len(latest_first) <= _CROWD * few:
+        return []
+    wanted, horizon = _ingredients(goal), _HORIZON * few
+    ranked = sorted(latest_first[few:horizon], key=lambda f: len(wanted ^ _ingredients(f.formula)))
+    return [*ranked[few:], *latest_first[horizon:]]
+
+
+@cache
+def _ingredients(term: Term) -> frozenset[Term]:
+    """Its subterms, at any depth, that are not formulas."""
+    inner = frozenset().union(*map(_ingredients, term.args))
+    return inner if term.sort is BOOL else inner | {term}
 
 
 def pieces(theorem: Theorem) -> list[Theorem]:

@@ -46,6 +46,7 @@ class Evidence:
         self._rules = [*reversed(context.rules), *context.work.toolbox.rules]
         self._cited: set[Rule] = set()  # those that have found their place
         self._atoms: dict[Term, Term] = {}  # by normal form, the goal's first
+        self._unbounded: list[Term] = []  # the averages whose ranges have not been sought
         self._follow(_topics(goal), _ROUNDS + 1)
         self._close = list(self._atoms.values())
         nearby = [topic for fact in self._nearby() for topic in _topics(fact.formula)]
@@ -131,8 +132,9 @@ class Evidence:
         if atom.op in ("sum", "prod") and (terms := written_out(context, atom)):
             return terms
         if atom.op in AVERAGES:
-            is_own = self.depth > Depth.SIDE or normal(atom) in opaque_forms(self.goal)
-            return range_of(context, atom, search=is_own)
+            if self.depth > Depth.SIDE or normal(atom) in opaque_forms(self.goal):
+                self._unbounded.append(atom)
+            return range_of(context, atom, search=False)
         if atom.op == "apply" and spine(atom)[0].op == "rec":
             return unrolled(context, atom)
         general: Sequence[Theorem] = ()
@@ -145,6 +147,15 @@ class Evidence:
 
     def _averages(self, atoms: Iterable[Term]) -> list[Term]:
         return [atom for atom in atoms if atom.op in AVERAGES]
+
+    def bound(self) -> bool:
+        """Seek the ranges of the averages, which few steps need. Whether that added anything."""
+        before = len(self.facts)
+        for _ in range(_ROUNDS):
+            atoms, self._unbounded = self._unbounded, []
+            added = self._add(end for a in atoms for end in range_of(self.context, a, search=True))
+            self._follow((topic for fact in added for topic in _topics(fact.formula)), 2)
+        return len(self.facts) > before
 
     def expand(self) -> bool:
         """Push means and sums through their polynomials. Whether that added anything."""

@@ -16,28 +16,53 @@ from whp.prove.derivatives import by_derivative, calls_for_calculus
 from whp.prove.evidence import Evidence
 from whp.prove.induction import by_unasked_induction
 from whp.prove.instances import whole_instances
+from whp.prove.lookup.scalars import ScalarLemmas
 from whp.prove.measure.averages import AVERAGES, Average, pointwise
 from whp.prove.measure.events import prove_likely
 from whp.prove.measure.integrability import prove_integrable
 from whp.prove.quantifiers import with_witnesses
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
-from whp.prove.toolbox import Toolbox
+from whp.prove.structure import joined
+from whp.prove.toolbox import Earlier, Toolbox
 from whp.prove.witnesses import below_by_supremum, prove_exists
 from whp.terms.build import FALSE, TRUE, and_, op
 from whp.terms.definitions import DEFINITIONS, unfolded
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term
 
+_FEWEST_FACTS, _FEW_FACTS = 2, 10
 
-def empty_context(routine: Mapping[str, Theorem]) -> Context:
-    return Context(Workspace(Toolbox(routine), _search))
+
+def empty_context(routine: Mapping[str, Theorem], earlier: Earlier | None = None) -> Context:
+    return Context(Workspace(Toolbox(routine, earlier), _search))
 
 
 def attempt(
     context: Context, goal: Term, depth: Depth = Depth.STEP, allowance: int = ALLOWANCE
 ) -> Theorem | None:
     """Search with a fresh allowance of work. On failure, `context.work.notes` may say why."""
+    if (proof := context.known(goal)) is not None:
+        context.work.notes.clear()
+        return proof
+    return next(filter(None, _widening(context, goal, depth, allowance)), None)
+
+
+def _widening(
+    context: Context, goal: Term, depth: Depth, allowance: int
+) -> Iterator[Theorem | None]:
+    """Few facts first, so that a step late in a long proof costs no more than an early one."""
+    if (nearest := context.near(goal, _FEWEST_FACTS)) is not context:
+        yield _deepening(nearest, goal, Depth.PLAIN, allowance)
+        if (ends := joined(context.facts, goal)) is not None:
+            yield _deepening(nearest.knowing(ends), goal, Depth.PLAIN, allowance)
+    near = context.near(goal, _FEW_FACTS)
+    yield _deepening(near, goal, depth, allowance)
+    if near is not context and depth is Depth.STEP:
+        yield _deepening(context, goal, depth, allowance)
+
+
+def _deepening(context: Context, goal: Term, depth: Depth, allowance: int) -> Theorem | None:
     context.allow(allowance)
     try:
         # A cheap proof should not wait for a dear failure.
@@ -156,10 +181,7 @@ def _on_atoms(context: Context, goal: Term, depth: Depth) -> Theorem | None:
     if (found := context.scalar(goal, Effort.QUICK)) is not None:
         return found
     evidence = Evidence(context, goal, depth)
-    if depth is Depth.SIDE:
-        found = context.scalar(goal, Effort.QUICK, evidence.facts)
-    else:
-        found = next(filter(None, _methods(context, goal, evidence, depth)), None)
+    found = next(filter(None, _methods(context, goal, evidence, depth)), None)
     if found is None and logic.is_existential(goal):
         return prove_exists(context, goal, evidence.facts, depth)
     return found
@@ -171,14 +193,28 @@ def _methods(
     def by_algebra(effort: Effort = Effort.NORMAL) -> Theorem | None:
         return context.scalar(goal, effort, evidence.facts)
 
-    yield by_algebra()
-    if logic.is_existential(goal):
+    yield by_algebra(Effort.QUICK)
+    if depth is Depth.SIDE:
+        if evidence.bound():
+            yield by_algebra(Effort.QUICK)
         return
     averages = [atom for atom in opaque_parts(goal) if atom.op in AVERAGES]
     # Two averages over one thing, and no other, nearly always call for comparing their bodies.
     alike = len(averages) > 1 and all(map(Average.of(averages[0]).takes, averages))
-    yield _under_binders(context, goal, min(depth, Depth.WIDE if alike else Depth.PLAIN))
+    if alike:
+        yield _under_binders(context, goal, min(depth, Depth.WIDE))
+    if len(averages) == 1:  # then the step is about its range as often as not
+        evidence.bound()
+    yield by_algebra()
+    if evidence.bound():
+        yield by_algebra()
+    if logic.is_existential(goal):
+        return
+    if not alike:
+        yield _under_binders(context, goal, Depth.PLAIN)
     if evidence.expand():
+        yield by_algebra()
+    if evidence.bound():
         yield by_algebra()
     if depth is Depth.PLAIN:
         return
@@ -190,6 +226,8 @@ def _methods(
         if evidence.compare(one, other):
             yield by_algebra()
     if depth is Depth.STEP:
+        lemmas = ScalarLemmas(context, goal, evidence.facts)
+        yield lemmas.prove(Effort.NORMAL)
         if any(atom.op == "factorial" for atom in opaque_parts(goal)):
             yield by_unasked_induction(context, goal)
         # Algebra is slow to give up on a claim that is tight at a point.
@@ -202,8 +240,10 @@ def _methods(
         yield by_unasked_induction(context, goal)
         if averages:  # a sum calls for induction sooner than for a derivative
             yield by_derivative(context, goal, evidence.facts)
+        yield lemmas.prove(Effort.FULL)
     yield _under_binders(context, goal, depth)
     if evidence.guess():
+        evidence.bound()
         yield by_algebra()
 
 

@@ -15,6 +15,7 @@ from whp.terms.sorts import REAL
 from whp.terms.term import Term, fresh, scope
 
 _RELATIONS = {"=": "eq", "<=": "le", ">=": "le", "<": "lt", ">": "lt"}
+_SIGNS = {"eq": "=", "le": "<=", "lt": "<"}
 
 
 def chain(links: Sequence[tuple[str, Theorem]]) -> list[Theorem]:
@@ -29,14 +30,40 @@ def chain(links: Sequence[tuple[str, Theorem]]) -> list[Theorem]:
         elif both == "==":
             theorem = logic.transitive(theorem, link)
         else:
-            joined = min((r for r in (so_far, relation) if r != "="), key=len)
+            overall = min((r for r in (so_far, relation) if r != "="), key=len)
             first, middle = theorem.formula.args[:: -1 if ">" in so_far else 1]
             last = link.formula.args[">" not in relation]
             theorem = by_law(
-                _composes(so_far, relation, joined), [first, middle, last], theorem, link
+                _composes(so_far, relation, overall), [first, middle, last], theorem, link
             )
-            so_far = joined
+            so_far = overall
     return [*done, theorem]
+
+
+def joined(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+    """The comparison of the two ends of a run of facts, if one leads from side to side."""
+    if goal.op not in _SIGNS or goal.args[0].sort is not REAL:
+        return None
+    onward: dict[Term, list[tuple[Term, Theorem]]] = {}
+    for fact in facts:
+        if fact.formula.op == "eq" or (fact.formula.op in _SIGNS and goal.op != "eq"):
+            sides = fact.formula.args
+            for low, high in (sides, sides[::-1]) if fact.formula.op == "eq" else (sides,):
+                onward.setdefault(low, []).append((high, fact))
+    start, end = goal.args
+    reached: dict[Term, tuple[Term, Theorem]] = {}
+    pending = [start]
+    for low in pending:
+        for high, fact in onward.get(low, ()):
+            if high is not start and high not in reached:
+                reached[high] = low, fact
+                pending.append(high)
+    links = []
+    while end in reached:
+        end, fact = reached[end]
+        link = fact if fact.formula.args[0] is end else logic.symmetric(fact)
+        links.append((_SIGNS[link.formula.op], link))
+    return chain(links[::-1])[0] if links else None
 
 
 @cache

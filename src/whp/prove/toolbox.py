@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from typing import Protocol
 
 from whp.kernel import rules as kernel
 from whp.kernel.axioms import AXIOMS
@@ -11,6 +12,7 @@ from whp.kernel.rules import Theorem
 from whp.prove.matching import Binding
 from whp.prove.rules import Rule, Source, generic, rules_of
 from whp.terms.sorts import Sort
+from whp.terms.term import Term
 
 # The routine lemmas that have no trigger: only a proof method applies them, by name. A method whose
 # tool is not proved yet does nothing, which is how the library gets started.
@@ -32,8 +34,19 @@ _ROUTINE_AXIOMS = ("len_whole", "len_empty", "dirac_mean", "bernoulli_mean")
 axiom = cache(kernel.axiom)
 
 
+class Earlier(Protocol):
+    """The lemmas about reals that stand before a theorem, checked or not."""
+
+    def statements(self) -> Collection[Term]:
+        """Oldest first."""
+
+    def theorem(self, statement: Term) -> Theorem | None:
+        """None unless it is proved. This may have to wait for the lemma's own check."""
+
+
 class Toolbox:
-    def __init__(self, routine: Mapping[str, Theorem]) -> None:
+    def __init__(self, routine: Mapping[str, Theorem], earlier: Earlier | None = None) -> None:
+        self.earlier = earlier
         self._routine = dict(routine)
         triggered = {name: axiom(name) for name in _ROUTINE_AXIOMS}
         triggered |= {name: theorem for name, theorem in routine.items() if name not in TOOLS}

@@ -38,7 +38,7 @@ class Effort(Enum):
     """The work in all, the work on one world, and the bits of precision before certifying."""
 
     QUICK = (6_000, 3_000, 512)  # a screen, cheap enough for every step
-    MODERATE = (40_000, 6_000, 2048)  # for what is only a hint
+    MODERATE = (40_000, 6_000, 2048)  # for a hint, or before a long search for a proof
     FULL = (1_000_000, 30_000, 8192)
 
 

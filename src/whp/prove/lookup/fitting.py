@@ -1,21 +1,23 @@
 """Finding values for a theorem's variables that bring it close to a goal.
 
-Nothing here proves anything. The two formulas may differ in their arithmetic and in the order of
-their parts, so they are laid together by their means, sums and quantifiers, and the values that
-result are ranked by how many subterms the two then share.
+The two formulas may differ in their arithmetic and in the order of their parts, so they are laid
+together by their means, sums and quantifiers, and the values that result are ranked by how many
+subterms the two then share.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
+from whp.kernel import rules as kernel
 from whp.kernel.certificates import conjuncts
 from whp.kernel.ring import normal
+from whp.kernel.rules import Theorem
 from whp.prove.atoms import FUNCTIONS, STRUCTURED, around, is_opaque, opaque_parts, parts, spine
 from whp.prove.context import Context
 from whp.prove.matching import Binding, match, unknowns
@@ -92,6 +94,23 @@ def pattern_of(formula: Term) -> Pattern:
             premises.append(formula.args[0])
             formula = formula.args[1]
     return Pattern(tuple(variables), tuple(premises), formula)
+
+
+def enter(
+    theorem: Theorem, binding: Binding, prove: Callable[[Term, int], Theorem | None]
+) -> Theorem | None:
+    """Pass the outer `forall`s by the binding, and each `==>` by a proof of its premise."""
+    variables = premises = 0
+    while theorem.formula.op in ("forall", "implies"):
+        if theorem.formula.op == "forall":
+            theorem = kernel.specialise(theorem, binding.values[f"?{variables}"])
+            variables += 1
+        elif (premise := prove(theorem.formula.args[0], premises)) is not None:
+            theorem = kernel.apply(theorem, premise)
+            premises += 1
+        else:
+            return None
+    return theorem
 
 
 @dataclass(frozen=True)

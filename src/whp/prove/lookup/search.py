@@ -17,7 +17,7 @@ from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import is_quantified
 from whp.prove.context import Context, Depth, Exhausted
-from whp.prove.lookup.fitting import Fit, Pattern, fits, pattern_of, subterms
+from whp.prove.lookup.fitting import Fit, Pattern, enter, fits, pattern_of, subterms
 from whp.prove.matching import Binding, match
 from whp.prove.measure.averages import AVERAGES
 from whp.prove.measure.events import Drawing, loosen
@@ -97,7 +97,7 @@ class Application:
         unknown = _unknown_spaces(theorem.formula)
         spaces = {old: self.binding.spaces.get(new, old) for old, new in unknown.items()}
         theorem = kernel.instantiate(theorem, spaces)
-        return _enter(theorem, self.binding, self._premise)
+        return enter(theorem, self.binding, self._premise)
 
     def _premise(self, premise: Term, place: int) -> Theorem | None:
         proofs = []
@@ -174,7 +174,7 @@ class Application:
             return proof
 
         for fit in fits(context, pattern_of(fact.formula), goal)[:1]:
-            instance = _enter(fact, fit.binding, prove)
+            instance = enter(fact, fit.binding, prove)
             return instance and self._follow(context, instance, goal)
         return None
 
@@ -199,23 +199,6 @@ class Application:
         inner = context.fixing(x).assuming(described)
         proof = self._follow(inner, kernel.assume(described), wanted)
         return proof and logic.eliminate(fact, x, logic.exhibit(goal, x, proof))
-
-
-def _enter(
-    theorem: Theorem, binding: Binding, prove: Callable[[Term, int], Theorem | None]
-) -> Theorem | None:
-    """Pass the outer `forall`s by the binding, and each `==>` by a proof of its premise."""
-    variables = premises = 0
-    while theorem.formula.op in ("forall", "implies"):
-        if theorem.formula.op == "forall":
-            theorem = kernel.specialise(theorem, binding.values[f"?{variables}"])
-            variables += 1
-        elif (premise := prove(theorem.formula.args[0], premises)) is not None:
-            theorem = kernel.apply(theorem, premise)
-            premises += 1
-        else:
-            return None
-    return theorem
 
 
 def _comparison(claim: Term, goal: Term) -> Term:
