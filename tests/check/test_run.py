@@ -179,7 +179,7 @@ def test_a_stamp_spares_a_dependency_but_never_a_target():
     assert stamp_library() == ["base", "summit"]
     assert verify("a.whp", "--no-cache").status == 0
     assert checked() == ["goal"]
-    verify("lib/top.whp")
+    verify("lib/top.whp", "--no-cache")
     assert checked() == ["summit"]
     verify("--no-cache")
     assert checked() == ["base", "summit"]
@@ -254,7 +254,7 @@ def test_spawned_workers_give_the_same_results(monkeypatch):
     write("a.whp", theorem("ax", kind="axiom"), theorem("goal", by="ax, summit"))
     forked = verify("a.whp")
     monkeypatch.setattr(workers, "START_METHOD", "spawn")
-    spawned = verify("a.whp", "--jobs", 1)
+    spawned = verify("a.whp", "--jobs", 1, "--no-cache")
     assert spawned.verdicts == forked.verdicts == [("ax", "conditional"), ("goal", "conditional")]
     assert spawned.messages == forked.messages
 

@@ -46,6 +46,15 @@ class Job:
     target: Target
     lemmas: Mapping[Ref, Standing]
     spot_checker: SpotChecker | None
+    # Of the theorems of its own file that are settled, whether each rests on nothing. Lookup then
+    # need not start again for them.
+    neighbours: Mapping[str, bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    result: TheoremResult
+    taken: tuple[Ref, ...]  # the theorems that lookup asked for, apart from stamped ones
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +62,9 @@ class Needs:
     """The theorem may use these lemmas, and its job did not say how they stand."""
 
     lemmas: tuple[Ref, ...]
+
+
+Reply: TypeAlias = Answer | Judged | Needs
 
 
 class Handler:
@@ -65,7 +77,7 @@ class Handler:
         self._checker = checker
         self._recalled: dict[Ref, Lemma | str] = {}
 
-    def __call__(self, job: Job, clock: Clock) -> Answer | Needs:
+    def __call__(self, job: Job, clock: Clock) -> Reply:
         try:
             if isinstance(job.target, Path):
                 return self._errors(job.target, clock)
@@ -92,7 +104,7 @@ class Handler:
             clock.tick()
         return tuple(module.errors())
 
-    def _check(self, ref: Ref, job: Job, clock: Clock) -> TheoremResult | Needs:
+    def _check(self, ref: Ref, job: Job, clock: Clock) -> Judged | Needs:
         if missing := [lemma for lemma in self._modules.cited(ref) if lemma not in job.lemmas]:
             return Needs(tuple(missing))
         self._checker.warm_up()
@@ -101,16 +113,19 @@ class Handler:
         statement = self._modules[ref.path].statement(ref.name)
         clock.tick()
         started = time.perf_counter()
-        result = self._checker.check(statement, session, self._shelf(ref, job))
+        shelf = self._shelf(ref, job)
+        result = self._checker.check(statement, session, shelf)
         if isinstance(statement, Statement) and statement.proof is not None:
             result = with_written_goals(result, statement.proof, self._modules[ref.path].text)
-        return replace(result, seconds=time.perf_counter() - started)
+        taken = [each for each in shelf.taken if not self._library.get(each)] if shelf else []
+        return Judged(replace(result, seconds=time.perf_counter() - started), tuple(sorted(taken)))
 
     def _shelf(self, ref: Ref, job: Job) -> Shelf | None:
         """The library cites what it uses, so that its theorems can be checked side by side."""
         if ref in self._library:
             return None
         proved = {lemma: True for lemma, stamped in self._library.items() if stamped}
+        proved |= {Ref(ref.path, name): holds for name, holds in job.neighbours.items()}
         proved |= {lemma: standing == () for lemma, standing in job.lemmas.items()}
         return Shelf(self._modules, ref, self._library.keys(), proved)
 

@@ -62,6 +62,11 @@ class Modules:
         module = self[seen_from.path].resolve(name, seen_from.name)
         return None if module is None else Ref(self._paths[module], name)
 
+    def namesakes(self, name: str, seen_from: Ref) -> list[Ref]:
+        """The lemma that the name means there, and then those that it hides."""
+        modules = self[seen_from.path].namesakes(name, seen_from.name)
+        return [Ref(self._paths[module], name) for module in modules]
+
     def theorems_before(self, ref: Ref) -> list[Ref]:
         """Those of the files that its own imports, and those above it, hidden or not."""
         files = {ref.path: None}

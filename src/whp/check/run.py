@@ -7,9 +7,23 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TypeAlias
 
-from whp.check.jobs import Answer, Checker, Handler, Job, Needs, Standing, given_up, standing_of
+from whp.check.cache.folder import Folder
+from whp.check.cache.verdicts import Precheck, Verdicts
+from whp.check.jobs import (
+    Answer,
+    Checker,
+    Handler,
+    Job,
+    Judged,
+    Needs,
+    Reply,
+    Standing,
+    given_up,
+    standing_of,
+)
 from whp.check.library import stamp_key
 from whp.check.limits import Limits
 from whp.check.loading import Loader, Ref
@@ -28,6 +42,8 @@ class Options:
     limits: Limits = field(default_factory=Limits)
     jobs: int = field(default_factory=cores)
     spot_checker: SpotChecker | None = None
+    cache: Folder | None = None
+    afresh: bool = False  # write to the cache, but do not read it
 
 
 def verify(
@@ -35,12 +51,15 @@ def verify(
 ) -> Generator[Event, None, None]:
     """Every error once, and each target's outcome. Closing the generator ends the workers.
 
-    A target is always checked afresh, so a run on the whole library uses no stamp.
+    No stamp stands in for a target, so a run on the whole library uses none.
     """
     yield from loader.errors
     if not targets:
         return
     run = _Run(loader, targets, options)
+    yield from run.catch_up()
+    if run.is_over:
+        return  # with neither the prover nor a worker
     yield run.progress([])
     checker = checker or Checker.standard()
     if START_METHOD == "fork":
@@ -62,6 +81,7 @@ class _Task:
     needs: list[Ref] = field(default_factory=list)
     unsettled: int = 0  # how many of those have yet to be checked
     waiting: list[_Task] = field(default_factory=list)  # for this one
+    precheck: Precheck | None = None
 
 
 class _Run:
@@ -78,23 +98,46 @@ class _Run:
             for path in filter(loader.library.holds, modules.sources)
             for ref in modules.theorems(path)
         }
+        folder = options.cache
+        self._cache = None if folder is None else Verdicts(folder, modules, self.library)
+        self._cached: set[Target] = set()
         self._tasks: dict[Target, _Task] = {}
-        self._ready: list[_Task] = []  # a heap
+        self._new: deque[_Task] = deque()  # what they need has yet to be worked out
+        self._unblocked: list[_Task] = []  # the cache has yet to be asked about these
+        self._ready: list[_Task] = []  # a heap of those that need a worker
+        self._neighbours: dict[Path, dict[str, bool]] = {}
         self._standings: dict[Ref, Standing] = {}
         self._answers: dict[Target, Answer] = {}
         self._errors: set[tuple[Span, str]] = set()
         for place, target in enumerate(targets):
             self._want(target, place)
 
-    def events(self, pool: Pool[Job, Answer | Needs]) -> Iterator[Event]:
-        while self._unreported:
+    @property
+    def is_over(self) -> bool:
+        return not self._unreported
+
+    def catch_up(self) -> Iterator[Event]:
+        """Settle all that the cache can, and report what is then due."""
+        while self._new:
+            self._plan(self._new.popleft())
+        while self._unblocked:
+            task = self._unblocked.pop()
+            if (answer := self._from_cache(task)) is None:
+                heapq.heappush(self._ready, task)
+            else:
+                self._cached.add(task.target)
+                self._settle(task.target, answer)
+        while self._unreported and self._unreported[0] in self._answers:
+            yield from self._report(self._unreported.popleft())
+
+    def events(self, pool: Pool[Job, Reply]) -> Iterator[Event]:
+        while not self.is_over:
             while self._ready and pool.has_room:
                 pool.submit(self._job(heapq.heappop(self._ready)))
             yield self.progress(pool.running)
             for finished in pool.collect():
                 self._record(finished)
-            while self._unreported and self._unreported[0] in self._answers:
-                yield from self._report(self._unreported.popleft())
+            yield from self.catch_up()
 
     def progress(self, running: Iterable[Job]) -> Progress:
         names = tuple(job.target.name for job in running if isinstance(job.target, Ref))
@@ -103,13 +146,21 @@ class _Run:
     def _want(self, target: Target, place: int) -> None:
         if target in self._tasks or target in self._standings:
             return
+        if isinstance(target, Ref) and target not in self._targets and self.library.get(target):
+            self._standings[target] = ()
+            return
+        self._tasks[target] = _Task((place, len(self._tasks)), target)
+        self._new.append(self._tasks[target])
+
+    def _plan(self, task: _Task) -> None:
+        target = task.target
         needs: list[Ref] = []
         if isinstance(target, Ref):
-            if target not in self._targets and self.library.get(target):
-                self._standings[target] = ()
-                return
             needs = self._loader.modules.routine_before(target)
-        task = self._tasks[target] = _Task((place, len(self._tasks)), target)
+            if self._cache and not self._options.afresh:
+                spot_checked = self._spot_checker(target) is not None
+                task.precheck = self._cache.find(target, spot_checked, self._options.limits.timeout)
+                needs += task.precheck.lemmas if task.precheck else ()
         self._queue_after(task, needs)
 
     def _queue_after(self, task: _Task, lemmas: Sequence[Ref]) -> None:
@@ -120,36 +171,67 @@ class _Run:
                 task.unsettled += 1
                 self._tasks[lemma].waiting.append(task)
         if not task.unsettled:
-            heapq.heappush(self._ready, task)
+            self._unblocked.append(task)
+
+    def _from_cache(self, task: _Task) -> Answer | None:
+        if self._cache is None or self._options.afresh:
+            return None
+        if isinstance(task.target, Path):
+            return () if self._cache.has_no_errors(task.target) else None
+        found, task.precheck = task.precheck, None
+        return None if found is None else self._cache.confirm(task.target, found, self._standings)
+
+    def _spot_checker(self, target: Target) -> SpotChecker | None:
+        return self._options.spot_checker if target in self._targets else None
 
     def _job(self, task: _Task) -> Job:
+        target = task.target
         lemmas = {lemma: self._standings[lemma] for lemma in task.needs}
-        spot_checker = self._options.spot_checker if task.target in self._targets else None
-        return Job(task.target, lemmas, spot_checker)
+        neighbours = self._neighbours.get(target.path, {}) if isinstance(target, Ref) else {}
+        return Job(target, lemmas, self._spot_checker(target), dict(neighbours))
 
-    def _record(self, finished: Finished[Job, Answer | Needs]) -> None:
+    def _record(self, finished: Finished[Job, Reply]) -> None:
         target, answer = finished.job.target, finished.answer
         if isinstance(answer, Needs):
             self._queue_after(self._tasks[target], answer.lemmas)
             return
         interrupted = finished.restarted or isinstance(answer, Failed)
+        if not interrupted:  # with more time or memory, the result might have been another
+            self._keep(finished.job, answer)
         if isinstance(answer, Failed):
             answer = given_up(self._loader.modules, target, answer.reason)
+        elif isinstance(answer, Judged):
+            answer = answer.result
         if isinstance(answer, TheoremResult) and interrupted:
             answer = replace(answer, seconds=finished.seconds)
+        self._settle(target, answer)
+
+    def _keep(self, job: Job, answer: Reply | Failed) -> None:
+        if self._cache is None:
+            return
+        if isinstance(job.target, Path):
+            if answer == ():
+                self._cache.keep_no_errors(job.target)
+        elif isinstance(answer, Judged):
+            spot_checked, timeout = job.spot_checker is not None, self._options.limits.timeout
+            result, used = answer.result, (*job.lemmas, *answer.taken)
+            self._cache.keep(job.target, spot_checked, timeout, result, used, self._standings)
+
+    def _settle(self, target: Target, answer: Answer) -> None:
         self._answers[target] = answer
         if isinstance(target, Ref):
-            self._standings[target] = standing_of(target.name, answer)
+            standing = self._standings[target] = standing_of(target.name, answer)
+            self._neighbours.setdefault(target.path, {})[target.name] = standing == ()
         for task in self._tasks[target].waiting:
             task.unsettled -= 1
             if not task.unsettled:
-                heapq.heappush(self._ready, task)
+                self._unblocked.append(task)
 
     def _report(self, target: Target) -> Iterator[Outcome | InputError]:
         answer = self._answers[target]
         if isinstance(answer, TheoremResult):
             assert isinstance(target, Ref)
-            yield Outcome(self._loader.modules.heading(target).kind, answer)
+            yield Outcome(self._loader.modules.heading(target).kind, answer, target in self._cached)
             return
         for error in answer:
             if (error.span, error.message) not in self._errors:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from whp.check.loading import Modules, Ref
@@ -35,6 +35,7 @@ class Shelf:
     reader: Ref
     library: Set[Ref]
     proved: Mapping[Ref, bool]  # of those stamped or checked: whether it rests on nothing
+    taken: set[Ref] = field(default_factory=set)  # those whose standing was asked for
 
     def statements(self, unwritten: bool = False) -> dict[Ref, Statement]:
         """The library's, and those with a written proof that the reader's file has before it.
@@ -60,6 +61,7 @@ class Shelf:
         """None unless it was proved. A conditional theorem could hide a proof or a witness."""
         if ref not in self.proved:
             raise Unchecked(ref)
+        self.taken.add(ref)
         return _recalled(statement) if self.proved[ref] else None
 
 

@@ -11,6 +11,7 @@ from whp.check.lookup import Lookup
 from whp.check.scalar_steps import second_opinion
 from whp.check.session import OutOfTime, Session
 from whp.check.suggestions import is_provable
+from whp.check.wording import in_order
 from whp.elaborate.outline import Citation, Claim, Obligation, Variable
 from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
@@ -91,7 +92,7 @@ class Ledger:
         names = {name for proof in proofs for name in proof.rests_on}
         self.rests_on |= names - self._admitted
         verdict = Verdict.CONDITIONAL if names else Verdict.PROVED
-        message = f"rests on {', '.join(sorted(names))}" if names else ""
+        message = f"rests on {', '.join(in_order(names))}" if names else ""
         goal = "" if formula is TRUE else show(formula)
         self.steps.append(StepResult(span, verdict, goal, message, spot_check=spot))
 

@@ -19,6 +19,7 @@ from whp.check.shelf import Shelf
 from whp.check.steps import Frame, Ledger
 from whp.check.suggestions import Task, Untimed, is_provable, strengthened, suggestion
 from whp.check.walker import Walker
+from whp.check.wording import in_order
 from whp.elaborate.outline import (
     Claim,
     Conclude,
@@ -256,10 +257,10 @@ class _Check:
                 theorem = kernel.discharge(premise.claim.formula, theorem)
         if theorem.hypotheses or theorem.formula is not self.statement.formula:
             raise AssertionError("the proof is not of the statement")
-        axioms = tuple(sorted(theorem.rests_on | self.ledger.rests_on))
+        axioms = in_order(theorem.rests_on | self.ledger.rests_on)
         verdict = Verdict.CONDITIONAL if axioms else Verdict.PROVED
         return replace(self._with_steps(), verdict=verdict, axioms=axioms)
 
     def _with_steps(self) -> TheoremResult:
-        in_order = sorted(self.ledger.steps, key=lambda step: (step.span.line, step.span.column))
-        return replace(self.blank, steps=tuple(in_order))
+        steps = sorted(self.ledger.steps, key=lambda step: (step.span.line, step.span.column))
+        return replace(self.blank, steps=tuple(steps))

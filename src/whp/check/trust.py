@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, get_args
 
 from whp.check import library
+from whp.check.cache import verdicts
 from whp.kernel import axioms, balls, calculus, certificates, ring, rules
 from whp.results.reports import Trusted, TrustedGroup
 from whp.terms import definitions, term
@@ -45,6 +46,7 @@ def trusted() -> list[TrustedGroup]:
         _group("computation", "Computation", None, map(_documented, (ring, balls, calculus))),
         _group("definitions", "Definitions", definitions, defined),
         _group("stamps", "Stamps", library, ()),
+        _group("cache", "The cache", verdicts, ()),
         _group("outside", "Outside the kernel", None, outside),
     ]
 

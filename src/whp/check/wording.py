@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from whp.elaborate import outline
@@ -13,6 +13,15 @@ from whp.results.verdicts import TheoremResult
 
 _OPENING_OF_A_CHAIN = re.compile(r"calc\s*([\w']+\s*:)?")
 _RELATION_SIGNS = "<>=!≤≥≠ "
+
+
+def in_order(names: Iterable[str]) -> tuple[str, ...]:
+    """Of axioms and `sorry`s. Line 9 comes before line 10, so a shift of lines keeps the order."""
+    return tuple(sorted(names, key=lambda name: re.sub(r"(?<= )\d+$", _padded, name)))
+
+
+def _padded(number: re.Match[str]) -> str:
+    return number[0].zfill(12)
 
 
 def with_written_goals(result: TheoremResult, proof: Proof, text: str) -> TheoremResult:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from whp.check.run import Options
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -34,8 +37,19 @@ def add_checking_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-cache",
         action="store_true",
-        help="check the targets afresh, as is the default; with none, all from the axioms up",
+        help="believe no verdict of an earlier run; with no target, check all from the axioms up",
     )
+
+
+def checking_options(given: argparse.Namespace) -> Options:
+    """What was given for the options that `add_checking_options` added."""
+    from whp.check.cache.folder import Folder
+    from whp.check.limits import Limits
+    from whp.check.run import Options
+    from whp.check.workers import cores
+
+    jobs = given.jobs or cores()
+    return Options(Limits(given.timeout), jobs, cache=Folder.of_user(), afresh=given.no_cache)
 
 
 def seconds(text: str) -> float:

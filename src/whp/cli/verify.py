@@ -6,9 +6,10 @@ import argparse
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from whp.cli.arguments import Commands, add_checking_options, add_command
+from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
 from whp.render.console import Console
 
@@ -34,20 +35,17 @@ def register(commands: Commands) -> None:
 
 def _verify(options: argparse.Namespace) -> int:
     from whp.check import run
-    from whp.check.limits import Limits
     from whp.check.targets import select
-    from whp.check.workers import cores
     from whp.render import json_output
     from whp.render.terminal import TerminalReport, describe_progress
     from whp.results.reports import Outcome, Progress
 
     started = time.monotonic()
-    spot_checker = None
+    settings = checking_options(options)
     if options.spot_check:
         from whp.workbench.spot_check import spot_check
 
-        spot_checker = spot_check
-    settings = run.Options(Limits(options.timeout), options.jobs or cores(), spot_checker)
+        settings = replace(settings, spot_checker=spot_check)
     loader = new_loader()
     report = None if options.json else TerminalReport(Console(sys.stdout), loader.texts)
     outcomes: list[Outcome] = []

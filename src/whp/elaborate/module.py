@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 from whp.elaborate.excerpt import define_text, theorem_text
@@ -63,6 +63,7 @@ class Module:
         self._theorems: dict[str, _Theorem] = {}
         self._defines: dict[str, _Define] = {}
         self._unused_premises: list[tuple[tuple[Span, ...], int]] = []
+        self._positions: dict[Span, int] = {}
         self._repeats: list[InputError] = []
         self._readings: dict[tuple[str, bool], _Reading | InputError] = {}
         self._collect()
@@ -76,8 +77,10 @@ class Module:
     def _collect(self) -> None:
         for position, entry in enumerate(self.contents.entries):
             if isinstance(entry, TheoremEntry):
+                self._positions[entry.span] = position
                 self._enter(self._theorems, entry.name, _Theorem(entry, position))
             elif isinstance(entry, DefineEntry):
+                self._positions[entry.span] = position
                 self._enter(self._defines, entry.name, _Define(self, entry, position))
             else:
                 self._unused_premises.append((entry.lent, position))
@@ -86,6 +89,19 @@ class Module:
         if table.setdefault(name.text, entry) is not entry:
             message = f"this file already has a `{name.text}`"
             self._repeats.append(InputError(name.span, message, "rename one of them"))
+
+    @cached_property
+    def _imported_defines(self) -> dict[str, _Define]:
+        return {name: each for module in self._imported for name, each in module._defines.items()}
+
+    @cached_property
+    def _imported_owners(self) -> dict[str, list[Module]]:
+        """Of each theorem's name, the nearest first."""
+        owners: dict[str, list[Module]] = {}
+        for module in reversed(self._imported):
+            for name in module._theorems:
+                owners.setdefault(name, []).append(module)
+        return owners
 
     def entry(self, name: str) -> TheoremEntry:
         return self._theorems[name].entry
@@ -102,6 +118,17 @@ class Module:
     def resolve(self, name: str, seen_from: str) -> Module | None:
         """The module that holds the lemma which the theorem `seen_from` means by `name`."""
         return _View(self, self._theorems[seen_from].position).owner(name)
+
+    def namesakes(self, name: str, seen_from: str) -> list[Module]:
+        """That module, and then those that hold the lemmas which it hides."""
+        return list(_View(self, self._theorems[seen_from].position).owners(name))
+
+    def resolve_define(
+        self, name: str, seen_from: TheoremEntry | DefineEntry
+    ) -> tuple[Module, DefineEntry] | None:
+        """The top-level define that a name means there, unless something local hides it."""
+        found = _View(self, self._positions[seen_from.span]).define_named(name)
+        return None if found is None else (found.module, found.entry)
 
     def routine_before(self, name: str) -> list[tuple[Module, str]]:
         """The `routine` lemmas above a theorem, oldest first. Hiding a name does not remove one."""
@@ -191,12 +218,15 @@ class _View:
     def _sees(self, module: Module, entry: _Theorem | _Define | None) -> bool:
         return entry is not None and (module is not self._module or entry.position < self._position)
 
+    def define_named(self, name: str) -> _Define | None:
+        own = self._module._defines.get(name)
+        return own if self._sees(self._module, own) else self._module._imported_defines.get(name)
+
     def definition(self, name: str) -> Definition | None:
-        for module in self._nearest_first():
-            if self._sees(module, module._defines.get(name)):
-                self.uses.append(module._defines[name])
-                return module._definition(module._defines[name])
-        return None
+        if (found := self.define_named(name)) is None:
+            return None
+        self.uses.append(found)
+        return found.module._definition(found)
 
     def definition_names(self) -> Iterable[str]:
         for module in self._nearest_first():
@@ -205,10 +235,13 @@ class _View:
     def is_defined_below(self, name: str) -> bool:
         return name in self._module._defines
 
+    def owners(self, name: str) -> Iterator[Module]:
+        if self._sees(self._module, self._module._theorems.get(name)):
+            yield self._module
+        yield from self._module._imported_owners.get(name, ())
+
     def owner(self, name: str) -> Module | None:
-        return next(
-            (m for m in self._nearest_first() if self._sees(m, m._theorems.get(name))), None
-        )
+        return next(self.owners(name), None)
 
     def is_citable(self, name: str) -> bool:
         return self.owner(name) is not None or name in (*AXIOMS, *SCHEMAS, *DEFINITIONS)

@@ -69,7 +69,9 @@ class TerminalReport:
         counts += [_counted(errors, "error")] * bool(errors)
         passed = not errors and all(outcome.passed for outcome in outcomes)
         word = ("green", "ok") if passed else ("red", "failed")
-        self._console.line(word, f": {', '.join(counts)} in {seconds:.1f} s")
+        cached = sum(outcome.cached for outcome in outcomes)
+        source = f" ({cached} from the cache)" if cached else ""
+        self._console.line(word, f": {', '.join(counts)} in {seconds:.1f} s{source}")
 
     def _headline(self, outcome: Outcome) -> None:
         result = outcome.result
@@ -86,7 +88,7 @@ class TerminalReport:
             else f" {outcome.kind:>7} {result.name}",
             ("" if stands_out else "dim", f'  "{result.title}"' if result.title else ""),
             ("" if outcome.as_expected else "red", remark),
-            ("dim", f"  {result.seconds:.2f} s"),
+            ("dim", "  cached" if outcome.cached else f"  {result.seconds:.2f} s"),
         )
         self._after_gap = False
 

@@ -14,6 +14,7 @@ class Outcome:
 
     kind: str
     result: TheoremResult
+    cached: bool = False  # an earlier run found it
 
     @property
     def as_expected(self) -> bool:

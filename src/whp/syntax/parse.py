@@ -84,7 +84,8 @@ def _terminal(
         return kind
     if following.text == ":" and "LABEL" in allowed:
         return "LABEL"
-    if text in OPERATORS and following.text == "[" and following.span.column == span.end_column:
+    touches = (following.span.line, following.span.column) == (span.line, span.end_column)
+    if text in OPERATORS and following.text == "[" and touches:
         return "OPERATOR" if "OPERATOR" in allowed or "NAME" not in allowed else "NAME"
     return literals[text] if literals.get(text, "") in allowed else "NAME"
 
