@@ -1,0 +1,1 @@
+"""Measures whp against other provers and against its targets for speed."""
