@@ -35,6 +35,7 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _OUT_OF_MEMORY = 86  # a worker's exit status
 _PR_SET_PDEATHSIG = 1
 _ALLOCATIONS_PER_COLLECTION = 200_000
+_COLLECTIONS_PER_SECOND_LOOK = 50  # at what has survived one
 
 
 def debugging() -> bool:
@@ -241,7 +242,7 @@ def _serve(pipe: Connection, handle: Callable[[Job, Clock], Answer], limits: Lim
 def _collect_rarely() -> None:
     """Terms are never freed, so a search for garbage mostly walks over what will stay."""
     gc.freeze()  # all that was loaded and warmed up before the fork
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, _COLLECTIONS_PER_SECOND_LOOK)
 
 
 def _end_with_parent() -> None:

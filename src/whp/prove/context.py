@@ -59,6 +59,7 @@ class Workspace:
     premises_open: int = 0  # how many rules are waiting for a side condition, one inside another
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
     ranges: dict[tuple[Term, bool], list[Theorem]] = field(default_factory=dict)
+    open_suprema: set[Term] = field(default_factory=set)  # those whose bound is being sought
     notes: dict[str, None] = field(default_factory=dict)  # why the current attempt may fail
 
     @property

@@ -138,8 +138,12 @@ class Evidence:
         if atom.op == "apply" and spine(atom)[0].op == "rec":
             return unrolled(context, atom)
         general: Sequence[Theorem] = ()
-        if atom.op == "sup":
-            general = context.once(("sup", atom), partial(about_supremum, context, atom), general)
+        if atom.op == "sup" and atom not in context.work.open_suprema:
+            context.work.open_suprema.add(atom)  # or each side condition of its bound would seek it
+            try:
+                general = context.once(("sup", atom), partial(about_supremum, context, atom), ())
+            finally:
+                context.work.open_suprema.remove(atom)
         elif atom.op == "forall" and self.depth > Depth.SIDE and context.known(atom) is None:
             general = [kernel.discharge(atom, kernel.assume(atom))]
         self._rules += [rule for fact in general for rule in rules_of(fact, Source.LOCAL)]
