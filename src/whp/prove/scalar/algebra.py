@@ -9,17 +9,29 @@ from whp.prove.scalar import squares, tangents
 from whp.prove.scalar.branch import Branch, clash
 from whp.prove.scalar.budget import Limits
 from whp.prove.scalar.definitions import unfolding
-from whp.prove.scalar.facts import EQUAL, FROM_GOAL, Closed, Fact, compared, restated, weakened
+from whp.prove.scalar.facts import (
+    EQUAL,
+    FROM_GOAL,
+    WEAK,
+    Closed,
+    Fact,
+    compared,
+    restated,
+    weakened,
+)
 from whp.prove.scalar.normal_form import NormalForm
 from whp.prove.scalar.peeling import PEELS, stripped
-from whp.prove.scalar.polynomials import Key, atoms_of, direction
+from whp.prove.scalar.polynomials import Key, added, atoms_of, direction, single
 from whp.prove.scalar.products import Products
-from whp.prove.scalar.reading import ABBREVIATIONS
+from whp.prove.scalar.reading import ABBREVIATIONS, symbols_in
 from whp.prove.scalar.signs import Signs
+from whp.terms.build import eq, whole
+from whp.terms.sorts import REAL
 from whp.terms.term import Term
 
 _MAX_TERMS = 60  # of a fact that is worth working on
 _MAX_TOUCHING = 8
+_MOST_VALUES = 3  # of a whole variable, that are tried one at a time
 _MAX_ORDERED = 10  # atoms whose arguments are compared in pairs
 
 
@@ -67,6 +79,7 @@ class Algebra:
         for fact in self._bare:
             if fact.needs & FROM_GOAL:
                 found += tangents.of_difference(fact.gap, self.form)
+                found += tangents.of_mixture(fact.gap, self.form) if self.limits.thorough else ()
         for fact in found:
             self._add(fact)
 
@@ -91,6 +104,17 @@ class Algebra:
         for _ in range(rounds):
             if not products.round(self.limits.products):
                 break
+
+    def least_values(self) -> Iterator[Term]:
+        """For each whole variable of the goal, that it is as small as it may be."""
+        known, tableau = self.form.signs.branch.known, self.form.tableau
+        own = (x for f in self.facts if f.needs & FROM_GOAL for x in symbols_in(f.formula))
+        for x in dict.fromkeys(own):
+            if x.sort is REAL and whole(x) in known:
+                above = [added(single(x), single(), -k) for k in range(_MOST_VALUES + 1)]
+                least = sum(1 for gap in above if tableau.show(gap, WEAK)) - 1
+                if 0 <= least < _MOST_VALUES and not tableau.show(above[least], EQUAL):
+                    yield eq(x, least)
 
     def _bounds(self) -> Iterator[Fact]:
         """The bounds on atoms that were found along the way."""
@@ -147,6 +171,7 @@ class Algebra:
             return False
         self._pool[name] = fact
         self.form.signs.study(fact.gap)
+        self.form.signs.wholes.tighten(fact)
         return True
 
 

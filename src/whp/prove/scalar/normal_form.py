@@ -19,7 +19,7 @@ from flint import fmpq
 from whp.kernel.certificates import negated
 from whp.kernel.ring import Monomial, Polynomial, constant, normal, polynomial, to_term, value_of
 from whp.kernel.rules import Theorem
-from whp.prove.scalar import laws, whole_laws
+from whp.prove.scalar import counts, laws, whole_laws
 from whp.prove.scalar.congruence import replace_arguments
 from whp.prove.scalar.definitions import unfolding
 from whp.prove.scalar.factoring import factors, pieces
@@ -54,14 +54,13 @@ from whp.prove.scalar.polynomials import (
     without,
 )
 from whp.prove.scalar.reading import ABBREVIATIONS, FUNCTIONS, atoms_in, is_tractable
-from whp.prove.scalar.signs import Signs, is_positive
+from whp.prove.scalar.signs import MONOTONE, Signs, is_positive
 from whp.terms.build import ONE, ZERO, eq, lt
 from whp.terms.operators import BINDERS
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term
 
 _MAX_EXTRACTED = 32  # the largest k for which exp(k * ln(x)) becomes x^k
-_MAX_STEPS = 4  # the largest k for which x^(n + k) becomes x^k * x^n, whatever the sign of x
 _OF_PRODUCT = {"inv": laws.inv_of_product, "ln": laws.ln_of_product, "sqrt": laws.sqrt_of_product}
 _OF_QUOTIENT = {
     "inv": laws.inv_of_quotient,
@@ -212,7 +211,7 @@ class NormalForm:
 
     def order(self, atoms: Iterable[Term]) -> None:
         """Compare the values of each monotone function, where its arguments are comparable."""
-        monotone = [atom for atom in atoms if atom.op in laws.MONOTONE]
+        monotone = [atom for atom in atoms if atom.op in MONOTONE]
         for left, right in combinations(monotone, 2):
             if left.op == right.op and (left.free or right.free):
                 x, y = left.args[0], right.args[0]
@@ -265,6 +264,8 @@ class NormalForm:
             return self._split(atom.op, atom.args[0])
         if atom.op == "exp":
             return self._extract(atom.args[0])
+        if atom.op == "factorial":
+            return counts.factorial_step(atom, self.signs)
         return self._power(atom) if atom.op == "pow" else None
 
     def _in_arguments(self, term: Term) -> Fact | None:
@@ -371,9 +372,10 @@ class NormalForm:
         step = self.signs.instance(laws.pow_of_zero, base, exponent)
         if not step and exponent.op == "num" and -_MAX_EXTRACTED <= exponent.data < 0:
             step = self.signs.instance(whole_laws.pow_step_back, base, exponent)
-        lower = (laws.power(base, exponent - k) for k in range(1, _MAX_STEPS + 1))
-        if not step and any(normal(each) in self.signs.branch.atoms for each in lower):
+        if not step and counts.has_predecessor(atom, self.signs):
             step = self.signs.instance(whole_laws.pow_step, base, normal(exponent - 1))
+        if not step and not self.positive(polynomial(base), strictly=False):
+            step = counts.whole_power_step(atom, self.signs)
         if step:
             return step
         if not (sign := self.positive(scaled(polynomial(base), -1))):

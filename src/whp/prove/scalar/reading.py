@@ -11,9 +11,9 @@ from whp.terms.operators import BINDERS
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term
 
-CHOICES = ("if", "abs", "min", "max")
+CHOICES = ("if", "abs", "min", "max", "binomial")
 ABBREVIATIONS = ("log2", "cosh", "sinh", "tanh", "kl", "ceil")
-FUNCTIONS = ("inv", "exp", "ln", "sqrt", "pow", "floor", "pi", *ABBREVIATIONS)
+FUNCTIONS = ("inv", "exp", "ln", "sqrt", "pow", "floor", "factorial", "pi", *ABBREVIATIONS)
 _STRUCTURE = ("num", "add", "mul", "true", "false", "not", "and", "or", "implies", "le", "lt")
 _MAX_MONOMIALS = 20_000
 

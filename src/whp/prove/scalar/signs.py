@@ -9,7 +9,7 @@ from itertools import groupby
 from whp.kernel.certificates import negated
 from whp.kernel.ring import Monomial, Polynomial, polynomial, value_of
 from whp.kernel.rules import Theorem
-from whp.prove.scalar import hyperbolic, laws, whole_laws
+from whp.prove.scalar import factorials, hyperbolic, laws, whole_laws
 from whp.prove.scalar.branch import Branch, options
 from whp.prove.scalar.constants import enclosure
 from whp.prove.scalar.definitions import definition
@@ -50,8 +50,11 @@ _SOMETIMES: dict[str, list[list[Lemma]]] = {
     "sqrt": [[laws.sqrt_positive, laws.sqrt_nonnegative]],
     "pow": [[laws.pow_of_positive, laws.pow_nonnegative], [laws.pow_at_most_one]],
     "floor": [[whole_laws.floor_nonnegative]],
+    "factorial": [[factorials.positive_and_whole]],
     **{name: [group] for name, group in hyperbolic.KEEPS_SIGN.items()},
 }
+
+MONOTONE = {**laws.MONOTONE, "factorial": (factorials.never_falls,) * 2}
 
 # A point at which each monotone function has a simple value
 _LANDMARKS = {"inv": ONE, "exp": ZERO, "ln": ONE, "sqrt": ONE}
@@ -157,7 +160,7 @@ class Signs:
                     break
                 if fact := self.instance(law, *atom.args):
                     self.branch.done.add((law, atom))
-                    self.tableau.add(fact)
+                    (self.tableau if fact.relation else self.branch).add(fact)
                     if law is laws.pow_of_positive:
                         self.study_product([atom.args[1], laws.ln(atom.args[0])])
                     self.study(fact.gap)
@@ -173,7 +176,7 @@ class Signs:
         order = self.sign(gap)
         if order is None or (name, x, y, order.relation) in self.branch.done:
             return None
-        law = laws.MONOTONE[name][order.relation != STRICT]
+        law = MONOTONE[name][order.relation != STRICT]
         if fact := self.instance(
             law, *((x, y) if is_positive(order, gap) else (y, x)), met=[order]
         ):

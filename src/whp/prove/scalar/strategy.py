@@ -179,6 +179,8 @@ class _Strategy:
             algebra.add_more_tangents()
         algebra.multiply(self.limits.rounds)
         yield from list(algebra.form.doubts)
+        if self.limits.thorough:
+            yield from algebra.least_values()
 
     def _survey(self, signs: Signs, literals: Sequence[Fact]) -> None:
         """Add signs and rounded bounds. A second pass uses the signs that the first has found."""
@@ -191,6 +193,8 @@ class _Strategy:
         for fact in branch.literals:
             if fact.relation:
                 signs.wholes.tighten(fact)
+        if any(atom.op == "floor" for atom in branch.atoms):
+            signs.wholes.cut(branch.literals)
         for _ in range(2):
             known = len(branch.signs)
             for fact in literals:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import permutations
+from functools import reduce
+from itertools import combinations, permutations
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from whp.kernel.ring import Polynomial, normal, polynomial, to_term
 from whp.prove.scalar import laws
-from whp.prove.scalar.facts import STRICT, Fact, product
+from whp.prove.scalar.facts import STRICT, Fact, product, summed
 from whp.prove.scalar.normal_form import NormalForm
-from whp.prove.scalar.polynomials import NIL, added, atoms_of, divided, single, without
-from whp.terms.build import ONE, ZERO
+from whp.prove.scalar.polynomials import NIL, added, atoms_of, direction, divided, single, without
+from whp.terms.build import ONE, ZERO, mul
 from whp.terms.term import Term, number
 
-_MAX_PAIRED = 4
+_MAX_PAIRED, _MAX_MIXED = 4, 8
 
 
 def at_landmarks(atoms: Iterable[Term], form: NormalForm) -> Iterator[Fact]:
@@ -45,6 +46,47 @@ def of_difference(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
             if sign := form.positive(weight):
                 for tangent in _tangent("ln", x.args[0], y.args[0], form):
                     yield product(tangent, sign)
+
+
+def of_mixture(gap: Polynomial, form: NormalForm) -> Iterator[Fact]:
+    """If the gap's logarithms are a sum of several `w * ln(r)`, each w >= 0, the sum of tangents.
+
+    This is how Gibbs's inequality is proved, and with it the log-sum inequality and Jensen's.
+    """
+    logs = [atom for atom in atoms_of([gap]) if atom.op == "ln"]
+    cofactors = [divided(gap, atom) for atom in logs]
+    if not 2 < len(logs) <= _MAX_MIXED or set(logs) & set(atoms_of(cofactors)):
+        return
+    signs = (form.sign(each) for each in cofactors)
+    candidates = list({direction(sign.gap): sign for sign in signs if sign}.values())
+    rank = _reduced(cofactors)[1]
+    for weights in combinations(candidates, rank) if rank > 1 else ():
+        form.budget.spend(100)
+        matrix, _ = _reduced([*(weight.gap for weight in weights), *cofactors])
+        powers = [row[rank:] for row in matrix.tolist()[:rank]]
+        is_mixed = (min(column) < 0 < max(column) for column in zip(*powers, strict=True))
+        if not matrix[rank - 1, rank - 1] or any(is_mixed):
+            continue
+        found = []
+        for weight, row in zip(weights, powers, strict=True):
+            unit = reduce(fmpq.gcd, row)
+            counts = [int((power / unit).p) for power in row]
+            if sum(map(abs, counts)) > _MAX_MIXED:
+                return
+            above, below = (
+                mul(*(x.args[0] for x, n in zip(logs, counts, strict=True) for _ in range(n * way)))
+                for way in (1, -1)
+            )
+            for tangent in _tangent("ln", normal(above), normal(below), form):
+                found.append(product(tangent, weight, *filter(None, [form.positive({(): unit})])))
+        if len(found) == rank:
+            yield reduce(summed, found)
+
+
+def _reduced(columns: Sequence[Polynomial]) -> tuple[fmpq_mat, int]:
+    """The reduced row echelon form of the coefficients, and its rank."""
+    monomials = dict.fromkeys(monomial for column in columns for monomial in column)
+    return fmpq_mat([[column.get(m, 0) for column in columns] for m in monomials]).rref()
 
 
 def at_bounds(atoms: Iterable[Term], facts: Iterable[Fact], form: NormalForm) -> Iterator[Fact]:

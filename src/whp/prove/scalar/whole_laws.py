@@ -8,8 +8,18 @@ from whp.kernel import rules
 from whp.kernel.certificates import Ball
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.scalar.laws import HALF, Hints, exp, exp_plus_ln, inv, ln, power, scaled_by
-from whp.prove.scalar.lemma import a, axiom, b, lemma, linear, same
+from whp.prove.scalar.laws import (
+    HALF,
+    Hints,
+    exp,
+    exp_plus_ln,
+    inv,
+    ln,
+    power,
+    product_sign,
+    scaled_by,
+)
+from whp.prove.scalar.lemma import a, axiom, b, c, lemma, linear, same
 from whp.terms.build import (
     ONE,
     ZERO,
@@ -40,7 +50,7 @@ def whole_numeral(value: Term) -> Theorem:
     return rules.certify([], claim, Ball(not_(claim), (), 64 + value.data.height_bits()))
 
 
-def _by_induction(claim: Term, hints: Callable[[], Hints]) -> Theorem:
+def by_induction(claim: Term, hints: Callable[[], Hints]) -> Theorem:
     """`claim` for every `nat` b. The hints give both the base and the step from b."""
     holds, given = scope(b, claim), hints()
     step = linear(given, implies(is_nat(b), implies(claim, holds(b + 1))))
@@ -84,7 +94,7 @@ def ceil_is_whole() -> Hints:
 @lemma(whole(a), whole(b), whole(a * b))
 def whole_product() -> Hints:
     claim = implies(whole(a), whole(a * b))
-    multiples = _by_induction(claim, lambda: [whole_numeral(ZERO), whole_sum(a * b, a)])
+    multiples = by_induction(claim, lambda: [whole_numeral(ZERO), whole_sum(a * b, a)])
     negatives = [whole_negative(b), whole_negative(-a * b)]
     return [logic.use(multiples, b), logic.use(multiples, -b), *negatives]
 
@@ -152,4 +162,45 @@ def whole_power() -> Hints:
         step = whole_if_equal(power(a, b + 1), a * power(a, b))
         return [whole_numeral(ONE), pow_step(a, b), whole_product(a, power(a, b)), step]
 
-    return [logic.use(_by_induction(implies(whole(a), whole(power(a, b))), hints), b)]
+    return [logic.use(by_induction(implies(whole(a), whole(power(a, b))), hints), b)]
+
+
+@lemma(is_nat(b), is_nat(c), eq(power(a, b + c), power(a, b) * power(a, c)))
+def pow_of_sum() -> Hints:
+    both, apart = power(a, b + c), power(a, b) * power(a, c)
+
+    def hints() -> Hints:
+        scaled = [
+            scaled_by(both, apart, a),
+            scaled_by(power(a, b + 1), a * power(a, b), power(a, c)),
+        ]
+        return [pow_step(a, b), pow_step(a, b + c), whole_sum(b, c), *scaled]
+
+    return [logic.use(by_induction(implies(is_nat(c), eq(both, apart)), hints), b)]
+
+
+@lemma(is_nat(b), is_nat(c), eq(power(power(a, c), b), power(a, b * c)))
+def pow_of_pow() -> Hints:
+    inner = power(a, c)
+    nested, flat = power(inner, b), power(a, b * c)
+
+    def hints() -> Hints:
+        count = [whole_product(b, c), product_sign(le(0, b), le(0, c))]
+        return [pow_step(inner, b), pow_of_sum(a, b * c, c), scaled_by(nested, flat, inner), *count]
+
+    return [logic.use(by_induction(implies(is_nat(c), eq(nested, flat)), hints), b)]
+
+
+@lemma(is_nat(b), eq(power(a * c, b), power(a, b) * power(c, b)))
+def pow_of_product() -> Hints:
+    first, second, both = power(a, b), power(c, b), power(a * c, b)
+
+    def hints() -> Hints:
+        scaled = [
+            scaled_by(both, first * second, a * c),
+            scaled_by(power(a, b + 1), a * first, power(c, b + 1)),
+            scaled_by(power(c, b + 1), c * second, a * first),
+        ]
+        return [pow_step(a, b), pow_step(c, b), pow_step(a * c, b), *scaled]
+
+    return [logic.use(by_induction(eq(both, first * second), hints), b)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 
 from flint import fmpq
@@ -21,10 +21,21 @@ from whp.prove.scalar.facts import (
     deferred,
     inferred,
     multiple,
+    summed,
     weakened,
 )
 from whp.prove.scalar.lemma import Lemma
-from whp.prove.scalar.polynomials import NIL, added, atoms_of, content, scaled, single, without
+from whp.prove.scalar.polynomials import (
+    NIL,
+    Key,
+    added,
+    atoms_of,
+    content,
+    direction,
+    scaled,
+    single,
+    without,
+)
 from whp.prove.scalar.reading import CHOICES
 from whp.prove.scalar.simplex import Value
 from whp.terms.build import whole
@@ -109,6 +120,20 @@ class Wholes:
         sides = (weakened(fact, 1), weakened(fact, -1)) if fact.relation == EQUAL else (fact,)
         for side in sides:
             self.branch.tableau.add(_rounded(side, 1 / scale, atoms))
+
+    def cut(self, facts: Iterable[Fact]) -> None:
+        """Round each sum of two comparisons in which all that is not whole cancels."""
+        sides: dict[Key, list[tuple[Fact, fmpq]]] = {}
+        for fact in facts:
+            self.branch.budget.spend(5 * len(fact.gap))
+            atoms = self._whole_atoms(fact.gap)
+            rest = {m: c for m, c in fact.gap.items() if not all(x in atoms for x in m)}
+            if atoms and rest and fact.relation != EQUAL:
+                size = content(rest)
+                for other, its_size in sides.get(direction(scaled(rest, -1)), ()):
+                    if self.branch.is_new(("cut", fact, other)):
+                        self.tighten(summed(fact, other, size / its_size))
+                sides.setdefault(direction(rest), []).append((fact, size))
 
     def splits(self) -> Iterator[Fact]:
         """For each whole term that the model puts between two whole numbers, that it is not."""
