@@ -20,7 +20,7 @@ from whp.prove.scalar.facts import (
     weakened,
 )
 from whp.prove.scalar.normal_form import NormalForm
-from whp.prove.scalar.peeling import PEELS, stripped
+from whp.prove.scalar.peeling import PEELS, logarithm_of_bound, stripped
 from whp.prove.scalar.polynomials import Key, added, atoms_of, direction, single
 from whp.prove.scalar.products import Products
 from whp.prove.scalar.reading import ABBREVIATIONS, symbols_in
@@ -31,7 +31,7 @@ from whp.terms.term import Term
 
 _MAX_TERMS = 60  # of a fact that is worth working on
 _MAX_TOUCHING = 8
-_MOST_VALUES = 3  # of a whole variable, that are tried one at a time
+_MOST_VALUES = 3  # of a whole variable that are tried in turn, and of such variables
 _MAX_ORDERED = 10  # atoms whose arguments are compared in pairs
 
 
@@ -57,6 +57,10 @@ class Algebra:
 
     def peel(self) -> None:
         """Strip functions from both sides, one step further for the goal than for the rest."""
+        logs = {atom.args[0] for atom in self._atoms() if atom.op == "ln"}
+        for fact in list(self._bare):
+            for peeled in logarithm_of_bound(fact, logs, self.form):
+                self._add(peeled)
         latest = self._bare
         for step in range(self.limits.peels):
             last = step == self.limits.peels - 1
@@ -94,7 +98,8 @@ class Algebra:
 
     def find_squares(self) -> None:
         # Those on roots would only enlarge the search, which knows what a root is.
-        bounds = (f for f in self._bounds() if all(x.op != "sqrt" for x in atoms_of([f.gap])))
+        roots = {atom for atom in self._atoms() if atom.op == "sqrt" and atom.free}
+        bounds = (fact for fact in self._bounds() if roots.isdisjoint(atoms_of([fact.gap])))
         squares.refute([*self._bare, *bounds], self.form)
 
     def multiply(self, rounds: int) -> None:
@@ -106,14 +111,14 @@ class Algebra:
                 break
 
     def least_values(self) -> Iterator[Term]:
-        """For each whole variable of the goal, that it is as small as it may be."""
+        """For each whole variable, those of the goal first, that it is as small as it may be."""
         known, tableau = self.form.signs.branch.known, self.form.tableau
-        own = (x for f in self.facts if f.needs & FROM_GOAL for x in symbols_in(f.formula))
-        for x in dict.fromkeys(own):
-            if x.sort is REAL and whole(x) in known:
-                above = [added(single(x), single(), -k) for k in range(_MOST_VALUES + 1)]
+        symbols = dict.fromkeys(x for fact in self.facts for x in symbols_in(fact.formula))
+        for x in symbols if len(symbols) <= _MOST_VALUES else ():
+            if x.op == "var" and x.sort is REAL and whole(x) in known:
+                above = (added(single(x), single(), -k) for k in range(_MOST_VALUES + 1))
                 least = sum(1 for gap in above if tableau.show(gap, WEAK)) - 1
-                if 0 <= least < _MOST_VALUES and not tableau.show(above[least], EQUAL):
+                if 0 <= least < _MOST_VALUES and eq(x, least) not in known:
                     yield eq(x, least)
 
     def _bounds(self) -> Iterator[Fact]:

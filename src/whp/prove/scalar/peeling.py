@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from flint import fmpq
 
@@ -21,6 +21,7 @@ from whp.prove.scalar.polynomials import (
     single,
 )
 from whp.prove.scalar.signs import is_positive
+from whp.terms.term import Term
 
 _MAX_TERMS = 14  # of an inequality that is squared
 
@@ -90,12 +91,31 @@ def logarithms(fact: Fact, form: NormalForm) -> Iterator[Fact]:
         if not any(_is_exponential(side) for side in (low, high)):
             continue
         if sign := form.positive(low):
-            law = laws.MONOTONE["ln"][fact.relation != STRICT]
-            form.budget.spend(200)
-            form.tableau.add(summed(fact, sign))
-            yield law.given((to_term(low), to_term(high)), fact, sign)
+            yield _logarithm(fact, sign, form)
         else:
             form.doubt(low)
+
+
+def logarithm_of_bound(fact: Fact, logs: Set[Term], form: NormalForm) -> Iterator[Fact]:
+    """Of a comparison of two products, if the logarithms of their factors are in sight."""
+    atoms = [atom for atom in atoms_of([fact.gap]) if atom.free]
+    low = {monomial: -c for monomial, c in fact.gap.items() if c < 0}
+    is_plain = all(len(m) < 2 and abs(c) == 1 for m, c in fact.gap.items())  # `order` has these
+    if (
+        (len(fact.gap), len(low)) == (2, 1)
+        and len(atoms) > 1
+        and not is_plain
+        and all((atom.args[0] if atom.op == "sqrt" else atom) in logs for atom in atoms)
+        and (sign := form.positive(low))
+    ):
+        yield _logarithm(fact, sign, form)
+
+
+def _logarithm(fact: Fact, low: Fact, form: NormalForm) -> Fact:
+    form.budget.spend(200)
+    form.tableau.add(high := summed(fact, low))
+    law = laws.MONOTONE["ln"][fact.relation != STRICT]
+    return law.given((to_term(low.gap), to_term(high.gap)), fact, low)
 
 
 def _is_exponential(side: Polynomial) -> bool:
