@@ -160,4 +160,4 @@ def _findings(
 
 
 def is_scalar(formula: Term) -> bool:
-    return not opaque_parts(formula)
+    return all(part.op in ("factorial", "binomial") for part in opaque_parts(formula))

@@ -3,7 +3,7 @@
 import pytest
 from scalar_goals import goal
 
-from whp.prove.scalar import Effort, squares
+from whp.prove.scalar import Effort, squares, strategy
 
 POSITIVE, NONNEGATIVE = "a > 0; b > 0; c > 0", "a >= 0; b >= 0; c >= 0"
 # A text with a hole, what makes it true, and what makes it false
@@ -41,6 +41,7 @@ def test_proved(kind):
 
 @pytest.mark.parametrize("kind", TWINS)
 def test_the_twin_is_not_proved_even_if_sampling_finds_no_fault(kind, monkeypatch):
+    monkeypatch.setattr(strategy, "seems_false", lambda *_: False)
     monkeypatch.setattr(squares, "has_solution", lambda *_: False)
     text, _, false = TWINS[kind]
     assert goal(text.format(false)).attempt(Effort.FULL) is None

@@ -1,5 +1,6 @@
 """The prover for goals with no quantifier. It is not trusted: the kernel checks all that it finds.
 
+`screen` drops a goal that floats show not to follow.
 `branch` refutes the negated goal by cases, with `simplex` for linear arithmetic. On a branch that
 stays open, `strategy` tries `signs`, `wholes` and `congruence`, and then `algebra`: `normal_form`,
 `peeling`, `tangents`, `products` and `squares`. Each only adds `facts` or names a case to split on,

@@ -20,7 +20,7 @@ from whp.prove.scalar.facts import (
     weakened,
 )
 from whp.prove.scalar.normal_form import NormalForm
-from whp.prove.scalar.peeling import PEELS, logarithm_of_bound, stripped
+from whp.prove.scalar.peeling import PEELS, of_bound, stripped
 from whp.prove.scalar.polynomials import Key, added, atoms_of, direction, single
 from whp.prove.scalar.products import Products
 from whp.prove.scalar.reading import ABBREVIATIONS, symbols_in
@@ -57,10 +57,6 @@ class Algebra:
 
     def peel(self) -> None:
         """Strip functions from both sides, one step further for the goal than for the rest."""
-        logs = {atom.args[0] for atom in self._atoms() if atom.op == "ln"}
-        for fact in list(self._bare):
-            for peeled in logarithm_of_bound(fact, logs, self.form):
-                self._add(peeled)
         latest = self._bare
         for step in range(self.limits.peels):
             last = step == self.limits.peels - 1
@@ -74,6 +70,10 @@ class Algebra:
             ][: self.limits.breadth]
             self._bare = self._bare + latest
             self.order()
+        in_sight = set(self._atoms())
+        for fact in self._bare:
+            for peeled in of_bound(fact, in_sight, self.form):
+                self._add(peeled)
 
     def order(self) -> None:
         self.form.order([atom for atom in self._atoms() if atom.args][:_MAX_ORDERED])

@@ -21,6 +21,7 @@ from whp.prove.scalar.polynomials import (
     single,
 )
 from whp.prove.scalar.signs import is_positive
+from whp.terms.build import op
 from whp.terms.term import Term
 
 _MAX_TERMS = 14  # of an inequality that is squared
@@ -91,30 +92,30 @@ def logarithms(fact: Fact, form: NormalForm) -> Iterator[Fact]:
         if not any(_is_exponential(side) for side in (low, high)):
             continue
         if sign := form.positive(low):
-            yield _logarithm(fact, sign, form)
+            yield _under("ln", fact, sign, form)
         else:
             form.doubt(low)
 
 
-def logarithm_of_bound(fact: Fact, logs: Set[Term], form: NormalForm) -> Iterator[Fact]:
-    """Of a comparison of two products, if the logarithms of their factors are in sight."""
+def of_bound(fact: Fact, in_sight: Set[Term], form: NormalForm) -> Iterator[Fact]:
+    """The logarithms or roots of two products, if those of their factors are in sight."""
     atoms = [atom for atom in atoms_of([fact.gap]) if atom.free]
     low = {monomial: -c for monomial, c in fact.gap.items() if c < 0}
-    is_plain = all(len(m) < 2 and abs(c) == 1 for m, c in fact.gap.items())  # `order` has these
-    if (
-        (len(fact.gap), len(low)) == (2, 1)
-        and len(atoms) > 1
-        and not is_plain
-        and all((atom.args[0] if atom.op == "sqrt" else atom) in logs for atom in atoms)
-        and (sign := form.positive(low))
-    ):
-        yield _logarithm(fact, sign, form)
+    plain = [atom.args[0] if atom.op == "sqrt" else atom for atom in atoms if atom.op != "exp"]
+    if (len(fact.gap), len(low)) != (2, 1) or len(atoms) < 2 or not plain:
+        return
+    if plain == atoms and all(len(m) == 1 and abs(c) == 1 for m, c in fact.gap.items()):
+        return  # `order` compares these
+    for name in ("ln", "sqrt"):
+        if all(op(name, atom) in in_sight for atom in plain) and (sign := form.positive(low)):
+            yield _under(name, fact, sign, form)
 
 
-def _logarithm(fact: Fact, low: Fact, form: NormalForm) -> Fact:
+def _under(name: str, fact: Fact, low: Fact, form: NormalForm) -> Fact:
+    """The function of both sides, given that the lower one is positive."""
     form.budget.spend(200)
     form.tableau.add(high := summed(fact, low))
-    law = laws.MONOTONE["ln"][fact.relation != STRICT]
+    law = laws.MONOTONE[name][fact.relation != STRICT]
     return law.given((to_term(low.gap), to_term(high.gap)), fact, low)
 
 

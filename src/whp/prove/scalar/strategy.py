@@ -25,6 +25,7 @@ from whp.prove.scalar.reading import (
     written_products,
 )
 from whp.prove.scalar.relevance import neighbourhood, within
+from whp.prove.scalar.screen import seems_false
 from whp.prove.scalar.signs import Signs, meaning
 from whp.terms.build import FALSE, TRUE
 from whp.terms.term import Term
@@ -76,13 +77,15 @@ def _attempts(
 
 
 def _attempt(facts: Sequence[Fact], goal: Term, limits: Limits) -> Theorem | None:
-    problem = goal, limits, *(fact.formula for fact in facts)
+    formulas = [fact.formula for fact in facts]
+    problem = goal, limits, *formulas
     if problem in _FAILED:
         return None
-    with suppress(Exhausted):
-        branch = Branch(Budget(limits.work), meaning)
-        if proof := search(branch, facts, goal, _Strategy(goal, limits).next_case):
-            return proof
+    if not (limits.steps and seems_false(formulas, goal, limits.steps)):
+        with suppress(Exhausted):
+            branch = Branch(Budget(limits.work), meaning)
+            if proof := search(branch, facts, goal, _Strategy(goal, limits).next_case):
+                return proof
     _FAILED.add(problem)
     return None
 

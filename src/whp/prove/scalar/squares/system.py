@@ -14,15 +14,16 @@ from flint import fmpq
 
 from whp.kernel.ring import Monomial, Polynomial, by_digest, normal, polynomial, to_term
 from whp.prove.scalar import laws
-from whp.prove.scalar.facts import FROM_GOAL, STRICT, Fact, squeezed
+from whp.prove.scalar.facts import FROM_GOAL, STRICT, Fact, combination, squeezed
 from whp.prove.scalar.normal_form import NormalForm
-from whp.prove.scalar.polynomials import NIL, UNIT, atoms_of, direction, scaled, single
+from whp.prove.scalar.polynomials import NIL, UNIT, added, atoms_of, direction, scaled, single
 from whp.terms.term import Term, number
 
 # A monomial is a whole number with a byte for each exponent, so that a product is a sum.
 Sparse = dict[int, fmpq]
 RADIX = 256
 _MOST_UNKNOWNS, _MOST_FACTS, _MOST_GOALS, _MAX_DEGREE = 8, 10, 3, 12
+_GRID = 1 << 10
 
 
 @cache
@@ -166,6 +167,7 @@ def _packed(counts: Sequence[int]) -> int:
 def systems(facts: Sequence[Fact], form: NormalForm) -> Iterator[System]:
     """For each form of the goal, it and the facts about its unknowns; then about a few more."""
     facts = [fact for fact in facts if fact.gap.keys() - {()} and not form.cleared(fact.gap)]
+    facts = list({direction(fact.gap): fact for fact in map(_loosened, facts[::-1])}.values())[::-1]
     bases = {fact: _units([fact.gap]).keys() for fact in facts}
     others = [fact for fact in facts if len(fact.gap) > 1]
     goals = [fact for fact in facts if fact.needs & FROM_GOAL]
@@ -185,6 +187,17 @@ def systems(facts: Sequence[Fact], form: NormalForm) -> Iterator[System]:
                     yield System(chosen[:_MOST_FACTS], form)
                 except OutOfReach:
                     break
+
+
+def _loosened(fact: Fact) -> Fact:
+    """The two close bounds on a constant would look, in floats, like a contradiction."""
+    moving = [monomial for monomial in fact.gap if monomial]
+    if len(fact.gap) != 2 or len(moving) != 1 or any(atom.free for atom in moving[0]):
+        return fact
+    scale = 1 / abs(fact.gap[moving[0]])
+    end = fmpq((fact.gap[()] * scale * _GRID).ceil() + 1, _GRID)
+    gap = added(scaled({moving[0]: fact.gap[moving[0]]}, scale), single(), end)
+    return combination(gap, STRICT, [(scale, (fact,))])
 
 
 def _is_linear(fact: Fact) -> bool:

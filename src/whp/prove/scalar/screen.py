@@ -1,0 +1,135 @@
+"""A short walk, in floats, towards a point where the facts hold and the goal fails.
+
+Most goals that the search is asked are guesses, and false. Such a point spares it a long failure.
+It is no counterexample: nothing is certified, and opaque atoms take any values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from random import Random
+
+from whp.kernel.certificates import conjuncts, negated
+from whp.kernel.ring import normal
+from whp.prove.scalar import floats
+from whp.prove.scalar.branch import options
+from whp.prove.scalar.facts import EQUAL, compared
+from whp.prove.scalar.floats import Point
+from whp.prove.scalar.reading import symbols_in
+from whp.terms.build import is_nat, not_
+from whp.terms.operators import BINDERS
+from whp.terms.sorts import BOOL, REAL
+from whp.terms.term import Term
+
+_CHOICES = 3  # of a move, at each step
+
+
+def seems_false(facts: Sequence[Term], goal: Term, steps: int) -> bool:
+    formulas = [*facts, *conjuncts(normal(not_(goal)))]
+    symbols = dict.fromkeys(x for formula in formulas for x in _unknowns(formula))
+    formulas += [part for x in symbols if x.op == "len" for part in is_nat(x).args]
+    return _Walk(list(dict.fromkeys(formulas)), list(symbols)).succeeds(steps)
+
+
+@cache
+def _unknowns(formula: Term) -> list[Term]:
+    return [
+        x for x in symbols_in(formula) if x.sort in (REAL, BOOL) and x.op not in floats.FUNCTIONS
+    ]
+
+
+class _Walk:
+    def __init__(self, formulas: Sequence[Term], unknowns: Sequence[Term]) -> None:
+        self.formulas, self.random = formulas, Random(0)
+        self.wholes = {formula.args[0] for formula in formulas if formula.op == "whole"}
+        self.point: Point = {x: self._draw(x) for x in unknowns}
+        self.mentions: dict[Term, list[Term]] = {x: [] for x in unknowns}
+        for formula in formulas:
+            for x in _unknowns(formula):
+                self.mentions[x].append(formula)
+
+    def succeeds(self, steps: int) -> bool:
+        point, failing = self.point, self._failing(self.formulas)
+        for _ in range(steps + len(failing)):
+            if not failing:
+                return self._is_congruent()
+            moves = []
+            for x, new in self._moves(self.random.choice(failing)):
+                old, point[x] = point[x], new
+                others = [formula for formula in failing if x not in _unknowns(formula)]
+                moves.append((others + self._failing(self.mentions[x]), x, new))
+                point[x] = old
+                if len(moves[-1][0]) < len(failing):
+                    break
+            if moves:
+                failing, x, point[x] = min(moves, key=lambda move: len(move[0]))
+        return False
+
+    def _failing(self, formulas: Sequence[Term]) -> list[Term]:
+        return [formula for formula in formulas if not self._holds(formula)]
+
+    def _holds(self, formula: Term) -> bool:
+        try:
+            return floats.holds(formula, self.point)
+        except (ArithmeticError, ValueError):
+            return False
+
+    def _draw(self, x: Term) -> float:
+        if x.sort is BOOL:
+            return 0
+        return self.random.randint(2, 6) if x in self.wholes else self.random.uniform(0.1, 0.9)
+
+    def _moves(self, formula: Term) -> Iterator[tuple[Term, float]]:
+        """New values, each for one unknown, that may make a part of the formula hold."""
+        if choices := options(formula):
+            for option, _ in self.random.sample(choices, min(len(choices), _CHOICES)):
+                yield from self._moves(option)
+        elif not compared(formula)[1] and (parts := options(negated(formula))):
+            yield from self._moves(self._failing([part for _, part in parts])[0])
+        elif (inner := formula.args[0] if formula.op == "not" else formula) in self.point:
+            yield inner, 1 - self.point[inner]
+        else:
+            unknowns = _unknowns(formula)
+            for x in self.random.sample(unknowns, min(len(unknowns), _CHOICES)):
+                yield x, 1 - self.point[x] if x.sort is BOOL else self._solution(formula, x)
+
+    def _solution(self, formula: Term, x: Term) -> float:
+        """Where the comparison would just hold, or a little further, if it were linear in x."""
+        old, relation = self.point[x], compared(formula)[1]
+        step = 1 if x in self.wholes else 1 / 16
+        with suppress(ArithmeticError, ValueError):
+            if relation:
+                gap = floats.value(formula, self.point)
+                slope = (floats.value(formula, {**self.point, x: old + step}) - gap) / step
+                spare = 0 if relation == EQUAL else self.random.choice((0, 0.05, 0.3, 1))
+                new = old - gap / slope + spare * self.random.random() * (1 if slope > 0 else -1)
+                return round(new + (0.49 if slope > 0 else -0.49)) if x in self.wholes else new
+        return self._draw(x)
+
+    def _is_congruent(self) -> bool:
+        """Whether atoms whose arguments are equal, or may be, have one value."""
+        values: dict[Hashable, float] = {}
+        for x, value in self.point.items():
+            try:
+                name = self._name(x)
+            except (ArithmeticError, ValueError):
+                return False
+            if x.op == "eq" and (value or len(set(map(self._argument, x.args))) == 1):
+                return False
+            if values.setdefault(name, value) != value:
+                return False
+        return True
+
+    def _name(self, term: Term) -> Hashable:
+        if not term.args or term.op in BINDERS:
+            return term
+        if term.op == "if":
+            raise ValueError  # a choice between points may equal either
+        return term.op, *map(self._argument, term.args)
+
+    def _argument(self, term: Term) -> Hashable:
+        if term.sort is REAL:
+            return round(floats.value(term, self.point), 7)
+        return floats.holds(term, self.point) if term.sort is BOOL else self._name(term)
