@@ -145,6 +145,10 @@ def _findings(
     if lookup is None:  # most written steps are right, and cheaper to prove than to test
         proof = attempt(context, formula, Depth.PLAIN, _FIRST_SEARCH)
         yield None if proof is None or proof.rests_on else proof  # what is trusted may be false
+    elif is_scalar(formula) and refute.seems_to_hold(
+        context.variables, context.assumptions, formula
+    ):
+        yield attempt(context, formula, Depth.PLAIN, _SHORT_SEARCH)
     yield counterexample(context, claim, unproved, refute.Effort.QUICK)
     yield attempt(context, formula, Depth.WIDE, _SHORT_SEARCH)
     yield counterexample(context, claim, unproved, refute.Effort.MODERATE)

@@ -2,6 +2,7 @@
 
 from whp.refute.conditions import Condition, hopeful_conditions
 from whp.refute.problem import Problem
+from whp.refute.screening import seems_to_hold
 from whp.refute.search import Effort, Survey, counterexample, satisfiable, survey
 
 __all__ = [
@@ -12,5 +13,6 @@ __all__ = [
     "counterexample",
     "hopeful_conditions",
     "satisfiable",
+    "seems_to_hold",
     "survey",
 ]

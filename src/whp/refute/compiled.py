@@ -10,13 +10,14 @@ from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from operator import add, mul, neg
 
-from flint import arb
+from flint import arb, fmpq
 
 from whp.evaluate.balls import ENCLOSURES
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term
 
 _NEWTON_STEPS = 12
+_LONGEST_NUMBER = 3000  # bits
 _TIE = arb(2) ** -(2**80)  # the margin of a comparison whose sides are exactly equal
 
 
@@ -146,3 +147,11 @@ class Program:
 
 def constant(term: Term) -> arb:
     return Program((), (term,), relative=False)(())[0]
+
+
+def midpoint(x: arb) -> fmpq | None:
+    """None if that would be very long."""
+    if not x.is_finite():
+        return None
+    mantissa, exponent = x.mid().man_exp()
+    return mantissa * fmpq(2) ** int(exponent) if abs(exponent) < _LONGEST_NUMBER else None

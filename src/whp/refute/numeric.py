@@ -14,9 +14,9 @@ from random import Random
 from flint import arb, ctx, fmpq
 
 from whp.refute.closed_forms import closed_form
-from whp.refute.compiled import Program, constant
+from whp.refute.compiled import Program, constant, midpoint
 from whp.refute.descent import Landscape, Meter, Score, is_broken, is_met, lowest_point
-from whp.refute.numbers import Interval, random_number, rounded
+from whp.refute.numbers import random_number, rounded
 from whp.refute.problem import constants_of
 from whp.refute.reduction import Axis, Reduction
 from whp.terms.build import ZERO, add, and_, op
@@ -29,13 +29,12 @@ _EXPONENTS = (1000, 10**4, 10**6, 10**9, 10**20)
 _DIGITS = (1, 2, 3, 4, 6, 8, 11, 16, 50)
 _TIGHT = arb(1e-12)
 _MOST_CONSTANTS = 8
-_LONGEST_NUMBER = 1400  # bits
 _TURN_WORK, _RECOGNISING_WORK, _PROPOSAL_WORK = 1000, 3000, 5000
 _MOST_DRAWS = 6
 
 
-def promising_points(scalar: Reduction) -> Iterator[Mapping[Term, Term]]:
-    """Constants for its variables."""
+def promising_points(scalar: Reduction, share: float) -> Iterator[Mapping[Term, Term]]:
+    """Constants for its variables, from this share of the full work."""
     rng = Random(0)
     searches: list[tuple[Callable[[Reduction, Random, Meter, int], Reduction | None], int]] = [
         (_by_scanning, _SCANNING_WORK if any(axis.whole for axis in scalar.axes) else 0),
@@ -44,7 +43,7 @@ def promising_points(scalar: Reduction) -> Iterator[Mapping[Term, Term]]:
         (_by_descending, _DESCENDING_WORK * 2 // 3),
     ]
     for search, work in searches:
-        meter = Meter(work)
+        meter = Meter(int(work * share))
         for turn in count():
             if meter.left <= 0:
                 break
@@ -64,7 +63,7 @@ def _by_scanning(problem: Reduction, rng: Random, meter: Meter, turn: int) -> Re
     wholes = [axis for axis in problem.axes if axis.whole]
     axis = wholes[turn % len(wholes)]
     problem = _at_plain_values(problem, [each for each in problem.axes if each is not axis], rng)
-    landscape, among = Landscape(problem, False, meter), _interval(axis)
+    landscape, among = Landscape(problem, False, meter), axis.interval
     length = _LONGEST_SCAN // len(problem.settled or [axis]) // (1 + 3 * bool(problem.settled))
     start = -length // 2 if among.low is None else int(among.low.floor())
     for n in range(start, start + length):
@@ -78,7 +77,7 @@ def _by_scanning(problem: Reduction, rng: Random, meter: Meter, turn: int) -> Re
 
 def _at_extremes(problem: Reduction, rng: Random, meter: Meter, turn: int) -> Reduction | None:
     """Put one variable, or several, further out than a fraction of any sane length can be."""
-    exponent = _EXPONENTS[min(turn // 12, len(_EXPONENTS) - 1)]
+    exponent = _EXPONENTS[min(turn // 6, len(_EXPONENTS) - 1)]
     chosen = rng.choice(problem.axes) if problem.axes else None
     for axis in problem.axes:
         if axis is chosen or rng.random() < 0.4:
@@ -119,7 +118,7 @@ def _with_wholes_rounded(problem: Reduction, rng: Random, meter: Meter) -> Reduc
         relaxed = replace(problem, axes=tuple(replace(axis, whole=False) for axis in problem.axes))
         values, score = lowest_point(Landscape(relaxed, False, meter), rng)
         place = min(wholes, key=lambda each: abs(values[each]).mid())
-        if not _is_tight(score) or (near := _rational(values[place] + 0.5)) is None:
+        if not _is_tight(score) or (near := midpoint(values[place] + 0.5)) is None:
             break
         problem = problem.with_value(problem.axes[place].variable, number(fmpq(near.floor())))
     return problem
@@ -159,7 +158,7 @@ def _at_short_values(
 ) -> Reduction | None:
     """Round each value in turn as far as the goal still fails."""
     for place, axis in enumerate(problem.axes):
-        exact = _rational(values[place])
+        exact = midpoint(values[place])
         if exact is None:
             return None
         for short in (*(rounded(exact, digits) for digits in _DIGITS), exact):
@@ -173,7 +172,7 @@ def _at_short_values(
 def _at_plain_values(problem: Reduction, axes: Sequence[Axis], rng: Random) -> Reduction:
     """Each is drawn again, a few times, while it breaks a premise that it is the last one in."""
     for axis in axes:
-        x, among = axis.variable, _interval(axis)
+        x, among = axis.variable, axis.interval
         own = and_(*(premise for premise in problem.premises if premise.free == {x}))
         margin = Program((x,), (own,), relative=False)
         for _ in range(_MOST_DRAWS):
@@ -182,20 +181,3 @@ def _at_plain_values(problem: Reduction, axes: Sequence[Axis], rng: Random) -> R
                 break
         problem = problem.with_value(x, number(value))
     return problem
-
-
-def _interval(axis: Axis) -> Interval:
-    def near(end: Term | None) -> fmpq | None:
-        if end is None or end.op == "num":
-            return None if end is None else end.data
-        value = _rational(constant(end))
-        return value if value is None else rounded(value, 6)
-
-    return Interval(axis.whole, near(axis.low), near(axis.high), not axis.whole, not axis.whole)
-
-
-def _rational(x: arb) -> fmpq | None:
-    if not x.is_finite():
-        return None
-    mantissa, exponent = x.mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent) if abs(exponent) < _LONGEST_NUMBER else None

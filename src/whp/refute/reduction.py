@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from random import Random
 
-from flint import arb
+from flint import arb, fmpq
 
-from whp.refute.compiled import can_compile, constant
+from whp.refute.compiled import can_compile, constant, midpoint
+from whp.refute.numbers import Interval, rounded
 from whp.refute.problem import Problem
 from whp.refute.solving import isolated, solved_for
 from whp.terms.build import TRUE, ZERO
@@ -25,6 +26,22 @@ class Axis:
     whole: bool
     low: Term | None
     high: Term | None
+    open_low: bool = False
+    open_high: bool = False
+
+    @property
+    def interval(self) -> Interval:
+        """Roughly, as an irrational end is rounded."""
+        return Interval(
+            self.whole, _near(self.low), _near(self.high), self.open_low, self.open_high
+        )
+
+
+def _near(end: Term | None) -> fmpq | None:
+    if end is None or end.op == "num":
+        return None if end is None else end.data
+    value = midpoint(constant(end))
+    return value if value is None else rounded(value, 6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +66,8 @@ class Reduction:
         for x in filter(linked.__contains__, problem.variables):
             limits = problem.limits[x]
             low, high = _tightest(limits.lows, 1), _tightest(limits.highs, -1)
-            axes.append(Axis(x, limits.whole, low, high))
+            is_open = (low, True) in limits.lows, (high, True) in limits.highs
+            axes.append(Axis(x, limits.whole, low, high, *is_open))
         kept = (p for p in scalar if p.free <= linked and not _types(p))
         return cls(tuple(axes), {}, tuple(kept), problem.goal)
 
@@ -76,7 +94,7 @@ class Reduction:
                 current = current._solving(index, premise.args[1], rng) or current
             elif is_wall:
                 slack = fresh(f"slack{index}", premise.args[0].sort, *self.premises, self.goal)
-                wider = replace(current, axes=(*current.axes, Axis(slack, False, ZERO, None)))
+                wider = replace(current, axes=(*current.axes, Axis(slack, False, ZERO, None, True)))
                 current = wider._solving(index, premise.args[1] - slack, rng) or current
         return current
 

@@ -42,6 +42,9 @@ class Effort(Enum):
     FULL = (1_000_000, 30_000, 8192)
 
 
+_SHARES = {Effort.MODERATE: 0.25, Effort.FULL: 1.0}  # of the numeric search
+
+
 def counterexample(
     variables: Sequence[Term], assumptions: Sequence[Term], claim: Term, effort: Effort
 ) -> Witness | None:
@@ -93,8 +96,8 @@ def _search(problem: Problem, effort: Effort) -> World | None:
     if not problem.variables and not problem.spaces:
         return World() if explorer.is_witness(World()) else None
     trials = _trials(explorer)
-    if effort is Effort.FULL and (scalar := Reduction.of(problem)) is not None:
-        trials = _with_numeric_search(explorer, trials, scalar)
+    if effort is not Effort.QUICK and (scalar := Reduction.of(problem)) is not None:
+        trials = _with_numeric_search(explorer, trials, scalar, _SHARES[effort])
     for trial in trials:
         if trial.is_promising and explorer.is_witness(trial.world):
             return trial.world
@@ -104,15 +107,15 @@ def _search(problem: Problem, effort: Effort) -> World | None:
 
 
 def _with_numeric_search(
-    explorer: Explorer, trials: Iterator[Trial], scalar: Reduction
+    explorer: Explorer, trials: Iterator[Trial], scalar: Reduction, share: float
 ) -> Iterator[Trial]:
     """Random search comes first, as its witnesses are simple, and it values the other variables."""
-    base, until = next(trials), explorer.work_left - _WORK_BEFORE_NUMERICS
+    base, until = next(trials), explorer.work_left - share * _WORK_BEFORE_NUMERICS
     yield base
     while explorer.work_left > until:
         yield (trial := next(trials))
         base = trial if trial.unmet < base.unmet else base
-    for values in promising_points(scalar):
+    for values in promising_points(scalar, share):
         yield explorer.with_terms(base.world, values)
     if not explorer.problem.spaces:
         explorer.work_left = min(explorer.work_left, _WORK_AFTER_NUMERICS)
