@@ -21,6 +21,7 @@ from whp.terms.printing import show
 from whp.terms.term import Term
 
 _FIRST_SEARCH, _SHORT_SEARCH = 200, 1200
+_SCALAR_FUNCTIONS = ("factorial", "binomial", "kl_inverse")
 
 
 @dataclass(frozen=True)
@@ -164,4 +165,4 @@ def _findings(
 
 
 def is_scalar(formula: Term) -> bool:
-    return all(part.op in ("factorial", "binomial") for part in opaque_parts(formula))
+    return all(part.op in _SCALAR_FUNCTIONS for part in opaque_parts(formula))

@@ -2,8 +2,9 @@
 
 `descent` is the search. It takes from `forms` the ways to write a gap, and from `plans` the
 variable to move and where from; `points` rules out what is false before any proof is tried.
-`boxes` covers the parts of a range where there is room to spare.
-`mean_value` turns the sign of a derivative into a comparison of values, through the kernel.
+`slopes` carries out a plan, and `mean_value` turns the sign of a derivative into a comparison of
+values, through the kernel. `boxes` covers the parts of a range where there is room to spare, and
+`substitutions` changes a variable or tries its smallest whole values.
 """
 
 from __future__ import annotations
@@ -62,6 +63,7 @@ def by_derivative(context: Context, goal: Term, more: Sequence[Theorem]) -> Theo
 
 
 def calls_for_calculus(goal: Term) -> bool:
+    """Whether a derivative is likelier to prove the goal than a long search by algebra."""
     return is_tractable(goal) and is_transcendental(goal)
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, islice
+from typing import NamedTuple
 
 from whp.kernel.certificates import conjuncts, negated
 from whp.kernel.ring import normal, to_term
@@ -47,6 +48,17 @@ _COST_OF_FAILURE = {Effort.QUICK: 2_000, Effort.NORMAL: 60_000, Effort.FULL: 600
 _COST_OF_POINTS, _COST_OF_PLANS = 20_000, 30_000
 
 
+class _Case(NamedTuple):
+    """A branch on which the goal is denied."""
+
+    goal: Term
+    denial: Fact
+    given: Sequence[Fact]
+    branch: Branch
+    form: NormalForm
+    points: Points
+
+
 @dataclass(frozen=True)
 class Descent:
     """The search at one depth. All its subgoals draw on one budget."""
@@ -68,7 +80,7 @@ class Descent:
 
     def by_algebra(self, facts: Facts, goal: Term, effort: Effort) -> Theorem | None:
         self.budget.spend(_COST_OF_FAILURE[Effort.QUICK])
-        proof = scalar.prove([*facts, *on_the_circle(goal)], goal, effort)
+        proof = scalar.prove([*facts, *on_the_circle(goal, facts)], goal, effort)
         if proof is None:
             self.budget.spend(_COST_OF_FAILURE[effort])
         return proof
@@ -113,11 +125,9 @@ class Descent:
             return None
         if points.meet([denial.formula]):
             return None
-        simple = form.simplified(denial)
-        form.tableau.add(simple)
-        boundaries = [case for case, is_boundary in form.doubts.items() if is_boundary]
+        form.tableau.add(form.simplified(denial))
         # A root can be squared as it is, but a logarithm must be taken apart first.
-        if may_split and boundaries and _has_logarithm(goal):
+        if may_split and _has_logarithm(goal) and (boundaries := _boundaries(form)):
             return boundaries[0]
         if not points:
             close(self.by_algebra(facts, goal, Effort.NORMAL))
@@ -130,7 +140,16 @@ class Descent:
                 branch.add(Fact(normal(sign.formula), sign, needs_of(branch.known.values())))
                 return TRUE
 
+        return self._refute_smooth(_Case(goal, denial, given, branch, form, points), may_split)
+
+    def _refute_smooth(self, case: _Case, may_split: bool) -> Term | None:
+        """The same, where the points suggest that the goal is true and its signs are settled."""
+        goal, denial, given, branch, form, points = case
+        formulas, facts = [f.formula for f in given], [f.theorem for f in given]
+        close = partial(_close_by, denial=denial, branch=branch)
+        simple, boundaries = form.simplified(denial), _boundaries(form)
         gap = to_term(simple.gap)
+        # Algebra is slow to fail on unrelated functions of a variable, so there it waits.
         is_mixed = bool(gap.free) and all(kinds(gap, x) > 1 for x in variables_of(gap))
         if not is_mixed:
             close(self.by_algebra(facts, goal, Effort.NORMAL))
@@ -199,6 +218,10 @@ def _close_by(proof: Theorem | None, denial: Fact, branch: Branch) -> None:
         raise Closed(Fact(FALSE, falsity, needs_of(branch.known.values())))
 
 
+def _boundaries(form: NormalForm) -> list[Term]:
+    return [case for case, is_boundary in form.doubts.items() if is_boundary]
+
+
 def _stated(branch: Branch) -> list[Fact]:
     """The literals, but for those that always hold of an atom, which any prover finds again."""
     usual = {part for atom in branch.atoms for f in meaning(atom) for part in conjuncts(f.formula)}
@@ -210,10 +233,13 @@ def _chooses(fact: Fact) -> bool:
 
 
 def _choices(branch: Branch, facts: Sequence[Fact]) -> list[Term]:
-    """The splits that give a value to an `abs`, `min`, `max` or `if` of the facts."""
+    """The splits that give a value to an `abs`, `min`, `max` or `if`, or a side to a `!=`."""
     choices = {atom for fact in facts for atom in atoms_in(fact.formula) if atom.op in CHOICES}
-    clauses = (clause for clause in branch.clauses if choices & set(atoms_in(clause.formula)))
-    return [branch.open_options(clause)[0] for clause in clauses]
+    return [
+        branch.open_options(clause)[0]
+        for clause in branch.clauses
+        if choices & set(atoms_in(clause.formula)) or negated(clause.formula).op == "eq"
+    ]
 
 
 def _has_logarithm(goal: Term) -> bool:

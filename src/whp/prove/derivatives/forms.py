@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from whp.kernel.ring import Polynomial, normal, to_term, value_of
-from whp.prove.atoms import parts
+from whp.prove.atoms import parts, size
 from whp.prove.scalar import laws
 from whp.prove.scalar.facts import EQUAL, STRICT, Fact, product, summed
 from whp.prove.scalar.normal_form import NormalForm
@@ -24,6 +24,7 @@ def is_transcendental(term: Term) -> bool:
 def forms_of(denial: Fact, given: Sequence[Fact], form: NormalForm) -> list[Fact]:
     """The denial, in normal form, and what comes of clearing it and of peeling a function off."""
     found = [denial, *stripped(denial, form)]
+    found += map(form.simplified, _over_exponential(found[-1]))
     for fact in found[1:]:
         found += map(form.simplified, _isolated(fact, form))
         for peeled in map(form.simplified, (*logarithms(fact, form), *squares(fact, form))):
@@ -36,6 +37,14 @@ def forms_of(denial: Fact, given: Sequence[Fact], form: NormalForm) -> list[Fact
         form.tableau.add(fact)
     small = (fact for fact in dict.fromkeys(kept) if len(fact.gap) <= _MOST_TERMS)
     return list(small)[:_MOST_FORMS]
+
+
+def _over_exponential(fact: Fact) -> Iterator[Fact]:
+    """The inequality over its simplest exponential, if each of its terms has one."""
+    growths = [next((atom for atom in m if atom.op == "exp"), None) for m in fact.gap]
+    if growths and None not in growths:
+        least = min((atom for atom in growths if atom is not None), key=size)
+        yield product(fact, laws.exp_positive.given((normal(-least.args[0]),)))
 
 
 def _isolated(fact: Fact, form: NormalForm) -> Iterator[Fact]:

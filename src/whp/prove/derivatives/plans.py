@@ -151,6 +151,9 @@ def _landmarks(gap: Term, x: Term, formulas: Sequence[Term]) -> list[Term]:
     for part in parts(gap):
         if part.op in ("exp", "ln"):
             places += solved(polynomial(part.args[0] - int(part.op == "ln")), x)
+        if part.op == "exp" and not part.free:  # such a constant is often the best one
+            (power,) = part.args
+            places += map(normal, (part, op("exp", -power), power, -power))
     return list(dict.fromkeys(places))
 
 

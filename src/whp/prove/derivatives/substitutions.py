@@ -83,7 +83,7 @@ def changes_for(gap: Term, formulas: Sequence[Term], points: Points) -> Iterator
     for x in variables_of(gap):
         moving = [part for part in parts(gap) if x in part.free]
         is_unbounded = {bound.is_lower for bound in bounds_on(x, formulas)} != {True, False}
-        if is_unbounded and any(part.op == "inv" for part in moving) and points.allow(x):
+        if is_unbounded and any(_fades(part, x) for part in moving) and points.allow(x):
             yield Change(x, ONE / x)
         for part in moving:
             if part.op == "sqrt" and (x,) in polynomial(part.args[0]):
@@ -92,6 +92,11 @@ def changes_for(gap: Term, formulas: Sequence[Term], points: Points) -> Iterator
         if is_unbounded and growths:
             (exponent,) = growths[0].args
             yield Change(x, op("exp", -exponent if points.allow(exponent) else exponent))
+
+
+def _fades(part: Term, x: Term) -> bool:
+    """Whether it has a term that shrinks as 1/x, as `ln(x + 1)` has beside `ln(x)`."""
+    return part.op == "inv" or (part.op == "ln" and part.args[0] is not x)
 
 
 def _is_multiple(term: Term, x: Term) -> bool:
