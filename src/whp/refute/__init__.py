@@ -1,6 +1,7 @@
 """The search for small, certified counterexamples."""
 
 from whp.refute.conditions import Condition, hopeful_conditions
+from whp.refute.examples import example_worlds
 from whp.refute.problem import Problem
 from whp.refute.screening import seems_to_hold
 from whp.refute.search import Effort, Survey, counterexample, satisfiable, survey
@@ -11,6 +12,7 @@ __all__ = [
     "Problem",
     "Survey",
     "counterexample",
+    "example_worlds",
     "hopeful_conditions",
     "satisfiable",
     "seems_to_hold",

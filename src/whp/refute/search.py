@@ -78,7 +78,7 @@ def survey(problem: Problem, effort: Effort, past_failure: bool = False) -> Surv
     held: dict[object, World] = {}
     undecided, failure = 0, None
     with suppress(RecursionError):
-        for trial in _trials(explorer):
+        for trial in random_trials(explorer):
             if trial.is_promising:
                 if failure is None and explorer.is_witness(trial.world):
                     failure = trial.world
@@ -95,7 +95,7 @@ def _search(problem: Problem, effort: Effort) -> World | None:
     explorer = Explorer(problem, *effort.value)
     if not problem.variables and not problem.spaces:
         return World() if explorer.is_witness(World()) else None
-    trials = _trials(explorer)
+    trials = random_trials(explorer)
     if effort is not Effort.QUICK and (scalar := Reduction.of(problem)) is not None:
         trials = _with_numeric_search(explorer, trials, scalar, _SHARES[effort])
     for trial in trials:
@@ -122,7 +122,7 @@ def _with_numeric_search(
     yield from trials
 
 
-def _trials(explorer: Explorer) -> Iterator[Trial]:
+def random_trials(explorer: Explorer) -> Iterator[Trial]:
     """An endless stream. Each round samples a batch of worlds and climbs from one of them."""
     rng, problem = explorer.rng, explorer.problem
     patience = 10 + 5 * len(problem.variables)
