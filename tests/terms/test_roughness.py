@@ -72,7 +72,6 @@ def test_measurable_terms(term):
         (op("finite", U), {U}),
         (forall(n, le(sup(y, y * x * n), a), whole(n)), {x}),
     ],
-    ids=repr,
 )
 def test_rough_terms(term, rough):
     assert term.rough == rough
