@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -96,6 +96,7 @@ class Loader:
         self.modules = Modules()
         self.errors: list[InputError] = []
         self.texts: dict[str, str] = {}  # by the name in a span, for quoting
+        self.fetch: Callable[[Path], None] = lambda _: None  # may make a file that is imported
         self._seconds = seconds
         self._unreadable: set[Path] = set()
         self._importers: dict[Path, str] = {}  # the files being loaded, outermost first
@@ -140,6 +141,7 @@ class Loader:
 
     def _import(self, written: str, span: Span, importer: Path) -> Path:
         beside = os.path.join(importer.parent, written)
+        self.fetch(Path(beside))
         if not os.path.isfile(beside):
             message = f'there is no file "{written}" to import'
             raise InputError(span, message, self._fix_import(written, importer))

@@ -30,7 +30,7 @@ def library_theorems(loader: Loader) -> list[Ref]:
 
 
 def _meaning(loader: Loader, word: str) -> list[Target]:
-    files = _files_under(word) if os.path.isdir(word) else [word] * os.path.exists(word)
+    files = files_under(word) if os.path.isdir(word) else [word] * os.path.exists(word)
     if files and Path(os.path.realpath(word)) == loader.library.folder:
         return _contents(loader, loader.load_library())
     if files:
@@ -75,7 +75,7 @@ def _load(loader: Loader, file: str) -> Path | None:
     return loader.load(file)
 
 
-def _files_under(top: str) -> list[str]:
+def files_under(top: str) -> list[str]:
     """Hidden folders are passed over: a virtual environment holds a copy of the library."""
     files = []
     for folder, inner, names in os.walk(top):

@@ -1,0 +1,1 @@
+"""`whp diff`: what each theorem of NEW claims, against OLD. Start at `covering.py`."""

@@ -1,0 +1,126 @@
+"""What a worker does: compare two versions of one theorem, and read what they cite."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from whp.check.jobs import internal_error
+from whp.check.loading import Modules, Ref
+from whp.check.session import OutOfTime
+from whp.check.shelf import Shelf
+from whp.check.workers import Clock
+from whp.elaborate.outline import Statement
+from whp.kernel.rules import Theorem
+from whp.prove.search import empty_context
+from whp.results.changes import Comparison, Difference, Relation
+from whp.results.source import InputError
+from whp.workbench.diff.alignment import Part, is_renaming, over_spaces_of
+from whp.workbench.diff.covering import Covering
+from whp.workbench.diff.pairing import Pair
+from whp.workbench.diff.questions import Oracle, Shortfall, is_certain
+
+# By whether NEW covers OLD, and whether OLD covers NEW.
+_RELATIONS = {
+    (True, True): Relation.EQUIVALENT,
+    (True, False): Relation.STRONGER,
+    (False, True): Relation.WEAKER,
+    (False, False): Relation.INCOMPARABLE,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Compared:
+    comparison: Comparison
+    cited: dict[Ref, list[Ref]]  # by each version
+
+
+def unknown(reason: str) -> Comparison:
+    return Comparison(Relation.UNKNOWN, (Difference(reason),))
+
+
+class Comparer:
+    def __init__(self, modules: Modules, routine: Sequence[Ref]) -> None:
+        """`routine` is the library's stamped lemmas that the prover uses unasked."""
+        self._modules = modules
+        self._routine = routine
+
+    def __call__(self, pair: Pair, clock: Clock) -> Compared:
+        cited = {}
+        for ref in filter(None, pair):
+            with suppress(InputError):
+                cited[ref] = self._modules.cited(ref)
+            clock.tick()
+        try:
+            comparison = self._compare(pair, clock)
+        except InputError:
+            comparison = unknown("a version of it has an error")
+        except OutOfTime as late:
+            comparison = unknown(str(late))
+        except RecursionError:
+            comparison = unknown("it is nested too deeply")
+        except MemoryError:
+            raise
+        except Exception as error:
+            comparison = unknown(internal_error(error))
+        return Compared(comparison, cited)
+
+    @cached_property
+    def _tools(self) -> dict[str, Theorem]:
+        tools = {}
+        for ref in self._routine:
+            statement = self._modules[ref.path].statement(ref.name, with_proof=False)
+            shelf = Shelf(self._modules, ref, {ref}, {ref: True})
+            if isinstance(statement, Statement) and (taken := shelf.take(ref, statement)):
+                tools[ref.name] = taken.theorem
+        return tools
+
+    def _compare(self, pair: Pair, clock: Clock) -> Comparison:
+        if pair.old is None or pair.new is None:
+            return Comparison(Relation.ADDED if pair.old is None else Relation.REMOVED)
+        refs = pair.old, pair.new
+        old, new = (self._modules[r.path].statement(r.name, with_proof=False) for r in refs)
+        if isinstance(old, Statement) and isinstance(new, Statement):
+            return self._relate(old, new, clock)
+        if len({self._modules.sources[ref.path].digest for ref in refs}) == 1 and (
+            old.heading.name == new.heading.name
+        ):
+            return Comparison(Relation.SAME)
+        return unknown(next(v.message for v in (new, old) if not isinstance(v, Statement)))
+
+    def _relate(self, old: Statement, new: Statement, clock: Clock) -> Comparison:
+        parts = {"NEW": Part.of(new), "OLD": Part.of(old)}
+        with clock.timed("renaming"):
+            if is_renaming(*parts.values()):
+                return Comparison(Relation.SAME)
+        oracle, context = Oracle(), empty_context(self._tools)
+        found: dict[str, Shortfall] = {}
+        for thorough in (False, True):
+            oracle.thorough = thorough
+            for name, other in (("NEW", "OLD"), ("OLD", "NEW")):
+                if name in found and (not found[name] or is_certain(found[name])):
+                    continue
+                try:
+                    with clock.timed((name, thorough)):
+                        strong = over_spaces_of(parts[name], parts[other])
+                        covering = Covering(oracle, name)
+                        found[name] = covering.shortfall(context, strong, parts[other])
+                except OutOfTime as late:
+                    message = f"{name} says less than {other}; {late}"
+                    found[name] = [*found.get(name, ()), Difference(message)]
+        return _conclusion(found["NEW"], found["OLD"])
+
+
+def _conclusion(of_new: Shortfall, of_old: Shortfall) -> Comparison:
+    differences = (*of_new, *of_old)
+    if any(each and not is_certain(each) for each in (of_new, of_old)):
+        worded = (each if each.witness else _as_doubt(each) for each in differences)
+        return Comparison(Relation.UNKNOWN, tuple({each.message: each for each in worded}.values()))
+    certain = tuple(each for each in differences if each.witness is not None)
+    return Comparison(_RELATIONS[not of_new, not of_old], certain)
+
+
+def _as_doubt(difference: Difference) -> Difference:
+    return Difference(f"could not tell whether {difference.message}")
