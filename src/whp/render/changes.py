@@ -91,4 +91,4 @@ def _verdict(version: Version | None) -> str | None:
 
 
 def _version(version: Version | None) -> dict[str, Any] | None:
-    return version and {"name": version.name, **_place(version.span)}
+    return None if version is None else {"name": version.name, **_place(version.span)}

@@ -11,12 +11,12 @@ from flint import fmpq
 from whp.elaborate.outline import Statement, Variable
 from whp.kernel.ring import normal
 from whp.prove.lookup.fitting import subterms
-from whp.terms.build import TRUE, and_
+from whp.terms.build import TRUE, and_, implies
 from whp.terms.sorts import REAL, Sort, TermError, space
 from whp.terms.term import Term, fresh, fun, number, replace_spaces, substitute, var
 
 _MOST_SPACE_MAPS, _MOST_EXCHANGES = 24, 400
-_PLAIN_VALUES = tuple(map(number, (1, 0, 2, fmpq(1, 2))))
+_PLAIN_VALUES = (number(1), number(0), number(2), number(fmpq(1, 2)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,9 @@ class Part:
     def of(cls, statement: Statement) -> Part:
         names = (each.term.data for each in statement.premises if isinstance(each, Variable))
         return cls(statement.formula, (*names, *statement.claim.binders))
+
+    def over(self, spaces: Mapping[Sort, Sort]) -> Part:
+        return replace(self, formula=replace_spaces(self.formula, spaces))
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,10 @@ class Opened:
     def whole(self) -> Term:
         return and_(self.body.formula, *self.premises)
 
+    @property
+    def formula(self) -> Term:
+        return implies(and_(*self.premises), self.body.formula)
+
     def at(self, values: Mapping[Term, Term]) -> Opened:
         """The variables that get no value stay."""
         return Opened(
@@ -83,25 +90,24 @@ def is_renaming(one: Part, other: Part) -> bool:
         return True
     for first, second in ((one, other), (other, one)):
         target = Opened.of(second)
-        source = Opened.of(over_spaces_of(first, second), target.variables)
+        source = Opened.of(first.over(space_map(first, second)), target.variables)
         values = _renaming(source, target, target.variables)
         if len(values) < len(source.variables) or not source.at(values).reads_as(target):
             return False
     return len(one.formula.spaces) == len(other.formula.spaces)
 
 
-def over_spaces_of(part: Part, other: Part) -> Part:
-    """The statement, with the spaces that make it most like the other."""
+def space_map(part: Part, other: Part) -> dict[Sort, Sort]:
+    """What to put for a statement's spaces, to make it most like the other."""
     target = Opened.of(other)
 
-    def fit(candidate: Part) -> tuple[int, int]:
-        source = Opened.of(candidate, target.variables)
+    def fit(spaces: Mapping[Sort, Sort]) -> tuple[int, int]:
+        source = Opened.of(part.over(spaces), target.variables)
         renamed = source.at(_renaming(source, target, target.variables))
         return _likeness(renamed, target), -len(renamed.variables)
 
-    maps = _space_maps(Opened.of(part), target, part.formula.spaces, other.formula.spaces)
-    candidates = [replace(part, formula=replace_spaces(part.formula, each)) for each in maps]
-    return candidates[0] if len(candidates) == 1 else max(candidates, key=fit)
+    maps = list(_space_maps(Opened.of(part), target, part.formula.spaces, other.formula.spaces))
+    return maps[0] if len(maps) == 1 else max(maps, key=fit)
 
 
 def _space_maps(

@@ -17,7 +17,7 @@ from whp.kernel.rules import Theorem
 from whp.prove.search import empty_context
 from whp.results.changes import Comparison, Difference, Relation
 from whp.results.source import InputError
-from whp.workbench.diff.alignment import Part, is_renaming, over_spaces_of
+from whp.workbench.diff.alignment import Part, is_renaming
 from whp.workbench.diff.covering import Covering
 from whp.workbench.diff.pairing import Pair
 from whp.workbench.diff.questions import Oracle, Shortfall, is_certain
@@ -104,9 +104,8 @@ class Comparer:
                     continue
                 try:
                     with clock.timed((name, thorough)):
-                        strong = over_spaces_of(parts[name], parts[other])
                         covering = Covering(oracle, name)
-                        found[name] = covering.shortfall(context, strong, parts[other])
+                        found[name] = covering.of_statements(context, parts[name], parts[other])
                 except OutOfTime as late:
                     message = f"{name} says less than {other}; {late}"
                     found[name] = [*found.get(name, ()), Difference(message)]

@@ -14,11 +14,12 @@ from whp.kernel.ring import normal
 from whp.prove import logic
 from whp.prove.context import Context
 from whp.results.changes import Difference
-from whp.terms.build import ZERO, and_, eq, exists, implies, le, lt, not_, op, or_
+from whp.results.verdicts import Witness
+from whp.terms.build import FALSE, ZERO, and_, eq, exists, forall, implies, le, lt, not_, op, or_
 from whp.terms.printing import show
 from whp.terms.term import Term, fresh
 from whp.workbench.diff import sides
-from whp.workbench.diff.alignment import Opened, Part, instance, operands
+from whp.workbench.diff.alignment import Opened, Part, instance, operands, space_map
 from whp.workbench.diff.questions import Oracle, Shortfall, is_certain
 
 
@@ -30,6 +31,17 @@ class Covering:
     strong_name: str
     spare: tuple[Term, ...] = ()  # variables of `weak` for which `strong` has had no use so far
 
+    def of_statements(self, context: Context, strong: Part, weak: Part) -> Shortfall:
+        for space, sort in space_map(weak, strong).items():
+            if sort.kind not in ("space", "bool"):  # so any finite world is a witness
+                theirs = Opened.of(weak)
+                world = self.oracle.witness(
+                    _under(context, theirs.variables, theirs.premises), FALSE
+                )
+                message = f"{self.strong_name} assumes more: {space} is {sort}"
+                return [Difference(message, world and replace(world, detail=""))]
+        return self.shortfall(context, strong.over(space_map(strong, weak)), weak)
+
     def shortfall(self, context: Context, strong: Part, weak: Part) -> Shortfall:
         ours, theirs = _plain(strong.formula), _plain(weak.formula)
         strong, weak = replace(strong, formula=ours), replace(weak, formula=theirs)
@@ -38,17 +50,19 @@ class Covering:
             return []
         if theirs.op == "and" or (ours.op == "and" and theirs.op not in ("forall", "implies")):
             return self._conjunctions(context, ours, theirs)
-        if ops & {"forall", "implies"}:
+        if ops & {"forall", "implies"} and not _is_sure_beside(strong, weak):
             return self._universals(context, strong, weak)
         if "whp" in ops:
             return self._likely(context, strong, weak)
         if sides.is_inequality(ours) and sides.is_inequality(theirs):
-            return self._inequalities(context, ours, theirs)
-        if sides.is_equation(ours) and (sides.is_inequality(theirs) or sides.is_equation(theirs)):
-            return self._equation(context, ours, theirs)
+            return self._inequalities(context, [(ours, theirs)])
+        if sides.is_equation(ours) and sides.is_equation(theirs):
+            return self._equations(context, ours, theirs)
+        if sides.is_equation(ours) and sides.are_related(ours, theirs):
+            return self._best(context, [(le(*ours.args[::way]), theirs) for way in (1, -1)])
         if logic.is_existential(ours) and logic.is_existential(theirs):
             return self._existentials(context, ours, theirs)
-        if "or" in ops:
+        if "or" in ops and not self._follows_in_outline(context, ours, theirs):
             return [
                 reason
                 for option in operands("or", ours)
@@ -65,6 +79,10 @@ class Covering:
         own = [x for x in ours.variables if x in ours.whole.free]
         about_own = [each for each in ours.premises if not each.free.isdisjoint(own)]
         needs = [each for each in ours.premises if each not in about_own]
+        if _is_sure_beside(ours.body, theirs.body):  # the draw may be its counterpart
+            body = implies(and_(*about_own), ours.body.formula)
+            body = reduce(lambda inner, x: forall(x, inner), reversed(own), body)
+            ours, own, about_own = Opened((), tuple(needs), Part(body)), [], []
         if about_own:
             needs.append(reduce(lambda body, x: exists(x, body), reversed(own), and_(*about_own)))
         found: Shortfall = []
@@ -77,7 +95,10 @@ class Covering:
         inside = inner.shortfall(_under(context, own, about_own), ours.body, theirs.body)
         if any(x.sort.kind == "fn" and x in ours.body.formula.free for x in own):
             inside = [replace(each, witness=None) for each in inside]  # another function might do
-        return found + inside
+        found += inside
+        if found and not own and self._follows_in_outline(context, ours.formula, theirs.formula):
+            return []
+        return found
 
     def _likely(self, context: Context, strong: Part, weak: Part) -> Shortfall:
         """A claim that is no `whp` counts as one that never fails."""
@@ -88,8 +109,13 @@ class Covering:
         found = self.oracle.require(context, le(spent, allowed), message)
         law = laws[-1]
         if law.sort is not laws[0].sort or not self.oracle.proves(context, eq(laws[0], law)):
-            message = f"{self.strong_name} says less by drawing from {show(laws[0])}, not {show(law)}"
-            return [*found, Difference(message, self.oracle.witness(context, implies(ours, theirs)))]
+            message = (
+                f"{self.strong_name} says less by drawing from {show(laws[0])}, not {show(law)}"
+            )
+            return [
+                *found,
+                Difference(message, self.oracle.witness(context, implies(ours, theirs))),
+            ]
         if theirs.op != "whp" and not found:  # almost surely is not surely
             return self._unlike(context, ours, theirs)
         point = law.sort.args[0]
@@ -99,50 +125,44 @@ class Covering:
             replace(each, formula=each.formula.args[2](x)) if each.formula.op == "whp" else each
             for each in (strong, weak)
         )
-        return found + self.shortfall(_under(context, [x], size), *bodies)
+        inner = self if ours.op == "whp" else replace(self, spare=(*self.spare, x))
+        return found + inner.shortfall(_under(context, [x], size), *bodies)
 
-    def _inequalities(self, context: Context, ours: Term, theirs: Term) -> Shortfall:
-        at_most = lt if (ours.op, theirs.op) == ("le", "lt") else le
-        shared = sides.shared_side(ours, theirs)
-        if shared is None and (scaled := self._rescaled(context, ours, theirs)) is not None:
-            ours, shared = scaled, sides.shared_side(scaled, theirs)
-        if shared is None:
-            pair = sides.slack(ours), sides.slack(theirs)
-            goal = at_most(*pair)
-        else:
-            pair = ours.args[1 - shared], theirs.args[1 - shared]
-            goal = at_most(*pair[:: -1 if shared else 1])
-        if normal(pair[0]) is normal(pair[1]) and at_most is lt:
-            message = f"{self.strong_name} allows equality in {show(theirs)}"
-        else:
-            message = f"{self.strong_name} leaves more slack: {show(pair[0])} against {show(pair[1])}"
-        return self.oracle.require(context, goal, message)
+    def _inequalities(self, context: Context, pairs: Sequence[tuple[Term, Term]]) -> Shortfall:
+        """At each point, ours must be the tighter in one of the pairs."""
+        gaps = [sides.Gap.of(self._rescaled(context, *pair), pair[1]) for pair in pairs]
+        goal = or_(*(gap.is_closed for gap in gaps))
+        return self.oracle.require(context, goal, f"{self.strong_name} {gaps[0].complaint}")
 
-    def _rescaled(self, context: Context, ours: Term, theirs: Term) -> Term | None:
+    def _rescaled(self, context: Context, ours: Term, theirs: Term) -> Term:
         """Ours in the units of theirs, if both of its sides were multiplied by something."""
+        if sides.shared_side(ours, theirs) is not None:
+            return ours
         for factor in sides.factors(ours, theirs):
-            scaled = [factor * side for side in ours.args]
-            equal = [self.oracle.proves(context, eq(*p)) for p in zip(scaled, theirs.args, strict=True)]
-            # A new number on one side is an edit of that side, and no change of units.
-            if (any if factor.free else all)(equal) and self.oracle.proves(context, lt(0, factor)):
-                return ours.with_args(tuple(theirs.args[i] if equal[i] else scaled[i] for i in (0, 1)))
-        return None
+            scaled = ours.with_args(tuple(factor * side for side in ours.args))
+            both = zip(scaled.args, theirs.args, strict=True)
+            equal = [self.oracle.proves(context, eq(*each)) for each in both]
+            units = [equal[i] and sides.is_unit_for(factor, theirs.args[i]) for i in (0, 1)]
+            if (all(equal) or any(units)) and self.oracle.proves(context, lt(0, factor)):
+                return ours.with_args(
+                    tuple((theirs if equal[i] else scaled).args[i] for i in (0, 1))
+                )
+        return ours
 
-    def _equation(self, context: Context, ours: Term, theirs: Term) -> Shortfall:
-        left, right = ours.args
-        if sides.is_inequality(theirs):
-            return self._best(context, [(le(left, right), theirs), (le(right, left), theirs)])
-        gap, other = sides.slack(ours), sides.slack(theirs)
-        # Any two true equations have the same gap, so that counts only if it does not cancel.
-        if normal(gap) is not ZERO and normal(gap) in (normal(other), normal(-other)):
+    def _equations(self, context: Context, ours: Term, theirs: Term) -> Shortfall:
+        """Any two true equations have the same slack, so here it is the sides that must agree."""
+        turned = [self._rescaled(context, each, theirs) for each in (ours, eq(*ours.args[::-1]))]
+        if any(sides.is_rearranged(each, theirs) for each in turned):
             return []
-        message = f"{self.strong_name} does not claim {show(theirs)}"
-        if (scaled := self._rescaled(context, ours, theirs)) is not None:
-            left, right = scaled.args
-        same = [and_(*map(eq, pair, theirs.args)) for pair in ((left, right), (right, left))]
-        if any(self.oracle.proves(context, each) for each in same):
+        # With a number for a side, the other sides are equal as soon as both equations are true.
+        by_truth = any(not side.free for side in theirs.args) and self.oracle.proves(
+            context, theirs
+        )
+        agree = (and_(*map(eq, each.args, theirs.args)) for each in turned)
+        if not by_truth and any(self.oracle.proves(context, each) for each in agree):
             return []
-        return self.oracle.require(context, or_(*same), message)
+        alike = or_(*(eq(sides.slack(each), sides.slack(theirs)) for each in turned))
+        return [self._unclaimed(theirs, self.oracle.witness(context, alike))]
 
     def _existentials(self, context: Context, ours: Term, theirs: Term) -> Shortfall:
         sort = ours.args[0].args[0].sort.args[0]
@@ -153,50 +173,71 @@ class Covering:
         context = _under(context, [x], [our_range])
         message = f"{self.strong_name} does not claim a value with {show(their_range)}"
         found = self.oracle.require(context, their_range, message)
-        return found + self.shortfall(context.assuming(their_range), Part(our_body), Part(their_body))
+        return found + self.shortfall(
+            context.assuming(their_range), Part(our_body), Part(their_body)
+        )
 
     def _conjunctions(self, context: Context, ours: Term, theirs: Term) -> Shortfall:
         given, wanted = ([*map(_plain, operands("and", each))] for each in (ours, theirs))
         kept = {*map(normal, given)} & {*map(normal, wanted)}
         found: Shortfall = []
         for goal in wanted:
-            *premises, outline = sides.outlines([*given, goal])
-            bare = _under(Context(context.work), (), premises)
-            if normal(goal) in kept or self.oracle.proves(bare, outline):
+            if normal(goal) in kept or self._follows_in_outline(context, and_(*given), goal):
                 continue
             # One that both versions have is no stand-in for a claim about something else.
-            rivals = [g for g in given if normal(g) not in kept or _are_related(g, goal)]
+            rivals = [g for g in given if normal(g) not in kept or sides.are_related(g, goal)]
             reasons = self._best(context, [(rival, goal) for rival in rivals])
-            if not rivals or (is_certain(reasons) and all(normal(g) in kept for g in rivals)):
-                witness = reasons[0].witness if reasons else self.oracle.witness(bare, outline)
-                reasons = [Difference(f"{self.strong_name} does not claim {show(goal)}", witness)]
+            if not rivals:
+                reasons = [self._unclaimed(goal, self._outline_witness(context, ours, goal))]
+            elif reasons and all(normal(rival) in kept for rival in rivals):
+                reasons = [self._unclaimed(goal, reasons[0].witness)]
             found += reasons
         return found
 
     def _best(self, context: Context, pairs: Sequence[tuple[Term, Term]]) -> Shortfall:
         """It is enough that one pair is covered, so a failure is certain only if all are."""
+        pairs = sorted(pairs, key=lambda pair: not sides.are_related(*pair))
+        tight = [pair for pair in pairs if all(map(sides.is_inequality, pair))]
         failures = []
-        for ours, theirs in sorted(pairs, key=lambda pair: not _are_related(*pair)):
+        for ours, theirs in pairs:
             failures.append(self.shortfall(context, Part(ours), Part(theirs)))
             if not failures[-1]:
                 return []
-        return min(failures, key=is_certain, default=[])
+        if len(tight) > 1:
+            failures.insert(0, self._inequalities(context, tight))
+        return min(failures, key=lambda each: (bool(each), is_certain(each)), default=[])
 
     def _unlike(self, context: Context, ours: Term, theirs: Term) -> Shortfall:
         """With no parts to compare, only their outlines can show that one gives the other."""
-        given, goal = sides.outlines([ours, theirs])
-        bare = Context(context.work).assuming(given)
-        if self.oracle.proves(bare, goal):
+        if normal(ours) is normal(theirs) or self._follows_in_outline(context, ours, theirs):
             return []
         witness = self.oracle.witness(context, implies(ours, theirs))
-        is_loosened = sides.is_inequality(ours) and sides.is_equation(theirs)
-        if witness is None and (is_loosened or (given.free and given.free == goal.free)):
-            witness = self.oracle.witness(bare, goal)
-        return [Difference(f"{self.strong_name} does not claim {show(theirs)}", witness)]
+        given, goal = sides.outlines([ours, theirs])
+        if witness is None and (given.free == goal.free or sides.are_related(ours, theirs)):
+            witness = self._outline_witness(context, ours, theirs)
+        return [self._unclaimed(theirs, witness)]
+
+    def _follows_in_outline(self, context: Context, ours: Term, theirs: Term) -> bool:
+        """As a contrapositive does. Not if theirs is valid, or ours absurd, on its own."""
+        given, goal = sides.outlines([ours, theirs])
+        bare = Context(context.work)
+        return self.oracle.proves(bare.assuming(given), goal) and all(
+            self.oracle.witness(bare, each) is not None for each in (goal, not_(given))
+        )
+
+    def _outline_witness(self, context: Context, ours: Term, theirs: Term) -> Witness | None:
+        return self.oracle.witness(Context(context.work), implies(*sides.outlines([ours, theirs])))
+
+    def _unclaimed(self, formula: Term, witness: Witness | None) -> Difference:
+        return Difference(f"{self.strong_name} does not claim {show(formula)}", witness)
 
 
 def _under(context: Context, variables: Sequence[Term], premises: Sequence[Term]) -> Context:
     return reduce(Context.assuming, premises, reduce(Context.fixing, variables, context))
+
+
+def _is_sure_beside(strong: Part, weak: Part) -> bool:
+    return weak.formula.op == "whp" and Opened.of(strong).body.formula.op not in ("whp", "and")
 
 
 def _plain(formula: Term) -> Term:
@@ -213,15 +254,3 @@ def _sought(existential: Term, x: Term) -> tuple[Term, Term]:
     body = existential.args[0].args[0](x)
     guard, denial = body.args if body.op == "implies" else (and_(), body)
     return guard, _plain(not_(denial))
-
-
-def _are_related(one: Term, other: Term) -> bool:
-    if not all(sides.is_inequality(each) or sides.is_equation(each) for each in (one, other)):
-        return False
-    if "eq" in (one.op, other.op):
-        return any(normal(a) is normal(b) and a.free for a in one.args for b in other.args)
-    shared = sides.shared_side(one, other)
-    same_slack = normal(sides.slack(one)) is normal(sides.slack(other))
-    return (shared is not None and bool(one.args[shared].free)) or (
-        same_slack and bool(normal(sides.slack(one)).free)
-    )

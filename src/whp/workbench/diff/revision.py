@@ -1,4 +1,4 @@
-"""A TARGET as it was at a git revision. Git is only asked to read, and the copy is made elsewhere."""
+"""A TARGET as it was at a git revision. Git only reads, and the copy is made elsewhere."""
 
 from __future__ import annotations
 
@@ -24,8 +24,9 @@ class Revision:
         """Raises `InputError`."""
         self._name, self._word = name, word
         self._scratch = scratch.resolve()
-        whole = os.path.exists(word) or "::" not in word
-        self._file, self._theorem = (word, None) if whole else word.rsplit("::", 1)
+        self._file, self._theorem = word, ""
+        if "::" in word and not os.path.exists(word):
+            self._file, self._theorem = word.rsplit("::", 1)
         self._target = Path(os.path.realpath(self._file))
         self._root = next(each for each in (self._target, *self._target.parents) if each.is_dir())
         top = self._git("rev-parse", "--show-toplevel", fault="this is not in a git repository")
@@ -82,7 +83,7 @@ class Revision:
         if not os.path.exists(word) or (os.path.isdir(word) and not files_under(word)):
             return Side()
         side = Side.of(loader, word)
-        if self._theorem is None:
+        if not self._theorem:
             return side
         named = (t for t in side.targets if isinstance(t, Ref) and t.name == self._theorem)
         return replace(side, targets=tuple(named))
@@ -121,7 +122,9 @@ class Revision:
             )
         except OSError as error:
             message = f"git could not be run: {error.strerror}"
-            raise InputError(start_of(self._word), message, "install it, or name two files") from None
+            raise InputError(
+                start_of(self._word), message, "install it, or name two files"
+            ) from None
         if ran.returncode:
             said = ran.stderr.decode(errors="replace").strip()
             raise InputError(start_of(self._word), fault, fix or said)
