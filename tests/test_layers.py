@@ -24,6 +24,7 @@ MAY_IMPORT = {
     "render": {"results", "terms", "syntax"},
     "cli": {"check", "workbench", "render", "results", "__version__"},
     "__main__": {"cli"},
+    "pytest_plugin": {"check", "render", "results", "cli"},
     "__init__": set(),
 }
 # A proof may cite an axiom, so the elaborator has to know their names.

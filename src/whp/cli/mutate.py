@@ -1,0 +1,97 @@
+"""`whp mutate`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
+from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
+from whp.render.console import Console
+
+if TYPE_CHECKING:
+    from whp.results.mutants import Study
+    from whp.results.source import InputError
+
+
+def register(commands: Commands) -> None:
+    job = "find which assumptions and constants a theorem needs"
+    parser = add_command(commands, "mutate", _mutate, job)
+    parser.add_argument(
+        "targets",
+        nargs="+",
+        metavar="TARGET",
+        help="a library theorem's name, a file, a folder or FILE::NAME",
+    )
+    add_checking_options(parser)
+    kept = parser.add_mutually_exclusive_group()
+    kept.add_argument("--save", metavar="FILE", help="write the verdicts to a baseline")
+    kept.add_argument("--check", metavar="FILE", help="fail if they differ from a baseline")
+
+
+def _mutate(options: argparse.Namespace) -> int:
+    from whp.render import mutants as render
+    from whp.render.terminal import TerminalReport
+    from whp.results.source import InputError
+    from whp.workbench.mutate import baseline
+
+    console = Console(sys.stdout)
+    studies: list[Study] = []
+    errors: list[InputError] = []
+    differences = None
+    try:
+        saved = None if options.check is None else baseline.read(options.check)
+        if options.save is not None:
+            baseline.refuse_to_destroy(options.save)
+        studies, errors = _run(options, console)
+        if saved is not None and not errors:
+            differences = baseline.differences(saved, baseline.baseline_of(studies))
+        if options.save is not None and not errors:
+            baseline.write(options.save, baseline.baseline_of(studies))
+    except InputError as error:
+        errors.append(error)
+        if not options.json:
+            TerminalReport(console, {}).error(error)
+    if options.json:
+        print(render.as_json(studies, differences, errors))
+    elif differences is not None:
+        render.print_differences(console, options.check, differences)
+    elif options.save is not None:
+        console.line(f"{options.save} was not written" if errors else f"saved to {options.save}")
+    if errors:
+        return UNREADABLE
+    if differences is not None:
+        return FAILED if differences else PASSED
+    return PASSED if all(study.original.passed for study in studies) else FAILED
+
+
+def _run(options: argparse.Namespace, console: Console) -> tuple[list[Study], list[InputError]]:
+    from whp.check.targets import select
+    from whp.render import mutants as render
+    from whp.render.terminal import TerminalReport, describe_progress
+    from whp.results.mutants import Study
+    from whp.results.reports import Progress
+    from whp.workbench.mutate.trials import mutate
+
+    started, loader = time.monotonic(), new_loader()
+    in_full = not options.json and options.check is None
+    studies, errors = [], []
+    events = mutate(loader, select(loader, options.targets), checking_options(options))
+    with closing(events), closing(Console(sys.stderr)) as progress:
+        for event in events:
+            progress.status(describe_progress(event) if isinstance(event, Progress) else "")
+            if isinstance(event, Study):
+                studies.append(event)
+                if in_full:
+                    TerminalReport(console, loader.texts).outcome(event.original)
+                    render.print_study(console, event)
+            elif not isinstance(event, Progress):
+                errors.append(event)
+                if not options.json:
+                    TerminalReport(console, loader.texts).error(event)
+    if studies and not options.json:
+        render.print_tally(console, studies, time.monotonic() - started)
+    return studies, errors

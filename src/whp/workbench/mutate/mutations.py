@@ -1,0 +1,189 @@
+"""The small edits of a statement: drop an assumption, widen a type, move a constant, swap."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal, localcontext
+from typing import Any
+
+from whp.elaborate.module import Module
+from whp.results.mutants import Edit, Mutant, Part
+from whp.results.source import Span
+from whp.syntax import tree
+from whp.syntax.tokens import MAX_DIGITS
+from whp.workbench.mutate.reach import Piece, bound_names, descendants, free_names, pieces
+from whp.workbench.mutate.text import between, quote, quote_around, up_to
+
+
+def mutants_of(module: Module, name: str) -> list[tuple[Module, Mutant]]:
+    """Each with the module whose text it edits. No two have one identity."""
+    found, seen = [], Counter[str]()
+    for piece in pieces(module, module.entry(name)):
+        for mutant in _Mutator(piece).mutants():
+            seen[mutant.identity] += 1
+            if (count := seen[mutant.identity]) > 1:
+                mutant = replace(mutant, identity=f"{mutant.identity} (no. {count})")
+            found.append((piece.module, mutant))
+    return found
+
+
+class _Mutator:
+    def __init__(self, piece: Piece) -> None:
+        self._lines = piece.module.contents.lines
+        self._node = piece.node
+
+    def mutants(self) -> Iterator[Mutant]:
+        match node := self._node:
+            case tree.Let():
+                for group in node.groups:
+                    yield from self._widened(group)
+            case tree.Define():
+                yield from self._within(node.body, f"define {node.name.text}")
+            case tree.Assume():
+                place = f"assume {node.label.text if node.label else self._quote(node.formula)}"
+                yield self._dropped(node, place)
+                yield from self._thinned(node.formula, place)
+                yield from self._within(node.formula, place)
+            case _:
+                yield from self._unconditional(node)
+                yield from self._within(node, "show")
+
+    def _quote(self, node: Any) -> str:
+        return quote(self._lines, node if isinstance(node, Span) else node.span)
+
+    def _dropped(self, node: tree.Assume, place: str) -> Mutant:
+        # The label stays, so that a proof which cites it in vain can still be read.
+        label = f"{node.label.text}: " if node.label else ""
+        part = Part("assumption", f"`assume {label}{self._quote(node.formula)}`", node.span)
+        edit = Edit(node.span, f"assume {label}true")
+        return Mutant(f"{place}: drop it", part, "dropped", (edit,))
+
+    def _thinned(self, formula: tree.Expr, place: str) -> Iterator[Mutant]:
+        """Without one of its conjuncts, if it has several."""
+        conjuncts = list(self._conjuncts(formula))
+        for at, (text, span) in enumerate(conjuncts if len(conjuncts) > 1 else ()):
+            others = [f"({other})" for other, _ in conjuncts[:at] + conjuncts[at + 1 :]]
+            yield _without(text, span, place, Edit(formula.span, " and ".join(others)))
+
+    def _conjuncts(self, formula: tree.Expr) -> Iterator[tuple[str, Span]]:
+        match formula := _bare(formula):
+            case tree.Connective(operator="and"):
+                for operand in formula.operands:
+                    yield from self._conjuncts(operand)
+            case tree.Comparison():
+                for left, right in zip(formula.operands, formula.operands[1:], strict=False):
+                    link = between(left.span, right.span)
+                    yield self._quote(link), link
+            case _:
+                yield self._quote(formula), formula.span
+
+    def _unconditional(self, claim: tree.Expr) -> Iterator[Mutant]:
+        """What stands before a `==>` of the claim is an assumption too."""
+        match claim := _bare(claim):
+            case tree.Quantifier() | tree.Whp():
+                yield from self._unconditional(claim.body)
+            case tree.Connective(operator="and"):
+                for operand in claim.operands:
+                    yield from self._unconditional(operand)
+            case tree.Binary(operator="==>"):
+                edit = Edit(up_to(claim.span, claim.right.span), "")
+                whole = _without(self._quote(claim.left), claim.left.span, "show", edit)
+                yield from list(self._thinned(claim.left, "show")) or [whole]
+                yield from self._unconditional(claim.right)
+
+    def _widened(self, group: tree.Typed) -> Iterator[Mutant]:
+        interval = group.type
+        while isinstance(interval, tree.FunctionType):
+            interval = interval.result
+        while isinstance(interval, tree.NamedType) and interval.argument is not None:
+            interval = interval.argument
+        if not isinstance(interval, tree.Interval):
+            return
+        whole, old = self._quote(group.type), self._quote(interval)
+        before, _, after = whole.rpartition(old)
+        for name in group.names:
+            for role, new in self._wider(interval):
+                # It goes last, so that it hides no name which the others' type uses.
+                others = [f"{each.text} : {whole}" for each in group.names if each is not name]
+                edit = Edit(group.span, ", ".join([*others, f"{name.text} : {before}{new}{after}"]))
+                part = Part("interval", f"{role} of `{name.text} : {whole}`", name.span)
+                identity = f"let {name.text}: {old} -> {new}"
+                yield Mutant(identity, part, f"as {new}", (edit,))
+
+    def _wider(self, interval: tree.Interval) -> Iterator[tuple[str, str]]:
+        low, high = self._quote(interval.low), self._quote(interval.high)
+        left, right = f"{'(['[interval.has_low]}{low}", f"{high}{')]'[interval.has_high]}"
+        if low != "-oo":
+            if not interval.has_low:
+                yield "the open lower end", f"[{low}, {right}"
+            yield "the lower bound", f"(-oo, {right}"
+        if high != "oo":
+            if not interval.has_high:
+                yield "the open upper end", f"{left}, {high}]"
+            yield "the upper bound", f"{left}, oo)"
+
+    def _within(self, top: tree.Expr, place: str) -> Iterator[Mutant]:
+        for node, parent in [(top, top), *descendants(top)]:
+            if isinstance(node, tree.Number):
+                yield from self._moved(node, parent, place)
+            elif isinstance(node, tree.Quantifier | tree.Whp):
+                yield from self._swapped(node, place)
+
+    def _moved(self, number: tree.Number, parent: Any, place: str) -> Iterator[Mutant]:
+        is_factor = isinstance(parent, tree.Arithmetic) and parent.operators[0] in "*/"
+        is_operand = isinstance(parent, tree.Arithmetic | tree.Binary | tree.Unary)
+        old = quote_around(self._lines, parent.span, number.span, number.text)
+        part = Part("constant", f"the {number.text} of `{old}`", number.span)
+        for value in neighbours(number.text, is_factor):
+            written = f"({value})" if is_operand and value.startswith("-") else value
+            new = quote_around(self._lines, parent.span, number.span, written)
+            edit = Edit(number.span, written)
+            yield Mutant(f"{place}: {old} -> {new}", part, f"as {value}", (edit,))
+
+    def _swapped(self, outer: tree.Quantifier | tree.Whp, place: str) -> Iterator[Mutant]:
+        inner = _bare(outer.body)
+        if not isinstance(inner, tree.Quantifier | tree.Whp) or not _may_swap(outer, inner):
+            return
+        heads = [between(each.span, each.binder.span) for each in (outer, inner)]
+        first, second = map(self._quote, heads)
+        part = Part("quantifiers", f"the order of `{first}, {second}`", between(*heads))
+        edits = (Edit(heads[0], second), Edit(heads[1], first))
+        yield Mutant(f"{place}: {first}, {second} -> {second}, {first}", part, "swapped", edits)
+
+
+def neighbours(numeral: str, is_factor: bool) -> Sequence[str]:
+    """One down and one up in its last digit. It is halved where 0 would erase a whole term."""
+    digits, e, exponent = numeral.lower().partition("e")
+    with localcontext(prec=MAX_DIGITS + 2):
+        value = Decimal(digits)
+        unit = Decimal(1).scaleb(-len(digits.partition(".")[2]))
+        halved = value == unit and (is_factor or not numeral.isdecimal())
+        moved = (value / 2 if halved else value - unit, value + unit)
+        return [f"{each:f}{e}{exponent}" for each in moved]
+
+
+def _without(text: str, span: Span, place: str, edit: Edit) -> Mutant:
+    part = Part("assumption", f"the condition `{text}`", span)
+    return Mutant(f"{place}: drop {text}", part, "dropped", (edit,))
+
+
+def _bare(node: tree.Expr) -> tree.Expr:
+    while isinstance(node, tree.Group):
+        node = node.inner
+    return node
+
+
+def _may_swap(outer: tree.Quantifier | tree.Whp, inner: tree.Quantifier | tree.Whp) -> bool:
+    """Not two of a kind, whose order means nothing, nor two of which one speaks of the other."""
+    kinds = {each.kind if isinstance(each, tree.Quantifier) else each for each in (outer, inner)}
+    return len(kinds) > 1 and not (
+        bound_names(outer.binder) & _head_names(inner)
+        or bound_names(inner.binder) & _head_names(outer)
+    )
+
+
+def _head_names(node: tree.Quantifier | tree.Whp) -> set[str]:
+    budget = free_names(node.budget) if isinstance(node, tree.Whp) else set()
+    return budget | free_names(node.binder) | bound_names(node.binder)

@@ -1,0 +1,96 @@
+"""Checks the mutants of theorems: with the theorem's proof and, failing that, without."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
+from typing import TypeAlias
+
+from whp.check.loading import Loader, Ref
+from whp.check.run import Options, verify
+from whp.check.targets import Target
+from whp.results.mutants import Mutant, Study, Trial
+from whp.results.reports import Outcome, Progress
+from whp.results.source import InputError
+from whp.results.verdicts import TheoremResult, Verdict
+from whp.syntax.tokens import code_in, words_in
+from whp.workbench.mutate.checker import checker
+from whp.workbench.mutate.mutations import mutants_of
+from whp.workbench.mutate.staging import Stage
+
+Event: TypeAlias = Study | InputError | Progress
+
+
+def mutate(
+    loader: Loader, targets: Sequence[Target], options: Options
+) -> Generator[Event, None, None]:
+    """Every error once, and a study of each theorem. Closing the generator ends the workers."""
+    originals: dict[tuple[str, str], Outcome] = {}
+    with closing(verify(loader, targets, options)) as events:
+        for event in events:
+            if isinstance(event, Outcome):
+                originals[event.result.span.file, event.result.name] = event
+            else:
+                yield event
+    for ref in targets:
+        if not isinstance(ref, Ref):
+            continue
+        if original := originals.get((loader.modules[ref.path].file, ref.name)):
+            trials = (yield from _trials(loader, ref, options)) if Study(original).is_sound else ()
+            yield Study(original, trials)
+
+
+def _trials(
+    loader: Loader, ref: Ref, options: Options
+) -> Generator[Progress, None, tuple[Trial, ...]]:
+    module, stage = loader.modules[ref.path], Stage(loader, ref)
+    entry, mutants = module.entry(ref.name), mutants_of(module, ref.name)
+    admits = "sorry" in words_in("\n".join(code_in(module.contents.lines, entry.span)))
+    trials: dict[Mutant, Trial] = {}
+    settled: set[Mutant] = set()
+    for with_proof in (True, False) if entry.has_proof else (False,):
+        staged = {
+            stage.place(edited, mutant.edits, with_proof): mutant
+            for edited, mutant in mutants
+            if mutant not in settled
+        }
+        results = yield from _results(loader, staged, options)
+        for mutant, result in results.items():
+            if with_proof and admits and result.verdict is Verdict.CONDITIONAL:
+                continue  # a `sorry` would admit any mutant
+            trial = _trial(mutant, result, with_proof, trials.get(mutant))
+            trials[mutant] = trial
+            if trial.verdict is not Verdict.OPEN:
+                settled.add(mutant)
+    # An edit that leaves no statement, as of the `n - 1` in a recursion, has no trial.
+    return tuple(trials[mutant] for _, mutant in mutants if mutant in trials)
+
+
+def _results(
+    loader: Loader, staged: Mapping[Ref, Mutant], options: Options
+) -> Generator[Progress, None, dict[Mutant, TheoremResult]]:
+    by_file = {loader.modules[ref.path].file: mutant for ref, mutant in staged.items()}
+    results = {}
+    with closing(verify(loader, list(staged), options, checker())) as events:
+        for event in events:
+            if isinstance(event, Outcome):
+                results[by_file[event.result.span.file]] = event.result
+            elif isinstance(event, Progress):
+                yield event
+    return results
+
+
+def _trial(mutant: Mutant, result: TheoremResult, with_proof: bool, earlier: Trial | None) -> Trial:
+    verdict, message = result.verdict, result.message.partition("\n")[0]
+    if verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and result.witness is None:
+        verdict = Verdict.OPEN  # that was said of a place in the proof
+    if verdict is Verdict.OPEN:
+        if with_proof:
+            message = f"with the proof, {message}"
+        elif earlier is not None:
+            message = f"{earlier.message}; without it, {message}"
+        return Trial(mutant, verdict, message)
+    if verdict in (Verdict.PROVED, Verdict.CONDITIONAL):
+        message = "by the same proof" if with_proof else message or "with no written proof"
+        message += f", resting on {', '.join(result.axioms)}" * bool(result.axioms)
+    return Trial(mutant, verdict, message, result.witness)

@@ -1,0 +1,111 @@
+"""Which mutants a statement has. Nothing is checked here."""
+
+import pytest
+
+from whp.elaborate.module import Module
+from whp.syntax.parse import parse
+from whp.workbench.mutate.mutations import mutants_of, neighbours
+from whp.workbench.mutate.text import Edited
+
+
+def mutants(text):
+    """Each identity, and the text after its edits with single blanks."""
+    found = mutants_of(Module(parse(text, "t.whp")), "t")
+    texts = {mutant.identity: Edited(text, mutant.edits).text for _, mutant in found}
+    assert len(texts) == len(found)
+    for edited in texts.values():
+        parse(edited, "t.whp")
+        assert edited.count("\n") == text.count("\n")
+    return {identity: " ".join(edited.split()) for identity, edited in texts.items()}
+
+
+@pytest.mark.parametrize(
+    ("numeral", "is_factor", "moved"),
+    [
+        ("2", True, ["1", "3"]),
+        ("1", False, ["0", "2"]),
+        ("1", True, ["0.5", "2"]),
+        ("0", False, ["-1", "1"]),
+        ("0.25", False, ["0.24", "0.26"]),
+        ("0.1", False, ["0.05", "0.2"]),
+        ("1e-3", False, ["0.5e-3", "2e-3"]),
+        ("1" + "0" * 40, False, ["9" * 40, "1" + "0" * 39 + "1"]),
+    ],
+)
+def test_a_constant_moves_by_its_last_digit(numeral, is_factor, moved):
+    assert neighbours(numeral, is_factor) == moved
+
+
+def test_a_negative_operand_is_bracketed():
+    assert mutants("lemma t show 0^pi < e")["show: 0^pi -> (-1)^pi"].endswith("(-1) ^pi < e")
+
+
+def test_an_assumption_is_dropped_whole_and_by_conjuncts():
+    assert mutants(
+        "lemma t let a, b : real assume h: a < b < e and (a = b or b = a) show a < e"
+    ) == {
+        f"assume h: drop {what}": f"lemma t let a, b : real assume h: {rest} show a < e"
+        for what, rest in [
+            ("it", "true"),
+            ("a < b", "(b < e) and (a = b or b = a)"),
+            ("b < e", "(a < b) and (a = b or b = a)"),
+            ("a = b or b = a", "(a < b) and (b < e)"),
+        ]
+    }
+
+
+def test_a_hypothesis_of_the_claim_is_dropped():
+    assert mutants("lemma t show forall x : real, (x > e) ==>\n x > pi") == {
+        "show: drop (x > e)": "lemma t show forall x : real, x > pi"
+    }
+
+
+def test_an_interval_is_widened_for_one_variable_at_a_time():
+    found = mutants("lemma t let a, b : (0, oo), f : [0, 1] -> [0, 1] show a < b")
+    assert list(found) == [
+        *(f"let {name}: (0, oo) -> {new}" for name in "ab" for new in ("[0, oo)", "(-oo, oo)")),
+        "let f: [0, 1] -> (-oo, 1]",
+        "let f: [0, 1] -> [0, oo)",
+    ]
+    assert "let b : (0, oo), a : [0, oo) ," in found["let a: (0, oo) -> [0, oo)"]
+    assert "f : [0, 1] -> [0, oo) show" in found["let f: [0, 1] -> [0, oo)"]
+
+
+@pytest.mark.parametrize(
+    ("prefix", "swapped"),
+    [
+        ("forall c : C, whp[d] S ~ D,", "whp[d] S ~ D , forall c : C ,"),
+        ("whp[d] S ~ D, exists\n c : C,", "exists c : C , whp[d] S ~ D ,"),
+        ("whp[d] S ~ D, whp[d] c ~ P,", "whp[d] c ~ P , whp[d] S ~ D ,"),
+        ("forall c : C, exists x : C,", "exists x : C , forall c : C ,"),
+        ("forall c : C, forall x : C,", None),
+        ("forall d : real, whp[d] S ~ D,", None),
+        ("forall U : set(C), exists c in U,", None),
+        ("whp[d] S ~ D, forall d : real,", None),
+    ],
+)
+def test_adjacent_quantifiers_swap_unless_one_speaks_of_the_other(prefix, swapped):
+    expected = [f"lemma t show {swapped} A"] if swapped else []
+    assert list(mutants(f"lemma t show {prefix} A").values()) == expected
+
+
+def test_only_the_defines_that_the_statement_uses_are_mutated():
+    found = mutants("""
+        define inner := 2   define outer(x : [0, 9]) := x + inner
+        define hidden := 3  define bound := 4  define for_the_proof := 5
+        context define lent := 6 define idle := 7
+          lemma t let hidden : real show forall bound : real, outer(hidden) < bound + lent
+          proof have for_the_proof < 8 qed
+        end""")
+    assert {identity.split(":")[0] for identity in found} == {"define inner", "define lent"}
+
+
+def test_identities_survive_layout_comments_spellings_and_order():
+    one = "lemma t let x : (0,1] assume x<=1/2 assume x>=0 show x^2+x^2<=-x*(-3)"
+    other = """# moved down
+        lemma t let x:( 0 , 1 ]
+          assume x ≥ 0
+          assume x ≤ 1 / 2
+          show x ** 2   # a square
+             + x ** 2 <= − x · ( - 3 )"""
+    assert set(mutants(one)) == set(mutants(other)) > {"show: x^2 -> x^3 (no. 2)"}
