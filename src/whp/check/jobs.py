@@ -160,8 +160,8 @@ class _Session:
         lemmas = (self.lemmas[ref] for ref in self.modules.routine_before(self.theorem))
         return [lemma for lemma in lemmas if isinstance(lemma, Lemma)]
 
-    def timed(self, span: Span) -> AbstractContextManager[None]:
-        return self.clock.timed(span)
+    def timed(self, span: Span, share: float = 1.0) -> AbstractContextManager[None]:
+        return self.clock.timed(span, share)
 
 
 def standing_of(name: str, answer: Answer) -> Standing:

@@ -37,8 +37,8 @@ class Session(Protocol):
     def routine_lemmas(self) -> Sequence[Lemma]:
         """The established `routine` lemmas in scope, oldest first."""
 
-    def timed(self, span: Span) -> AbstractContextManager[None]:
-        """Bound one piece of work. Entering or running it may raise `OutOfTime`.
+    def timed(self, span: Span, share: float = 1.0) -> AbstractContextManager[None]:
+        """Bound one piece of work by a share of `--timeout`. This may raise `OutOfTime`.
 
         Pieces do not nest, and a theorem asks for the same pieces in the same order each time.
         """

@@ -153,7 +153,7 @@ class Ledger:
         proof = judge.truth(context, claim, defined, self._admitted, lookup)
         return proof if isinstance(proof, Failure) else [*defined, proof]
 
-    def is_mended(self, slip: Slip, condition: Term) -> bool:
+    def is_mended(self, slip: Slip, condition: Term, at_length: bool) -> bool:
         """Whether the step is proved from the condition, with no help from a failed step."""
         context = slip.frame.context.not_resting_on(self._admitted).assuming(condition)
         labels = slip.frame.labels
@@ -164,7 +164,7 @@ class Ledger:
             and not _is_sorry(citation)
         ]
         context, _ = self.with_citations(replace(slip.frame, context=context), reason)
-        return is_provable(context, slip.claim)
+        return is_provable(context, slip.claim, at_length)
 
     def spot_check(self, context: Context, span: Span, proof: Theorem) -> SpotCheck | None:
         checker = self.session.spot_checker

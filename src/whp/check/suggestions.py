@@ -9,22 +9,20 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from itertools import islice
 
 from whp.check import judge
 from whp.check.session import Session, SpotChecker
 from whp.elaborate.outline import Assume, Claim, Statement, Variable
 from whp.kernel.ring import normal
-from whp.prove.context import Context, Depth
-from whp.refute import Condition, Problem, hopeful_conditions
+from whp.prove.context import ALLOWANCE, Context, Depth
+from whp.refute import Condition, Problem, mending_condition
 from whp.results.source import Span
 from whp.terms.build import TRUE
 from whp.terms.printing import show
 from whp.terms.sorts import REAL
 from whp.terms.term import Term
 
-_MOST_PROOFS = 3
-_SIDE_SEARCH = 100
+_SIDE_SEARCH, _SHORT_SEARCH = 100, 60
 
 # A claim, with the context in which it must be defined and true.
 Task = tuple[Context, Claim]
@@ -38,12 +36,12 @@ class Untimed:
     def __init__(self, session: Session) -> None:
         self.lemma, self.routine_lemmas = session.lemma, session.routine_lemmas
 
-    def timed(self, span: Span) -> AbstractContextManager[None]:
+    def timed(self, span: Span, share: float = 1.0) -> AbstractContextManager[None]:
         return nullcontext()
 
 
 def suggestion(
-    statement: Statement, tasks: Sequence[Task], mends: Callable[[Term], bool]
+    statement: Statement, tasks: Sequence[Task], mends: Callable[[Term, bool], bool]
 ) -> str | None:
     """The text of a condition on the statement's variables. `mends` has the last word on it."""
     names = {p.term: p.name for p in statement.premises if isinstance(p, Variable)}
@@ -55,8 +53,7 @@ def suggestion(
     ]
     # Where a term may be undefined, a bound does more than repeat the goal.
     goal = problems[0].claim if len(problems) == 1 else TRUE
-    hopeful = hopeful_conditions(problems, list(names), lambda each: _restates(each, goal))
-    found = next((c for c in islice(hopeful, _MOST_PROOFS) if mends(c.formula)), None)
+    found = mending_condition(problems, list(names), lambda each: _restates(each, goal), mends)
     if found is None:
         return None
     # The user may have given `e` another meaning.
@@ -79,10 +76,11 @@ def _restates(condition: Condition, goal: Term) -> bool:
     return any(not difference.free for difference in differences)
 
 
-def is_provable(context: Context, claim: Claim) -> bool:
+def is_provable(context: Context, claim: Claim, at_length: bool) -> bool:
     """Definedness included. No counterexample is looked for, so a failure comes sooner."""
+    effort = (Depth.STEP, ALLOWANCE) if at_length else (Depth.PLAIN, _SHORT_SEARCH)
     for formula in (*(each.formula for each in claim.obligations), claim.formula):
-        if (proof := judge.proof_of(context, formula)) is None:
+        if (proof := judge.proof_of(context, formula, *effort)) is None:
             return False
         context = judge.with_means(context, [proof])
     return True

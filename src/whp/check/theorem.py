@@ -41,6 +41,7 @@ from whp.terms.term import Term
 
 _VACUITY_ALLOWANCE = 400
 _MOST_MENDED_STEPS = 5
+_SHARE_FOR_SUGGESTIONS = 0.2  # of `--timeout`: the user is waiting for a verdict that is known
 
 
 def check_theorem(
@@ -130,7 +131,8 @@ class _Check:
         if not is_wrong and not slips:
             return result
         steps, statement = self.ledger.steps, self.statement
-        with suppress(OutOfTime, RecursionError), self.session.timed(statement.claim.span):
+        limited = self.session.timed(statement.claim.span, _SHARE_FOR_SUGGESTIONS)
+        with suppress(OutOfTime, RecursionError), limited:
             for place, slip in slips:
                 task = slip.frame.context, slip.claim
                 text = suggestion(statement, [task], partial(self.ledger.is_mended, slip))
@@ -146,12 +148,12 @@ class _Check:
         premises = [(context, Claim(TRUE, owed, claim.span)) for context, owed in self.premises]
         return [*premises, (self.frame.context, claim)]
 
-    def _is_mended(self, condition: Term) -> bool:
+    def _is_mended(self, condition: Term, at_length: bool) -> bool:
         statement = strengthened(self.statement, condition)
         again = _Check(statement, Untimed(self.session), self.blank, self.shelf)
         if statement.proof is None and judge.is_scalar(statement.claim.formula):
-            return all(is_provable(*task) for task in again._tasks())
-        return again.result().verdict is Verdict.PROVED
+            return all(is_provable(*task, at_length) for task in again._tasks())
+        return at_length and again.result().verdict is Verdict.PROVED
 
     def _looked_up_definedness(self) -> list[Theorem]:
         if self.lookup is None or judge.is_scalar(self.statement.claim.formula):

@@ -60,7 +60,7 @@ class Clock:
         self._pipe.send(("leave", None))
 
     @contextmanager
-    def timed(self, place: Hashable) -> Iterator[None]:
+    def timed(self, place: Hashable, share: float = 1.0) -> Iterator[None]:
         piece = (place, self._seen[place])
         self._seen[place] += 1
         if piece in self._lost:
@@ -68,7 +68,7 @@ class Clock:
         self._pipe.send(("enter", piece))
         ending = "leave"
         try:
-            with alarm(self._timeout):
+            with alarm(self._timeout * share):
                 yield
         except OutOfTime:
             ending = "overrun"

@@ -1,6 +1,6 @@
 """The search for small, certified counterexamples."""
 
-from whp.refute.conditions import Condition, hopeful_conditions
+from whp.refute.conditions import Condition, mending_condition
 from whp.refute.examples import example_worlds
 from whp.refute.problem import Problem
 from whp.refute.screening import seems_to_hold
@@ -13,7 +13,7 @@ __all__ = [
     "Survey",
     "counterexample",
     "example_worlds",
-    "hopeful_conditions",
+    "mending_condition",
     "satisfiable",
     "seems_to_hold",
     "survey",

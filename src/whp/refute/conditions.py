@@ -1,10 +1,8 @@
-"""Simple conditions, such as `m >= 2`, under which the search finds no counterexample.
-
-They are only candidates: whoever shows one to a user must first have a proof from it.
-"""
+"""The search for a simple condition, such as `m >= 2`, that rules out every counterexample."""
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +16,7 @@ from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.values import Exhausted, Unknown, World, decided
 from whp.refute.explorer import changed
 from whp.refute.problem import Problem
+from whp.refute.screening import glance
 from whp.refute.search import Effort, survey
 from whp.terms.build import eq, le, lt, not_, op
 from whp.terms.sorts import REAL
@@ -27,9 +26,17 @@ _USUAL_BOUNDS = [
     *(number(fmpq(text)) for text in ("0", "1", "2", "-1", "1/2", "-1/2", "3", "4", "1/4")),
     *(op("exp", 1), op("exp", -1), number(10), number(fmpq(1, 10))),
 ]
+_SIGNS: dict[str, Callable[[fmpq, fmpq], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "!=": operator.ne,
+}
 _MOST_ROUNDS = 12
+_MOST_LONG_SEARCHES = 3
 _MOST_VARIABLES = 8
-_SAMPLE_SIZE = 60
+_SMALLEST_SAMPLE, _SAMPLE_SIZE = 12, 60
 _MOST_OWN_BOUNDS = 8
 _LARGEST_THRESHOLD = 10**6
 _WORLD_WORK = 20_000
@@ -48,30 +55,46 @@ class Condition:
             return not_(eq(*sides))
         return (le if "=" in self.sign else lt)(*(sides if "<" in self.sign else sides[::-1]))
 
+    def holds(self, world: World) -> bool | None:
+        left, right = _near(self.variable, world), _near(self.bound, world)
+        return None if left is None or right is None else _SIGNS[self.sign](left, right)
 
-def hopeful_conditions(
-    problems: Sequence[Problem], among: Sequence[Term], is_idle: Callable[[Condition], bool]
-) -> Iterator[Condition]:
-    """Conditions on these variables that seem to mend all the problems, the weakest first.
 
-    None is idle, and each holds, with the assumptions, at more than one value of its variable.
+def mending_condition(
+    problems: Sequence[Problem],
+    among: Sequence[Term],
+    is_idle: Callable[[Condition], bool],
+    mends: Callable[[Term, bool], bool],
+) -> Condition | None:
+    """The weakest condition on these variables that is found to mend all the problems.
+
+    It is not idle, and holds, with the assumptions, at more than one value of its variable.
+    `mends` has the last word, and is told whether a long search for a proof is worth while.
     """
     evidence, seen = _Evidence(problems, among), set[Condition]()
     if not evidence.variables:
-        return
+        return None
+    evidence.glance(None)
     for effort in Effort:
-        if not evidence.bad:
+        if not evidence.bad or (effort is Effort.QUICK and evidence.needs_sample):
             evidence.screen(None, effort)
-    coverage = cache(evidence.coverage)
+    coverage, long_searches = cache(evidence.coverage), _MOST_LONG_SEARCHES
     for _ in range(_MOST_ROUNDS if evidence.bad else 0):
         options = [each for each in evidence.candidates() if each not in seen and not is_idle(each)]
-        if not options:
-            return
+        if not options or not long_searches:
+            break
         best = max(options, key=coverage)
         seen.add(best)
+        if evidence.glance(best) and evidence.leaves_room(best) and mends(best.formula, False):
+            return best
+        if not evidence.rules_out_the_bad(best):
+            continue
         screens = (evidence.screen(best, effort) for effort in (Effort.QUICK, Effort.MODERATE))
         if all(screens) and evidence.leaves_room(best):
-            yield best
+            if mends(best.formula, True):
+                return best
+            long_searches -= 1
+    return None
 
 
 def _holds(formula: Term, world: World) -> bool | None:
@@ -98,13 +121,34 @@ class _Evidence:
         self._good: list[World] = []
         self._sample: list[World] = []  # the good worlds that were drawn with no condition
 
+    @property
+    def needs_sample(self) -> bool:
+        return len(self._sample) < _SMALLEST_SAMPLE
+
+    def glance(self, condition: Condition | None) -> bool:
+        """Look at a few fixed points. True if the problems are scalar, and no point is bad."""
+        for problem in self._problems:
+            found = glance(problem.assuming(condition.formula) if condition else problem)
+            if found is None:
+                return False
+            held, failed = found
+            if problem is self._problems[-1]:
+                self._good += held
+                self._sample += held if condition is None else []
+            if failed:
+                self._note(problem, failed[0])
+                self.bad += failed[1:]
+                return False
+        return True
+
     def screen(self, condition: Condition | None, effort: Effort) -> bool:
         """Search for a bad world that meets the condition. True if there seems to be none."""
         for problem in self._problems:
             if condition is not None and not condition.formula.free <= problem.limits.keys():
                 return False  # it would have to stand above its variable
             narrowed = problem.assuming(condition.formula) if condition else problem
-            found = survey(narrowed, effort, condition is None and effort is Effort.QUICK)
+            goes_on = condition is None and effort is Effort.QUICK and self.needs_sample
+            found = survey(narrowed, effort, goes_on)
             if problem is self._problems[-1]:
                 self._good += found.held
                 self._sample += found.held[:_SAMPLE_SIZE] if condition is None else []
@@ -124,11 +168,10 @@ class _Evidence:
     def candidates(self) -> Iterator[Condition]:
         """Of each family, from the weakest on, the first two that rule out every bad world."""
         for family in self._families():
-            yield from islice(filter(self._rules_out_the_bad, family), 2)
+            yield from islice(filter(self.rules_out_the_bad, family), 2)
 
-    def _rules_out_the_bad(self, condition: Condition) -> bool:
-        formula = condition.formula
-        if condition in self._broken or any(_holds(formula, w) is not False for w in self.bad):
+    def rules_out_the_bad(self, condition: Condition) -> bool:
+        if condition in self._broken or any(condition.holds(w) is not False for w in self.bad):
             self._broken.add(condition)
         return condition not in self._broken
 
@@ -155,12 +198,12 @@ class _Evidence:
 
     def coverage(self, condition: Condition) -> tuple[int, bool]:
         """How much of what is true it keeps. Of two that keep the same, a bound says more."""
-        kept = sum(_holds(condition.formula, world) is True for world in self._sample)
+        kept = sum(condition.holds(world) is True for world in self._sample)
         return kept, condition.sign != "!="
 
     def leaves_room(self, condition: Condition) -> bool:
         gap = condition.variable - condition.bound
-        inside = (world for world in self._good if _holds(condition.formula, world))
+        inside = (world for world in self._good if condition.holds(world))
         values: set[fmpq | None] = set()
         for world in inside:
             values.add(_near(gap, world))
@@ -170,6 +213,8 @@ class _Evidence:
 
 
 def _near(term: Term, world: World) -> fmpq | None:
+    if isinstance(exact := term.data if term.op == "num" else world.values.get(term), fmpq):
+        return exact
     ev = Evaluator(world, _WORLD_WORK)
     with suppress(Unknown, Exhausted):
         near: fmpq = decided(ev.approximate(ev.value(term)))
