@@ -103,7 +103,9 @@ LIBRARY_EDITS = [
     ("weaker", "pac_bayes_realizable", "m >= 1", "m >= 2"),
     ("weaker", "pac_bayes_agnostic", "/ (2*m))", "/ m)"),
     ("stronger", "pac_bayes_agnostic", "[0, 1]", "[0, 2]"),
-    ("weaker", "occam_realizable", "countable(C)", "countable(C) and P = P and m <= 9"),
+    ("stronger", "occam_agnostic", "countable(C)", "true"),
+    ("weaker", "occam_agnostic", "countable(C)", "finite(C)"),
+    ("weaker", "pac_bayes_realizable", "m >= 1", "m >= 1 and finite(C)"),
     ("same", "occam_agnostic", "delta", "δ"),
 ]
 

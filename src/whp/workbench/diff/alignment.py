@@ -53,7 +53,8 @@ class Opened:
                 premises += operands("and", formula.args[0])
                 formula = formula.args[1]
             else:
-                name, sort = names.pop(0) if names else "x", formula.args[0].sort.args[0]
+                sort = formula.args[0].sort.args[0]
+                name = names.pop(0) if names else letter_for(sort)
                 variables.append(fresh(name, sort, *beside, *variables))
                 formula = formula.args[0](variables[-1])
         return cls(tuple(variables), tuple(dict.fromkeys(premises)), Part(formula, tuple(names)))
@@ -76,6 +77,11 @@ class Opened:
 
     def reads_as(self, other: Opened) -> bool:
         return self.body.formula is other.body.formula and {*self.premises} == {*other.premises}
+
+
+def letter_for(sort: Sort) -> str:
+    """For a bound variable whose written name is not known."""
+    return {"seq": "S", "dist": "Q", "fn": "f"}.get(sort.kind, "x")
 
 
 def operands(op: str, formula: Term) -> list[Term]:

@@ -19,7 +19,7 @@ from whp.terms.build import FALSE, ZERO, and_, eq, exists, forall, implies, le, 
 from whp.terms.printing import show
 from whp.terms.term import Term, fresh
 from whp.workbench.diff import sides
-from whp.workbench.diff.alignment import Opened, Part, instance, operands, space_map
+from whp.workbench.diff.alignment import Opened, Part, instance, letter_for, operands, space_map
 from whp.workbench.diff.questions import Oracle, Shortfall, is_certain
 
 
@@ -119,7 +119,7 @@ class Covering:
         if theirs.op != "whp" and not found:  # almost surely is not surely
             return self._unlike(context, ours, theirs)
         point = law.sort.args[0]
-        x = fresh("S" if point.kind == "seq" else "x", point, *context.variables)
+        x = fresh(letter_for(point), point, *context.variables)
         size = [eq(op("len", x), law.args[1])] if law.op == "draws" else []
         bodies = (
             replace(each, formula=each.formula.args[2](x)) if each.formula.op == "whp" else each

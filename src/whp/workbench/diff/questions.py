@@ -12,6 +12,7 @@ from whp.prove.context import Context, Depth
 from whp.results.changes import Difference
 from whp.results.verdicts import Witness
 from whp.terms.term import Term
+from whp.workbench.diff.infinite import too_large
 
 _FIRST_SEARCH, _SHORT_SEARCH = 200, 1200
 
@@ -53,7 +54,7 @@ class Oracle:
             yield refute.counterexample(*problem, refute.Effort.FULL)
             yield proof_of(context, goal)
         else:
-            yield context.known(goal)
+            yield context.known(goal) or too_large(*problem)
             yield refute.counterexample(*problem, refute.Effort.QUICK)
             yield proof_of(context, goal, Depth.PLAIN, _FIRST_SEARCH)
             yield refute.counterexample(*problem, refute.Effort.MODERATE)
