@@ -1,0 +1,167 @@
+"""`whp simulate`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from whp.cli.arguments import Commands, add_command, count
+from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader
+from whp.render.console import Console
+
+if TYPE_CHECKING:
+    from whp.check.loading import Loader
+    from whp.results.simulations import Simulation
+    from whp.workbench.simulate import Given
+
+_ASSIGNMENT = re.compile(r"\s*[^\W\d][\w']*\s*=")
+_PICTURES = (".png", ".svg", ".pdf")
+_TRIALS_WORTH_PROCESSES = 1_000_000
+
+
+def register(commands: Commands) -> None:
+    job = "count how often a probabilistic claim fails in concrete worlds"
+    parser = add_command(commands, "simulate", _simulate, job)
+    parser.add_argument(
+        "words",
+        nargs="+",
+        metavar="TARGET",
+        help="a library theorem's name, a file, a folder or FILE::NAME; then any NAME=VALUE, "
+        "such as m=100, P=[1/4,3/4], X=real or 'D=normal(0,1)'",
+    )
+    add = parser.add_argument
+    add("--trials", type=count, default=10_000, metavar="N", help="in each world (default: 10000)")
+    add("--seed", type=_seed, default=0, metavar="S", help="of all random choices (default: 0)")
+    add("--world", metavar="FILE", help="worlds in JSON, or the JSON of `verify` or `simulate`")
+    add("--generate", type=count, default=8, metavar="N", help="how many worlds (default: 8)")
+    add("--plot", type=_picture, metavar="FILE", help="draw the failure rate and the slack")
+    add("--jobs", type=count, metavar="N", help="processes (default: all cores from 10^6 trials)")
+    add("--scheduler", metavar="ADDRESS", help="run the trials on this Dask cluster")
+
+
+def _seed(text: str) -> int:
+    if text.isdecimal() and len(text) < 40:
+        return int(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 0")
+
+
+def _picture(text: str) -> Path:
+    if Path(text).suffix.lower() not in _PICTURES:
+        raise argparse.ArgumentTypeError(f"{text!r} must end in {' or '.join(_PICTURES)}")
+    if not os.path.isdir(Path(text).parent) or os.path.isdir(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a file in a folder that exists")
+    return Path(text)
+
+
+def _simulate(options: argparse.Namespace) -> int:
+    # Small products of matrices gain nothing from threads, which would compete with `--jobs`.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from whp.render.simulations import as_json, print_simulation
+    from whp.results.simulations import Status
+    from whp.results.source import InputError
+
+    loader = new_loader()
+    done: list[Simulation] = []
+    try:
+        for simulation in _simulations(loader, options):
+            done.append(simulation)
+            if not options.json:
+                print_simulation(Console(sys.stdout), simulation)
+    except InputError as error:
+        loader.errors.append(error)
+    if options.json:
+        print(as_json(done, loader.errors))
+    if options.plot and (drawn := [each for each in done if each.worlds]):
+        from whp.render.simulation_plot import figure
+
+        figure(*drawn).savefig(options.plot)
+    statuses = {each.status for each in done} - {Status.SKIPPED}
+    if finish(loader, options) == UNREADABLE:
+        return UNREADABLE
+    if Status.FLAGGED in statuses:
+        return FAILED
+    return PASSED if statuses == {Status.PASSED} else UNREADABLE
+
+
+def _simulations(loader: Loader, options: argparse.Namespace) -> Iterator[Simulation]:
+    from whp.check.loading import Ref, start_of
+    from whp.check.targets import select
+    from whp.results.source import InputError
+    from whp.workbench.simulate import Options, check_names, names_in, simulate
+
+    values = [word for word in options.words if _ASSIGNMENT.match(word) and not os.path.exists(word)]
+    if not (targets := [word for word in options.words if word not in values]):
+        raise InputError(start_of(values[0]), "there is no TARGET", "name a theorem or a file")
+    statements = []
+    for ref in (each for each in select(loader, targets) if isinstance(each, Ref)):
+        try:
+            statements.append(loader.modules[ref.path].statement(ref.name, with_proof=False))
+        except InputError as error:
+            loader.errors.append(error)
+    if not statements:
+        if not loader.errors:
+            raise InputError(start_of(targets[0]), "there is no theorem here to simulate")
+        return
+    worlds, own = _worlds(values, options.world), {}
+    for statement in statements:
+        name = statement.heading.name
+        own[id(statement)] = [world for world in worlds if world.theorem in (None, name)]
+    if worlds and not any(own.values()):
+        if len(statements) > 1 or len({world.theorem for world in worlds}) > 1:
+            message = "no world in this file is for these theorems"
+            raise InputError(start_of(options.world), message, "check the names in it")
+        own[id(statements[0])] = worlds  # a counterexample to one theorem, tried on another
+    for world in (world for each in own.values() for world in each):
+        check_names(world, [name for each in statements for name in names_in(each)])
+    with ExitStack() as stack:
+        settings = Options(options.trials, options.seed, options.generate, _jobs(options, stack))
+        progress = stack.enter_context(closing(Console(sys.stderr)))
+        for statement in statements:
+            progress.status(f"simulating {statement.heading.name}")
+            try:
+                given = [world.only(names_in(statement)) for world in own[id(statement)]]
+                simulation = simulate(statement, given, settings)
+            except InputError as error:
+                loader.errors.append(error)
+                continue
+            progress.status("")
+            yield simulation
+
+
+def _worlds(assignments: Sequence[str], file: str | None) -> list[Given]:
+    """A value on the command line replaces the file's."""
+    from whp.workbench.simulate import from_arguments, from_file
+
+    fixed = from_arguments(assignments)
+    if file is None:
+        return [fixed] * bool(assignments)
+    return [replace(world, values=world.values | fixed.values) for world in from_file(file)]
+
+
+def _jobs(options: argparse.Namespace, stack: ExitStack) -> int:
+    from whp.check.loading import start_of
+    from whp.check.workers import cores
+    from whp.results.source import InputError
+
+    if options.scheduler is None:
+        return int(options.jobs or (cores() if options.trials >= _TRIALS_WORTH_PROCESSES else 1))
+    try:
+        from distributed import Client
+        from joblib import parallel_config
+
+        stack.enter_context(Client(options.scheduler, timeout=10))
+    except ImportError:
+        message = "`--scheduler` needs Dask"
+        raise InputError(start_of(options.scheduler), message, "install `whp[dask]`") from None
+    except (OSError, ValueError) as error:
+        message = f"no Dask scheduler answers here ({error})"
+        raise InputError(start_of(options.scheduler), message, "check the address") from None
+    stack.enter_context(parallel_config(backend="dask"))
+    return int(options.jobs or -1)

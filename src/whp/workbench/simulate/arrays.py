@@ -1,0 +1,201 @@
+"""Values as NumPy arrays, with one axis for each binder around a term.
+
+`depth` counts the axes in use. The outermost binder has the last axis and a new one goes in front,
+so broadcasting lines them up, and a term is computed only along the axes that it depends on.
+
+A real is a float, and NaN where it is undefined. A point of a space is an index. A formula is YES,
+NO or UNSURE, so that `and` is `min` and `not` is `-`. A function is called with a value and a depth.
+"""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Value: TypeAlias = Any  # which Python type depends on the sort of the term
+Array: TypeAlias = Any  # an array or a NumPy scalar
+Function: TypeAlias = Callable[[Value, int], Value]
+
+YES, UNSURE, NO = np.int8(1), np.int8(0), np.int8(-1)
+
+_LARGEST_ARRAY = 1 << 23
+_MOST_WORK = 1 << 30
+_WORK_OF_A_CALL = 2000
+
+
+class OutOfReach(Exception):
+    """A term cannot be computed in this world. The message says why."""
+
+
+class _Meter(threading.local):
+    """The largest array, and the work in all, since the start of one evaluation."""
+
+    largest = work = 0
+
+    def restart(self) -> None:
+        self.largest = self.work = 0
+
+
+METER = _Meter()
+
+
+def afford(size: float) -> None:
+    """Call this before making an array of that size."""
+    if not size <= _LARGEST_ARRAY or METER.work > _MOST_WORK:
+        raise OutOfReach("one trial is too large to compute")
+    METER.largest = max(METER.largest, int(size))
+    METER.work += int(size) + _WORK_OF_A_CALL
+
+
+def afford_all(*arrays: Array) -> None:
+    """Call this before broadcasting arrays against each other."""
+    afford(math.prod(np.broadcast_shapes(*map(np.shape, arrays))))
+
+
+def truth(test: Array) -> Array:
+    return np.asarray(test, np.int8) * np.int8(2) - YES
+
+
+def axis(count: float, depth: int) -> Array:
+    """The indices along a new axis."""
+    afford(count)
+    return np.arange(int(count)).reshape((-1,) + (1,) * depth)
+
+
+def lift(stack: Array, depth: int) -> Array:
+    """An array whose first axis is its own, with that axis moved to be the new one."""
+    return stack.reshape(stack.shape[:1] + (1,) * (depth + 1 - stack.ndim) + stack.shape[1:])
+
+
+def spread(array: Array, depth: int) -> Array:
+    """A result from under a binder, with the binder's axis first even if it was not used."""
+    array = np.asarray(array)
+    return array.reshape((1,) * (depth + 1 - array.ndim) + array.shape)
+
+
+def stacked(arrays: list[Array]) -> Array:
+    afford(len(arrays) * math.prod(np.broadcast_shapes(*map(np.shape, arrays))))
+    return np.stack(np.broadcast_arrays(*arrays))
+
+
+def gather(stack: Array, index: Array) -> Array:
+    """`stack[index]`, place by place. Guards mask an index out of range, so it is only clipped."""
+    index = np.clip(index, 0, len(stack) - 1)
+    afford_all(stack[0], index)
+    if stack.size == len(stack):
+        return stack.ravel()[index]
+    depth = max(stack.ndim - 1, np.ndim(index))
+    return np.take_along_axis(lift(stack, depth), spread(index, depth), 0)[0]
+
+
+def as_index(number: Array) -> Array:
+    return np.rint(np.nan_to_num(np.clip(number, -1, 2.0**53))).astype(np.intp)
+
+
+def weighted_sum(weights: Array, values: Array, depth: int) -> Array:
+    """The sum along the new axis. A value of weight 0 need not be defined."""
+    weights, values = spread(weights, depth), spread(values, depth)
+    afford_all(weights[0], values[0])
+    if not np.isfinite(values).all():
+        afford_all(weights, values)
+        return np.where(weights == 0, 0.0, weights * values).sum(0)
+    if len(weights) != len(values):
+        return weights.sum(0) * values.sum(0)
+    if depth and weights.shape[-1] == 1 and values[0].size == values.shape[-1]:
+        return _product(weights, values)
+    if depth and values.shape[-1] == 1 and weights[0].size == weights.shape[-1]:
+        return _product(values, weights)
+    return np.einsum("i...,i...->...", weights, values)
+
+
+def _product(fixed: Array, by_trial: Array) -> Array:
+    """The common case is a product of matrices, which is several times faster."""
+    rows = fixed.reshape(len(fixed), -1).T @ by_trial.reshape(len(fixed), -1)
+    return rows.reshape(*fixed.shape[1:-1], -1)
+
+
+@dataclass(frozen=True, slots=True)
+class Seq:
+    length: Array
+    at: Function  # from an index that starts at 0
+    # For a sample from finitely many points: how often each was drawn, and the point of an index.
+    counts: tuple[Array, Function] | None = None
+
+    @property
+    def longest(self) -> int:
+        return max(int(np.max(as_index(self.length))), 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Finite:
+    """A distribution on finitely many points. If it is `dense`, each point is its own index."""
+
+    weights: Array  # the first axis is its own
+    at: Function
+    dense: bool = False
+
+
+def itself(index: Array, depth: int) -> Array:
+    return index
+
+
+def dense(weights: Array) -> Finite:
+    return Finite(weights, itself, True)
+
+
+def listed(options: list[Value]) -> Function:
+    """The function from an index to that option."""
+    return lambda index, depth: choose(index, options, depth)
+
+
+def choose(index: Array, options: list[Value], depth: int) -> Value:
+    """`options[index]`, place by place, for values of any sort."""
+    index = np.clip(index, 0, len(options) - 1)
+    if np.size(index) == 1:
+        return options[index.item()]
+    first = options[0]
+    if isinstance(first, np.ndarray | np.generic):
+        return gather(stacked(options), index)
+    if isinstance(first, Seq):
+        return Seq(
+            choose(index, [each.length for each in options], depth),
+            lambda i, inner: choose(index, [each.at(i, inner) for each in options], inner),
+        )
+    if callable(first):
+        return lambda x, inner: choose(index, [each(x, inner) for each in options], inner)
+    if not all(isinstance(each, Finite) for each in options):
+        raise OutOfReach("it chooses among distributions that are continuous, or are of samples")
+    weights = [lift(each.weights, depth) for each in options]
+    if all(each.dense for each in options):
+        return dense(gather(stacked(weights), spread(index, depth)))
+    return _side_by_side(index, options, weights)
+
+
+def _side_by_side(index: Array, laws: list[Finite], weights: list[Array]) -> Finite:
+    """All the laws' points, with weight only on those of the chosen law."""
+    rows = [np.where(index == k, row, 0.0) for k, block in enumerate(weights) for row in block]
+    starts = np.cumsum([0, *map(len, weights)])
+
+    def at(i: Array, depth: int) -> Value:
+        points = [law.at(i - start, depth) for law, start in zip(laws, starts, strict=False)]
+        return choose(np.searchsorted(starts, i, "right") - 1, points, depth)
+
+    return Finite(stacked(rows), at)
+
+
+def same(left: Value, right: Value, depth: int) -> Array:
+    """Whether two points, numbers or sequences are identical, as an array of bool."""
+    if isinstance(left, Seq):
+        i = axis(max(min(left.longest, right.longest), 1), depth)
+        alike = same(left.at(i, depth + 1), right.at(i, depth + 1), depth + 1)
+        afford_all(alike, i, left.length, right.length)
+        return spread(alike | (i >= left.length), depth).all(0) & (left.length == right.length)
+    if not isinstance(left, np.ndarray | np.generic):
+        raise OutOfReach("it tests whether two distributions are the same point")
+    afford_all(left, right)
+    return left == right

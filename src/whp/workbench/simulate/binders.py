@@ -1,0 +1,204 @@
+"""Quantifiers, sums, suprema and recursion. Each runs its variable along a new axis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from whp.terms.build import ONE, implies, in_range
+from whp.terms.sorts import REAL
+from whp.terms.term import Term, fresh
+from whp.workbench.simulate.arrays import (
+    NO,
+    UNSURE,
+    YES,
+    Array,
+    OutOfReach,
+    Value,
+    afford,
+    afford_all,
+    as_index,
+    axis,
+    choose,
+    lift,
+    spread,
+    truth,
+    weighted_sum,
+)
+from whp.workbench.simulate.candidates import candidates
+from whp.workbench.simulate.frames import UNBOUNDED, Code, Frame
+from whp.workbench.simulate.shapes import Compile, Rule, guards, opened, type_name, without_order
+
+_TERMS_OF_A_SERIES = 4096
+
+
+def sampled_note(x: Term) -> str:
+    return f"a quantifier over `{type_name(x.sort)}` was only sampled"
+
+
+def _by_counts(
+    compiled: Compile, i: Term, low: Term, high: Term, body: Term, sign: int = 0
+) -> Callable[[Frame], tuple[Array, Array] | None]:
+    """Where `i` runs over a whole sample in any order: each point's count, and the body there."""
+    if low is not ONE or (found := without_order(i, body)) is None:
+        return lambda frame: None
+    sample, x, inside, last = compiled(found[0]), found[1], compiled(found[2], sign), compiled(high)
+
+    def run(frame: Frame) -> tuple[Array, Array] | None:
+        items = sample(frame)
+        if items.counts is None or not np.all(last(frame) == items.length):
+            return None
+        counts, at = items.counts
+        points = at(axis(len(counts), frame.depth), frame.depth + 1)
+        return lift(counts, frame.depth), inside(frame.along(x, points))
+
+    return run
+
+
+def _forall(compiled: Compile, term: Term, sign: int) -> Code:
+    x, body = opened(term.args[0])
+    inside, values = compiled(body, sign), candidates(compiled, x, guards(body), body)
+    counted = None
+    if x.sort is REAL and body.op == "implies" and (guard := body.args[0]).op == "and":
+        last = guard.args[-1]
+        high = last.args[1] if last.op == "le" else x
+        if x not in high.free and guard is in_range(x, ONE, high):
+            counted = _by_counts(compiled, x, ONE, high, body.args[1], sign)
+
+    def run(frame: Frame) -> Array:
+        if counted is not None and (found := counted(frame)) is not None:
+            afford_all(*found)
+            return spread(np.where(found[0] > 0, found[1], YES), frame.depth).min(0)
+        tried, complete = values(frame)
+        result = spread(inside(frame.along(x, tried)), frame.depth).min(0)
+        if complete:
+            return result
+        frame.note(sampled_note(x))
+        return result if sign > 0 else np.minimum(result, UNSURE)
+
+    return run
+
+
+def _sup(compiled: Compile, term: Term, sign: int) -> Code:
+    x = fresh("#sup", term.args[0].sort.args[0], term)
+    guard, body = term.args[0](x), term.args[1](x)
+    test, value = compiled(guard), compiled(body)
+    values = candidates(compiled, x, guards(implies(guard, Term("false"))), body)
+
+    def run(frame: Frame) -> Array:
+        tried, complete = values(frame)
+        inner = frame.along(x, tried)
+        afford_all(member := test(inner), value(inner))
+        each = np.where(member == YES, value(inner), np.where(member == NO, -np.inf, np.nan))
+        best = spread(each, frame.depth).max(0)
+        if not complete:
+            frame.note(f"a `sup` or `inf` over `{type_name(x.sort)}` was only sampled")
+            best = np.maximum(best, UNBOUNDED) if frame.lean(term) > 0 else best
+        return np.where(best == -np.inf, np.nan, best)
+
+    return run
+
+
+def _sum_or_product(compiled: Compile, term: Term, sign: int) -> Code:
+    i, body = opened(term.args[2])
+    low, high, inside = compiled(term.args[0]), compiled(term.args[1]), compiled(body)
+    counted = _by_counts(compiled, i, term.args[0], term.args[1], body)
+
+    def run(frame: Frame) -> Array:
+        if (found := counted(frame)) is not None:
+            if term.op == "sum":
+                return weighted_sum(*found, frame.depth)
+            afford_all(*found)
+            return spread(found[1] ** found[0], frame.depth).prod(0)
+        first, count = low(frame), np.rint(high(frame) - low(frame) + 1)
+        steps = axis(max(int(np.max(as_index(count))), 1), frame.depth)
+        afford_all(steps, count)
+        values, within = inside(frame.along(i, first + steps)), steps < count
+        if term.op == "sum":
+            return weighted_sum(within * 1.0, values, frame.depth) + 0 * count
+        afford_all(within, values)
+        return spread(np.where(within, values, 1.0), frame.depth).prod(0) + 0 * count
+
+    return run
+
+
+def _series(compiled: Compile, term: Term, sign: int) -> Code:
+    i, body = opened(term.args[1])
+    low, inside = compiled(term.args[0]), compiled(body)
+
+    def run(frame: Frame) -> Array:
+        frame.note(f"an infinite sum was cut off after {_TERMS_OF_A_SERIES} terms")
+        steps = axis(_TERMS_OF_A_SERIES, frame.depth)
+        values = inside(frame.along(i, low(frame) + steps)) + 0.0 * steps
+        quarter = _TERMS_OF_A_SERIES // 4
+        earlier, later = (np.abs(values[k * quarter : 2 * k * quarter]).sum(0) for k in (1, 2))
+        # The rest, if each doubling of the length adds less by the same ratio; and twice that.
+        rest = np.where(later < 0.95 * earlier, 2 * later**2 / (earlier - later), np.nan)
+        rest = np.where(later == 0, 0.0, rest)
+        if term.op == "summable_from":
+            return np.where(np.isfinite(rest), YES, UNSURE)
+        return values.sum(0) + frame.lean(term) * rest
+
+    return run
+
+
+def _over_a_space(compiled: Compile, term: Term, sign: int) -> Code:
+    x, body = opened(term.args[0])
+    inside = compiled(body)
+
+    def run(frame: Frame) -> Array:
+        points = frame.setting.points(x.sort, frame.depth)
+        if term.op in ("finite", "countable") and (points is not None or body.op == "true"):
+            listable = x.sort.kind == "seq" and frame.setting.size(x.sort.args[0]) is not None
+            return truth(points is not None or (listable and term.op == "countable"))
+        if points is None:
+            raise OutOfReach(f"it counts or sums over `{x.sort}`, which is infinite")
+        total = weighted_sum(np.ones(points.shape), inside(frame.along(x, points)), frame.depth)
+        return total if term.op == "total" else np.where(np.isfinite(total), YES, UNSURE)
+
+    return run
+
+
+def _recursion(compiled: Compile, term: Term, sign: int) -> Code:
+    k, rest = opened(term.args[1])
+    previous = fresh("#previous", term.args[0].sort, term)
+    body = rest(previous)
+    base, step = compiled(term.args[0]), compiled(body)
+
+    def run(frame: Frame) -> Value:
+        stages = [base(frame)]
+
+        def at(n: Array, depth: int) -> Value:
+            index = as_index(n)
+            while len(stages) <= np.max(index):
+                afford(1)
+                inner = frame.bind(k, np.float64(len(stages) - 1), frame.depth)
+                stages.append(step(inner.bind(previous, stages[-1], frame.depth)))
+            return choose(index, stages, depth)
+
+        return at
+
+    return run
+
+
+def _whole(compiled: Compile, term: Term, sign: int) -> Code:
+    number = compiled(term.args[0])
+
+    def run(frame: Frame) -> Array:
+        x = number(frame)
+        tie = 0 if frame.reading.literal else 1e-14 * np.abs(x)
+        return np.where(np.isfinite(x), truth(np.abs(x - np.rint(x)) <= tie), UNSURE)
+
+    return run
+
+
+RULES: dict[str, Rule] = {
+    "forall": _forall,
+    "sup": _sup,
+    "rec": _recursion,
+    "whole": _whole,
+    **dict.fromkeys(("sum", "prod"), _sum_or_product),
+    **dict.fromkeys(("sum_from", "summable_from"), _series),
+    **dict.fromkeys(("total", "summable", "finite", "countable"), _over_a_space),
+}

@@ -1,0 +1,210 @@
+"""The values that a quantifier tries: all of them where they are few, or else the likely worst."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from itertools import combinations, product
+from typing import TypeAlias
+
+import numpy as np
+
+from whp.terms.sorts import BOOL, REAL, Sort
+from whp.terms.term import Term
+from whp.workbench.simulate import laws
+from whp.workbench.simulate.arrays import (
+    Array,
+    Finite,
+    Function,
+    Seq,
+    Value,
+    afford,
+    afford_all,
+    axis,
+    choose,
+    dense,
+    gather,
+    lift,
+    listed,
+    spread,
+    stacked,
+    truth,
+)
+from whp.workbench.simulate.frames import Frame, Setting
+from whp.workbench.simulate.measures import empty, point_mass
+from whp.workbench.simulate.shapes import Compile, Span, parts_of
+
+# The values along a new axis, and whether they are all that there are.
+Candidates: TypeAlias = Callable[[Frame], tuple[Value, bool]]
+
+_MOST_WHOLES = 100_000
+_LARGEST_SPACE_FOR_ALL_SETS = 12
+_SHARES = np.unique([*np.linspace(0, 1, 21), 1e-9, 1e-6, 1e-4, 1e-3, 0.01, 0.02, 0.99, 1 - 1e-6])
+_DISTANCES = np.array([0, 1e-6, 1e-3, 0.03, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10, 30, 1e3])
+_WHOLE_DISTANCES = np.array([*range(33), 50, 64, 100.0])
+_SHARPNESS = np.array([0, *(s * 2.0**k for k in range(-1, 9) for s in (1, -1))])
+_RANDOM = 8
+
+
+def candidates(compiled: Compile, x: Term, conditions: list[Term], body: Term) -> Candidates:
+    """The conditions only steer the choice: the caller still tests them."""
+    if x.sort is REAL:
+        return _numbers(compiled, Span.of(x, conditions))
+    outside = [part for part in parts_of(body) if not part.depth and x not in part.free]
+    priors = [compiled(part) for part in outside if part.sort is x.sort][:2]
+    averaged = [p.args[1] for p in parts_of(body) if p.op == "mean" and x in p.args[0].free]
+    scores = [compiled(f) for f in averaged if f in outside and f.sort.args[0] in x.sort.args[:1]]
+
+    def run(frame: Frame) -> tuple[Value, bool]:
+        setting, depth = frame.setting, frame.depth
+        if (points := setting.points(x.sort, depth)) is not None:
+            return points, True
+        over = x.sort.args[0]
+        functions = _with_differences([score(frame) for score in scores[:3]])
+        if x.sort.kind == "dist" and over.kind == "space":
+            given = [p for prior in priors if isinstance(p := prior(frame), Finite) and p.dense]
+            return _posteriors(setting.sizes[over], given, functions, frame)
+        if x.sort.kind == "dist" and over is REAL and priors:
+            return _tilts(priors[0](frame), functions or [lambda z, _: z], depth), False
+        if x.sort.kind == "fn" and x.sort.args[1] is BOOL and (size := setting.size(over)):
+            return _sets(size, over, functions, frame)
+        options = _some(x.sort, setting, np.random.default_rng(setting.seed))
+        return choose(axis(len(options), depth), options, depth + 1), False
+
+    return run
+
+
+def _numbers(compiled: Compile, span: Span) -> Candidates:
+    lows, highs = ([compiled(end) for end in ends] for ends in (span.lows, span.highs))
+
+    def run(frame: Frame) -> tuple[Value, bool]:
+        depth = frame.depth
+        low = reduce(np.maximum, [end(frame) for end in lows]) if lows else None
+        high = reduce(np.minimum, [end(frame) for end in highs]) if highs else None
+        if low is not None and high is not None:
+            width = np.nan_to_num(high - low).max()
+            if span.whole and width < _MOST_WHOLES:
+                steps = axis(max(int(width + 1e-6), 0) + 1 + bool(np.any(low % 1)), depth)
+                return np.floor(low) + steps, True
+            if set(span.lows) & set(span.highs):
+                return low, True
+            rows = [low * (1 - share) + high * share for share in _SHARES]
+        else:
+            away = _WHOLE_DISTANCES if span.whole else _DISTANCES
+            rows = [] if high is not None else [(0.0 if low is None else low) + d for d in away]
+            rows += [] if low is not None else [(0.0 if high is None else high) - d for d in away]
+        values = lift(stacked([*rows, *frame.setting.landmarks.get(REAL, [])[:32]]), depth)
+        return (np.rint(values) if span.whole else values), False
+
+    return run
+
+
+def _with_differences(functions: list[Function]) -> list[Function]:
+    """A bound compares two means, such as a risk and its estimate, so their gap matters most."""
+
+    def gap(f: Function, g: Function) -> Function:
+        return lambda x, depth: f(x, depth) - g(x, depth)
+
+    return [gap(f, g) for f, g in combinations(functions, 2)] or functions
+
+
+def _by_point(function: Function, size: int, depth: int) -> Array:
+    """Its values, with the points on their own first axis and the new axis left free."""
+    points = axis(size, depth + 1)
+    return np.nan_to_num(spread(function(points, depth + 2) + 0.0 * points, depth + 1))
+
+
+def _joined(blocks: list[Array]) -> Array:
+    """Blocks of candidates, each with the axes of the points and of the candidates in front."""
+    rest = np.broadcast_shapes(*(block.shape[2:] for block in blocks))
+    afford(sum(len(block) * block.shape[1] for block in blocks) * int(np.prod(rest)))
+    return np.concatenate([np.broadcast_to(b, b.shape[:2] + rest) for b in blocks], axis=1)
+
+
+def _fixed(columns: Array, depth: int) -> Array:
+    return columns.reshape(columns.shape + (1,) * depth)
+
+
+def _posteriors(
+    size: int, priors: list[Finite], functions: list[Function], frame: Frame
+) -> tuple[Value, bool]:
+    """Point masses, priors, random ones, and the Gibbs posteriors that make such bounds tight."""
+    depth, rng = frame.depth, np.random.default_rng(frame.setting.seed)
+    afford(size * size)
+    bases = [lift(prior.weights, depth + 1) for prior in priors]
+    bases = bases or [_fixed(np.full((size, 1), 1 / size), depth)]
+    plain = np.hstack([np.eye(size), rng.dirichlet(np.ones(size), _RANDOM).T])
+    blocks = [_fixed(plain, depth), *bases]
+    for function in functions:
+        scores, sharpness = _by_point(function, size, depth), lift(_SHARPNESS[1:], depth)
+        afford_all(scores, sharpness, bases[0])
+        logs = np.log(bases[0]) + scores * sharpness
+        weights = np.exp(logs - logs.max(0))
+        blocks.append(weights / weights.sum(0))
+    return dense(_joined(blocks)), size == 1
+
+
+def _tilts(prior: Value, functions: list[Function], depth: int) -> Value:
+    def weight(x: Array, inner: int) -> Array:
+        return np.exp(np.clip(lift(_SHARPNESS[:13], depth) * functions[0](x, inner), -300, 300))
+
+    return laws.tilt(prior, weight, depth + 1)
+
+
+def _sets(size: int, over: Sort, functions: list[Function], frame: Frame) -> tuple[Value, bool]:
+    depth = frame.depth
+    if size <= _LARGEST_SPACE_FOR_ALL_SETS:
+        members = _fixed(np.arange(2**size) >> np.arange(size)[:, None] & 1, depth)
+    else:
+        afford(size * size)
+        random = np.random.default_rng(frame.setting.seed).random((size, 4 * _RANDOM))
+        plain = [np.eye(size), random < np.linspace(0, 1, 4 * _RANDOM)]
+        blocks = [_fixed(np.hstack(plain) > 0, depth)]
+        for function in functions:
+            scores = _by_point(function, size, depth)
+            afford_all(scores, levels := scores.swapaxes(0, 1))
+            blocks += [scores >= levels, scores <= levels]
+        members = _joined(blocks)
+    table = truth(members)
+    complete = size <= _LARGEST_SPACE_FOR_ALL_SETS
+    return (lambda x, _: gather(table, np.intp(x > 0) if over is BOOL else x)), complete
+
+
+def _some(sort: Sort, setting: Setting, rng: np.random.Generator) -> list[Value]:
+    """A few values of any sort."""
+    if (everything := setting.listed(sort)) is not None:
+        return everything
+    own = setting.landmarks.get(sort, [])
+    if sort is REAL:
+        return [*map(np.float64, (0, 1, 0.5, -1, 2, 0.1, -3, 10)), *own[:8]]
+    parts = _some(sort.args[-1], setting, rng)
+    if sort.kind == "seq":
+        rows = [row for n in (1, 2, 3) for row in product(parts[:3], repeat=n)][:24]
+        lengths = {int(n) for n in setting.landmarks.get(REAL, []) if n % 1 == 0 and 1 <= n <= 200}
+        for n in sorted(lengths)[-3:]:
+            rows += [tuple(parts[k] for k in rng.integers(len(parts), size=n)) for _ in range(4)]
+            rows += [(part,) * n for part in parts[:2]]
+        made = [Seq(np.float64(len(row)), listed(list(row))) for row in rows]
+        return [empty(sort, setting), *made, *own[:32]]
+    if sort.kind == "dist":
+        made = [point_mass(part, sort.args[0], setting, 0) for part in parts[:_RANDOM]]
+        mixes = [rng.dirichlet(np.ones(len(parts))) for _ in range(2)]
+        is_dense = sort.args[0].kind == "space"
+        made += [dense(w) if is_dense else Finite(w, listed(parts)) for w in mixes]
+        return [law for law in own if isinstance(law, Finite)] + made
+    return own + [_some_function(sort.args[0], parts, k, setting, rng) for k in range(3 * _RANDOM)]
+
+
+def _some_function(
+    over: Sort, results: list[Value], k: int, setting: Setting, rng: np.random.Generator
+) -> Function:
+    """The constants first, and then random tables or step functions."""
+    if k < min(len(results), _RANDOM) or over.args:
+        return lambda x, depth: results[k % len(results)]
+    cuts = np.sort(rng.normal(0.5, 1, 2))
+    rows = [results[j] for j in rng.integers(len(results), size=setting.size(over) or 3)]
+
+    def function(x: Array, depth: int) -> Value:
+        return choose(np.searchsorted(cuts, x) if over is REAL else x, rows, depth)
+
+    return function

@@ -1,0 +1,114 @@
+"""A statement taken apart into claims, and the experiment that tests a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from whp.elaborate.outline import Statement, Variable
+from whp.evaluate.ranges import conjuncts
+from whp.results.source import Span
+from whp.terms.build import ONE, TRUE, not_
+from whp.terms.printing import show
+from whp.terms.sorts import Sort
+from whp.terms.term import Term, fresh, replace_spaces
+from whp.workbench.simulate.shapes import event_of, opened, parts_of
+
+
+@dataclass(frozen=True, slots=True)
+class Assumption:
+    formula: Term
+    span: Span
+    wording: str  # such as "the type of `m`"
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One conjunct of a statement. Its outer `forall`s and conditions have joined the premises."""
+
+    spaces: tuple[Sort, ...]
+    variables: tuple[Term, ...]
+    assumptions: tuple[Assumption, ...]
+    goal: Term
+
+    def over(self, spaces: Mapping[Sort, Sort]) -> Claim:
+        """With a sort such as `real` for some of its spaces."""
+        if not spaces:
+            return self
+        return Claim(
+            tuple(space for space in self.spaces if space not in spaces),
+            tuple(replace_spaces(x, spaces) for x in self.variables),
+            tuple(replace(a, formula=replace_spaces(a.formula, spaces)) for a in self.assumptions),
+            replace_spaces(self.goal, spaces),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """The claim that `holds` fails for a draw `x` from `law` with a chance of at most `budget`."""
+
+    law: Term
+    x: Term
+    holds: Term
+    budget: Term
+
+
+def claims_of(statement: Statement) -> list[Claim]:
+    """The conjuncts that speak of chance."""
+    variables, assumptions = [], []
+    for premise in statement.premises:
+        if isinstance(premise, Variable):
+            variables.append(premise.term)
+            wording = f"the type of `{premise.name}`"
+            assumptions += [Assumption(premise.guard, premise.span, wording)]
+        else:
+            wording = f"the assumption `{premise.label or show(premise.claim.formula)}`"
+            assumptions.append(Assumption(premise.claim.formula, premise.span, wording))
+    kept = tuple(each for each in assumptions if each.formula is not TRUE)
+    whole = Claim(statement.spaces, tuple(variables), kept, statement.claim.formula)
+    parts = _split(whole, statement.claim.binders, statement.claim.span)
+    return [part for part in parts if _speaks_of_chance(part.goal)]
+
+
+def _split(claim: Claim, names: tuple[str, ...], span: Span) -> Iterator[Claim]:
+    goal = claim.goal
+    if goal.op == "and":
+        for part in goal.args:
+            yield from _split(replace(claim, goal=part), (), span)
+    elif goal.op == "implies":
+        more = [Assumption(c, span, f"the condition `{show(c)}`") for c in conjuncts(goal.args[0])]
+        inner = replace(claim, assumptions=(*claim.assumptions, *more), goal=goal.args[1])
+        yield from _split(inner, names, span)
+    elif goal.op == "forall":
+        x = fresh(names[0] if names else "x", goal.args[0].sort.args[0], *claim.variables)
+        inner = replace(claim, variables=(*claim.variables, x), goal=goal.args[0](x))
+        yield from _split(inner, names[1:], span)
+    else:
+        yield claim
+
+
+def _speaks_of_chance(goal: Term) -> bool:
+    return any(part.op in ("whp", "mean", "KL") for part in parts_of(goal))
+
+
+def rate_of(goal: Term) -> Rate | None:
+    if goal.op == "whp":
+        return Rate(goal.args[1], *opened(goal.args[2]), goal.args[0])
+    for side in (0, 1) if goal.op in ("le", "lt") else ():
+        chance, bound = goal.args[side], goal.args[1 - side]
+        if chance.op != "mean" or (event := event_of(chance.args[1])) is None:
+            continue
+        if not any(part.op == "draws" for part in parts_of(bound)):
+            x, happens = event
+            if side == 0:
+                return Rate(chance.args[0], x, not_(happens), bound)
+            return Rate(chance.args[0], x, happens, ONE - bound)
+    return None
+
+
+def outer_means(term: Term) -> list[Term]:
+    """The means that are under no binder."""
+    if term.op == "mean":
+        return [term]
+    inner = (arg for arg in term.args if arg.op not in ("fun", "scope"))
+    return list(dict.fromkeys(mean for arg in inner for mean in outer_means(arg)))

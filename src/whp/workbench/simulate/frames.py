@@ -1,0 +1,108 @@
+"""Where a compiled term finds its variables, and how it reads what floats leave in doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from whp.terms.sorts import BOOL, Sort
+from whp.terms.term import Term
+from whp.workbench.simulate.arrays import NO, YES, Array, Value, axis, truth
+
+UNBOUNDED = 1e100  # stands for an error that nothing limits
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One way to settle rounding. A failure counts only if both ways agree on it.
+
+    The plain reading takes numbers that nearly tie for equal. A `literal` one has no tolerance,
+    and keeps a tiny term from vanishing. To learn how much an approximated term matters, a reading
+    can move it to one end of its error.
+    """
+
+    literal: bool = False
+    moved: tuple[Term, int] | None = None
+
+
+@dataclass(slots=True)
+class Setting:
+    """What all the frames of one world share."""
+
+    sizes: Mapping[Sort, int]
+    seed: int
+    landmarks: dict[Sort, list[Value]] = field(default_factory=dict)  # worth trying in a `forall`
+    notes: dict[str, None] = field(default_factory=dict)
+    approximated: dict[Term, None] = field(default_factory=dict)
+    # For a mean that was found by trials: the low end of its interval, its value, the high end.
+    estimates: dict[Term, tuple[float, float, float]] = field(default_factory=dict)
+    build: Callable[[Frame], None] = lambda root: None  # gives the world's variables their values
+
+    def size(self, sort: Sort) -> int | None:
+        return 2 if sort is BOOL else self.sizes.get(sort)
+
+    def points(self, sort: Sort, depth: int) -> Array | None:
+        """All the values of a finite sort, along a new axis."""
+        if (size := self.size(sort)) is None:
+            return None
+        return truth(axis(2, depth)) if sort is BOOL else axis(size, depth)
+
+    def listed(self, sort: Sort) -> list[Value] | None:
+        points = self.points(sort, 0)
+        return [NO, YES] if sort is BOOL else None if points is None else list(points)
+
+
+class Frame:
+    """The value of one more variable, and of the terms that were computed from it."""
+
+    __slots__ = ("depth", "known", "parent", "reading", "setting", "variable")
+
+    def __init__(self, setting: Setting, reading: Reading) -> None:
+        self.setting, self.reading = setting, reading
+        self.parent: Frame | None = None
+        self.variable: Term | None = None
+        self.depth = 0
+        self.known: dict[object, Value] = {}
+
+    def bind(self, variable: Term, value: Value, depth: int) -> Frame:
+        inner = Frame(self.setting, self.reading)
+        inner.parent, inner.variable, inner.depth = self, variable, depth
+        inner.known[variable] = value
+        return inner
+
+    def along(self, variable: Term, values: Value) -> Frame:
+        """With the variable running along a new axis."""
+        return self.bind(variable, values, self.depth + 1)
+
+    def home(self, term: Term) -> Frame:
+        """The outermost frame that has all the term's variables."""
+        frame = self
+        while frame.parent is not None and frame.variable not in term.free:
+            frame = frame.parent
+        return frame
+
+    def note(self, text: str) -> None:
+        self.setting.notes[text] = None
+
+    def lean(self, term: Term) -> int:
+        """To which end of its error this reading moves an approximated value: -1, 0 or 1."""
+        self.setting.approximated[term] = None
+        moved = self.reading.moved
+        return moved[1] if moved is not None and moved[0] is term else 0
+
+    def read_as(self, reading: Reading) -> Frame:
+        """The same variables under another reading."""
+        if reading not in self.known:
+            if self.parent is None or self.variable is None:
+                twin = Frame(self.setting, reading)
+                self.setting.build(twin)
+            else:
+                outer = self.parent.read_as(reading)
+                twin = outer.bind(self.variable, self.known[self.variable], self.depth)
+            self.known[reading] = twin
+        frame: Frame = self.known[reading]
+        return frame
+
+
+Code: TypeAlias = Callable[[Frame], Value]

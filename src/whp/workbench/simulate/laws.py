@@ -1,0 +1,241 @@
+"""Distributions: drawing from one, and the points and weights that stand for it in a mean."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from whp.workbench.simulate.arrays import (
+    Array,
+    Finite,
+    Function,
+    OutOfReach,
+    Seq,
+    Value,
+    afford,
+    afford_all,
+    axis,
+    gather,
+    lift,
+    same,
+    spread,
+    weighted_sum,
+)
+
+_NODES, _FINE_NODES = 1024, 1 << 18
+_MOST_SAMPLES_LISTED = 4096
+_INNER_DRAWS = 2000
+_GRID_BIAS = 2e-4
+
+
+@dataclass(frozen=True, slots=True)
+class Continuous:
+    """`shift + scale * z` for a standard `z`, with its density multiplied by `factor`."""
+
+    family: Literal["normal", "uniform"]
+    shift: Array
+    scale: Array
+    factor: Function | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Draws:
+    base: Law
+    count: Array
+
+    @property
+    def longest(self) -> int:
+        if not np.any(self.count >= 0) or np.nanmax(self.count) > 2**53:
+            raise OutOfReach("the size of a sample is undefined, or too large")
+        return round(float(np.nanmax(self.count)))
+
+
+Law: TypeAlias = Finite | Continuous | Draws
+
+
+class Atoms(NamedTuple):
+    points: Value
+    weights: Array
+    method: Literal["exact", "grid", "random"]
+
+
+def _grid(law: Continuous, t: Array) -> tuple[Array, Array]:
+    """For `t` in (-1, 1): a point, and a density of `t` that dies away smoothly at both ends."""
+    if law.family == "normal":
+        z, weights = 14 * t, np.exp(-98 * t * t)
+    else:
+        u = np.pi / 2 * np.sinh(3.1 * t)
+        z, weights = 1 / (1 + np.exp(-2 * u)), np.cosh(3.1 * t) / np.cosh(u) ** 2
+    afford_all(z, law.shift, law.scale)
+    return law.shift + law.scale * z, weights
+
+
+def _on_grid(law: Continuous, nodes: int, depth: int) -> Atoms:
+    points, weights = _grid(law, (2 * axis(nodes, depth) + 1) / nodes - 1)
+    if law.factor is not None:
+        weights = weights * law.factor(points, depth + 1)
+    return Atoms(points, weights / weights.sum(0), "grid")
+
+
+def as_finite(law: Law, depth: int) -> Finite | None:
+    """The law as a list of points, if there is a short one."""
+    if not isinstance(law, Draws):
+        return law if isinstance(law, Finite) else None
+    if (base := as_finite(law.base, depth)) is None:
+        return None
+    size, length = len(base.weights), law.longest
+    if length * math.log(max(size, 2)) > math.log(_MOST_SAMPLES_LISTED + 0.5):
+        return None
+
+    def digit(index: Array, place: Array) -> Array:
+        return index // size ** np.clip(place, 0, length) % size
+
+    index = axis(size**length, depth)
+    weights = np.ones(index.shape)
+    for place in range(length):
+        weights = weights * gather(base.weights, digit(index, place))
+    return Finite(
+        weights, lambda k, _: Seq(law.count, lambda i, inner: base.at(digit(k, i), inner))
+    )
+
+
+def atoms(law: Law, depth: int, seed: tuple[int, ...]) -> Atoms:
+    """Points and their weights, along a new axis."""
+    if (finite := as_finite(law, depth)) is not None:
+        points = finite.at(axis(len(finite.weights), depth), depth + 1)
+        return Atoms(points, lift(finite.weights, depth), "exact")
+    if isinstance(law, Continuous):
+        return _on_grid(law, _NODES, depth)
+    shape = (_INNER_DRAWS,) + (1,) * depth
+    points = draw(law, np.random.default_rng(seed), shape)
+    return Atoms(points, np.full(shape, 1 / _INNER_DRAWS), "random")
+
+
+def tilt(law: Law, weight: Function, depth: int) -> Law:
+    if isinstance(law, Continuous):
+        old = law.factor or (lambda x, inner: 1.0)
+        points, weights, _ = _on_grid(law, _NODES, depth)
+        total = weighted_sum(weights, weight(points, depth + 1), depth)
+
+        def factor(x: Array, inner: int) -> Array:
+            return old(x, inner) * weight(x, inner) / total
+
+        return Continuous(law.family, law.shift, law.scale, factor)
+    if (finite := as_finite(law, depth)) is None:
+        raise OutOfReach("it conditions or tilts the distribution of a long sample")
+    prior = lift(finite.weights, depth)
+    factors = weight(finite.at(axis(len(prior), depth), depth + 1), depth + 1)
+    afford_all(prior, factors)
+    weights = np.where(prior == 0, 0.0, prior * np.where(factors >= 0, factors, np.nan))
+    return Finite(weights / weights.sum(0), finite.at, finite.dense)
+
+
+def is_discrete(law: Law) -> bool:
+    return is_discrete(law.base) if isinstance(law, Draws) else isinstance(law, Finite)
+
+
+def likelihood(law: Law, x: Value, depth: int) -> Array:
+    """The mass of a point, or the density there if the law is not discrete."""
+    if isinstance(law, Finite):
+        if law.dense:
+            return gather(law.weights, x)
+        points = law.at(axis(len(law.weights), depth), depth + 1)
+        return weighted_sum(lift(law.weights, depth), same(points, x, depth + 1) * 1.0, depth)
+    if isinstance(law, Draws):
+        i = axis(max(x.longest, 1), depth)
+        each = np.where(i < x.length, likelihood(law.base, x.at(i, depth + 1), depth + 1), 1.0)
+        return spread(each, depth).prod(0) * (x.length == law.count)
+    afford_all(x, law.shift, law.scale)
+    z = (x - law.shift) / law.scale
+    if law.family == "normal":
+        plain = np.exp(-z * z / 2) / math.sqrt(2 * math.pi) / law.scale
+        plain = np.where(plain > 0, plain, np.nan)  # an underflow is no null set
+    else:
+        plain = (np.abs(z - 0.5) <= 0.5 + 1e-12) / law.scale
+    return plain if law.factor is None else np.where(plain == 0, 0, plain * law.factor(x, depth))
+
+
+def bias(law: Law) -> float:
+    """An allowance for how far the draws may be from the law, in the probability of an event."""
+    if isinstance(law, Draws):
+        return bias(law.base) * law.longest
+    return _GRID_BIAS if isinstance(law, Continuous) and law.factor is not None else 0.0
+
+
+def is_defined(law: Law) -> bool:
+    if isinstance(law, Draws):
+        return bool(np.all((law.count >= 0) & (law.count % 1 == 0))) and is_defined(law.base)
+    weights = law.weights if isinstance(law, Finite) else sum(_on_grid(law, _NODES, 0)[:2])
+    return bool(np.isfinite(weights).all())
+
+
+def draw(law: Law, rng: np.random.Generator, shape: tuple[int, ...]) -> Value:
+    """Independent draws, in an array of this shape."""
+    afford(math.prod(shape))
+    if isinstance(law, Finite):
+        return law.at(_indices(law.weights, rng, shape), len(shape))
+    if isinstance(law, Draws):
+        return _sample(law, rng, shape)
+    if law.factor is None:
+        z = rng.standard_normal(shape) if law.family == "normal" else rng.random(shape)
+        afford_all(z, law.shift, law.scale)
+        return law.shift + law.scale * z
+    if np.size(law.factor(np.float64(0), len(shape)) + law.shift + law.scale) > 1:
+        raise OutOfReach("it samples from a tilted distribution that depends on a bound variable")
+    nodes, weights, _ = _on_grid(law, _FINE_NODES, 0)
+    cells = _indices(weights, rng, shape)
+    inside, _ = _grid(law, 2 * (cells + rng.random(shape)) / _FINE_NODES - 1)
+    return np.where(law.factor(inside, len(shape)) > 0, inside, nodes[cells])
+
+
+def _indices(weights: Array, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    totals = np.cumsum(weights, 0)
+    totals, u = totals / totals[-1], rng.random(shape)
+    if weights.size == len(weights):
+        return np.minimum(np.searchsorted(totals.ravel(), u, "right"), len(weights) - 1)
+    totals = lift(totals, len(shape))
+    afford_all(totals, u)
+    return (totals[:-1] <= u).sum(0)
+
+
+def _sample(law: Draws, rng: np.random.Generator, shape: tuple[int, ...]) -> Seq:
+    base, length = law.base, max(law.longest, 1)
+    if isinstance(base, Draws):
+        width = base.longest
+        flat = _sample(Draws(base.base, np.float64(length * width)), rng, shape)
+        return Seq(law.count, lambda i, _: Seq(base.count, lambda j, d: flat.at(i * width + j, d)))
+    if isinstance(base, Continuous):
+        items = draw(base, rng, (length, *shape))
+        return Seq(law.count, lambda i, _: gather(items, i))
+    weights = base.weights
+    if weights.size == len(weights) <= length and np.all(law.count == length):
+        return _counted(base, length, rng, shape)
+    afford(length * math.prod(shape))
+    indices = _indices(weights, rng, (length, *shape))
+    return Seq(law.count, lambda i, depth: base.at(gather(indices, i), depth))
+
+
+def _counted(base: Finite, length: int, rng: np.random.Generator, shape: tuple[int, ...]) -> Seq:
+    """Draw how often each point comes up. The order is drawn only if the statement looks at it."""
+    size, trials = len(base.weights), math.prod(shape)
+    afford(size * trials)
+    weights = base.weights.ravel()
+    if not np.isfinite(weights).all():
+        raise OutOfReach("a distribution is undefined")
+    counts = rng.multinomial(length, weights / weights.sum(), trials)
+
+    @cache
+    def order() -> Array:
+        afford(length * trials)
+        rows = np.repeat(np.tile(np.arange(size), trials), counts.ravel()).reshape(trials, length)
+        return np.ascontiguousarray(rng.permuted(rows, axis=1).T).reshape(length, *shape)
+
+    return Seq(
+        np.float64(length),
+        lambda i, depth: base.at(gather(order(), i), depth),
+        (np.ascontiguousarray(counts.T, float).reshape(size, *shape), base.at),
+    )

@@ -1,0 +1,228 @@
+"""Means, `whp`, densities and the distributions themselves, inside a formula."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from whp.terms.sorts import BOOL, REAL, Sort
+from whp.terms.term import Term
+from whp.workbench.simulate import laws, scalars
+from whp.workbench.simulate.arrays import (
+    NO,
+    UNSURE,
+    YES,
+    Array,
+    Finite,
+    Seq,
+    Value,
+    afford_all,
+    axis,
+    dense,
+    lift,
+    listed,
+    spread,
+    stacked,
+    truth,
+    weighted_sum,
+)
+from whp.workbench.simulate.comparisons import decide
+from whp.workbench.simulate.frames import UNBOUNDED, Code, Frame, Setting
+from whp.workbench.simulate.laws import Atoms, Continuous, Draws
+from whp.workbench.simulate.shapes import Compile, Rule, event_of, opened
+
+_STANDARD_ERRORS = 5
+HEAVY_TAIL = 0.05  # one draw with this share of the variance shows that larger ones may be unseen
+_NOTES = {
+    "grid": "a mean over a continuous distribution was integrated numerically",
+    "random": "an inner mean was estimated from one fixed set of draws",
+}
+
+
+def lifted(law: Finite, frame: Frame) -> Array:
+    return lift(law.weights, frame.depth)
+
+
+def some_value(sort: Sort, setting: Setting) -> Value:
+    if sort.kind == "seq":
+        return empty(sort, setting)
+    if sort.kind == "dist":
+        return point_mass(some_value(sort.args[0], setting), sort.args[0], setting, 0)
+    return np.float64(0) if sort is REAL else NO if sort is BOOL else np.intp(0)
+
+
+def empty(sort: Sort, setting: Setting) -> Seq:
+    return Seq(np.float64(0), listed([some_value(sort.args[0], setting)]))
+
+
+def point_mass(point: Value, sort: Sort, setting: Setting, depth: int) -> Finite:
+    if sort.kind == "space":
+        return dense((axis(setting.sizes[sort], depth) == point) * 1.0)
+    return Finite(np.ones(1), listed([point]))
+
+
+def _atoms(law: Value, term: Term, frame: Frame) -> Atoms:
+    return laws.atoms(law, frame.depth, (frame.setting.seed, term.digest % 2**32))
+
+
+def _error(atoms: Atoms, values: Array, mean: Array, depth: int, of_event: bool) -> Array:
+    """A generous estimate of how far the weighted sum is from the true mean."""
+    afford_all(atoms.weights, values, mean)
+    parts = spread(np.where(atoms.weights == 0, 0.0, atoms.weights * (values - mean)), depth)
+    unseen = atoms.weights.max(0) if of_event else 0.0
+    if atoms.method == "random":
+        rare = _STANDARD_ERRORS**2 * np.maximum(np.abs(parts).max(0), unseen)
+        error = _STANDARD_ERRORS * np.sqrt((parts**2).sum(0))
+        heavy = (parts**2).max(0) >= HEAVY_TAIL * (parts**2).sum(0)
+        return np.where(heavy & (not of_event), UNBOUNDED, error + rare)
+    # Fourth differences are tiny where the integrand is smooth, and add up to 8 at a jump.
+    roughness = np.abs(np.diff(parts, 4, axis=0)).sum(0) / 8
+    return np.maximum(roughness, unseen) + len(parts) * (np.abs(parts[0]) + np.abs(parts[-1]))
+
+
+def _dies_away(atoms: Atoms, values: Array, depth: int) -> Array:
+    """Whether the grid is wide enough for this integrand."""
+    weights, sizes = spread(atoms.weights, depth), np.abs(spread(values, depth))
+    ends = weighted_sum(weights[[0, -1]], sizes[[0, -1]], depth)
+    return ends <= 1e-5 * weighted_sum(weights, sizes, depth)
+
+
+def _average(atoms: Atoms, values: Array, term: Term, frame: Frame, of_event: bool) -> Array:
+    mean = weighted_sum(atoms.weights, values, frame.depth)
+    if atoms.method == "exact":
+        return mean
+    frame.note(_NOTES[atoms.method])
+    if atoms.method == "grid" and not of_event:
+        mean = np.where(_dies_away(atoms, values, frame.depth), mean, np.nan)
+    if lean := frame.lean(term):
+        mean = mean + lean * _error(atoms, values, mean, frame.depth, of_event)
+    return np.clip(mean, 0, 1) if of_event else mean
+
+
+def _mean(compiled: Compile, term: Term, sign: int) -> Code:
+    x, body = opened(term.args[1])
+    law, inside, of_event = compiled(term.args[0]), compiled(body), bool(event_of(term.args[1]))
+
+    def run(frame: Frame) -> Array:
+        if term in frame.setting.estimates:
+            return np.float64(frame.setting.estimates[term][1 + frame.lean(term)])
+        atoms = _atoms(law(frame), term, frame)
+        values = inside(frame.along(x, atoms.points))
+        if term.op == "mean":
+            return _average(atoms, values, term, frame, of_event)
+        size = weighted_sum(atoms.weights, np.abs(values), frame.depth)
+        settled = np.isfinite(size)
+        if atoms.method != "exact":
+            frame.note("integrability was judged numerically")
+        if atoms.method == "grid":
+            settled = settled & _dies_away(atoms, values, frame.depth)
+        return np.where(settled, YES, UNSURE)
+
+    return run
+
+
+def failure_chances(compiled: Compile, term: Term, sign: int) -> Code:
+    """For a `whp`: the chance that its body surely fails, and that it may."""
+    x, body = opened(term.args[2])
+    law, inside = compiled(term.args[1]), compiled(body, sign)
+
+    def run(frame: Frame) -> list[Array]:
+        if run not in frame.known:
+            atoms = _atoms(law(frame), term, frame)
+            holds = inside(frame.along(x, atoms.points))
+            events = (holds == NO, holds != YES)
+            frame.known[run] = [_average(atoms, bad * 1.0, term, frame, True) for bad in events]
+        chances: list[Array] = frame.known[run]
+        return chances
+
+    return run
+
+
+def _whp(compiled: Compile, term: Term, sign: int) -> Code:
+    budget, chances = compiled(term.args[0]), failure_chances(compiled, term, sign)
+
+    def verdict(frame: Frame, which: int) -> Array:
+        tie = scalars.RELATIVE_TIE * chances(frame)[which]
+        return decide("le", lambda f: budget(f) - chances(f)[which], tie, frame, sign)
+
+    def run(frame: Frame) -> Array:
+        at_best, at_worst = verdict(frame, 0), verdict(frame, 1)
+        return np.where(at_best == at_worst, at_best, UNSURE)
+
+    return run
+
+
+def _law(compiled: Compile, term: Term, sign: int) -> Code:
+    args = [compiled(arg) for arg in term.args]
+
+    def run(frame: Frame) -> Value:
+        first, last = args[0](frame), args[-1](frame)
+        if term.op == "dirac":
+            return point_mass(first, term.args[0].sort, frame.setting, frame.depth)
+        if term.op == "bernoulli":
+            p = np.where((first >= 0) & (first <= 1), first, np.nan)
+            return Finite(stacked([1 - p, p]), lambda index, _: index * 1.0)
+        if term.op == "uniform":
+            return Continuous("uniform", first, np.where(first < last, last - first, np.nan))
+        if term.op == "normal":
+            return Continuous("normal", first, np.where(last > 0, last, np.nan))
+        return Draws(first, last) if term.op == "draws" else laws.tilt(first, last, frame.depth)
+
+    return run
+
+
+def _integral(compiled: Compile, term: Term, sign: int) -> Code:
+    low, high = term.args[:2]
+    over_uniform = (high - low) * Term("mean", (Term("uniform", (low, high)), term.args[2]))
+    return compiled(Term("if", (Term("eq", (low, high)), low - low, over_uniform)))
+
+
+def _density(compiled: Compile, term: Term, sign: int) -> Code:
+    posterior, prior = map(compiled, term.args)
+
+    def run(frame: Frame) -> Value:
+        q, p = posterior(frame), prior(frame)
+        scale = 1.0 if laws.is_discrete(q) == laws.is_discrete(p) else np.nan
+        return lambda x, depth: scale * laws.likelihood(q, x, depth) / laws.likelihood(p, x, depth)
+
+    return run
+
+
+def _continuous(compiled: Compile, term: Term, sign: int) -> Code:
+    posterior, prior = map(compiled, term.args)
+
+    def run(frame: Frame) -> Array:
+        q, p = posterior(frame), prior(frame)
+        if laws.is_discrete(q) != laws.is_discrete(p):
+            return NO
+        atoms = _atoms(q, term, frame)
+        null = laws.likelihood(p, atoms.points, frame.depth + 1) == 0
+        lost = weighted_sum(atoms.weights, null * 1.0, frame.depth)
+        return np.where(np.isnan(lost), UNSURE, truth(lost == 0))
+
+    return run
+
+
+def same_law(compiled: Compile, term: Term) -> Code:
+    left, right = map(compiled, term.args)
+
+    def run(frame: Frame) -> Array:
+        q, p, inner = left(frame), right(frame), frame.depth + 1
+        if laws.is_discrete(q) != laws.is_discrete(p):
+            return NO
+        points, weights, _ = _atoms(q, term, frame)
+        ratio = laws.likelihood(p, points, inner) / laws.likelihood(q, points, inner)
+        distance = weighted_sum(weights, np.abs(ratio - 1), frame.depth)
+        return decide("le", lambda _: -distance, scalars.RELATIVE_TIE, frame, 0)
+
+    return run
+
+
+RULES: dict[str, Rule] = {
+    "mean": _mean,
+    "integrable": _mean,
+    "whp": _whp,
+    "integral": _integral,
+    "density": _density,
+    "continuous": _continuous,
+    **dict.fromkeys(("dirac", "bernoulli", "uniform", "normal", "draws", "tilt"), _law),
+}

@@ -1,0 +1,114 @@
+"""A world as people write it: `NAME=VALUE`, or a JSON file in the shape of a witness."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from whp.check.loading import start_of
+from whp.elaborate.scope import spelled_out
+from whp.results.source import InputError, Span
+from whp.results.verdicts import Value
+from whp.syntax.parse import read_source
+
+_FORMAT = 1
+COMMAND_LINE = "<command line>"
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    """Values for some of a statement's names. The others are generated."""
+
+    values: dict[str, Value]
+    source: str = COMMAND_LINE
+    theorem: str | None = None  # if it is meant for the theorem of that name only
+
+    def only(self, names: Sequence[str]) -> Given:
+        wanted = set(map(spelled_out, names))
+        kept = {name: value for name, value in self.values.items() if spelled_out(name) in wanted}
+        return Given(kept, self.source, self.theorem)
+
+
+def from_arguments(words: Sequence[str]) -> Given:
+    values: dict[str, Value] = {}
+    for word in words:
+        name, _, text = (part.strip() for part in word.partition("="))
+        if name in values or not text:
+            fault = "is given twice" if text else "has no value"
+            raise InputError(start_of(COMMAND_LINE), f"`{name}` {fault}", "write NAME=VALUE once")
+        values[name] = text
+    return Given(values)
+
+
+def from_file(file: str) -> list[Given]:
+    """One world, a list of them, `{"worlds": [...]}`, or the JSON of `verify` or `simulate`."""
+    try:
+        content = json.loads(read_source(Path(file)), parse_float=str, parse_int=_integer)
+    except json.JSONDecodeError as error:
+        span = Span(file, error.lineno, error.colno, error.lineno, error.colno)
+        fix = 'write a world as in {"m": "100", "P": ["1/2", "1/2"]}'
+        raise InputError(span, f"this is not JSON: {error.msg}", fix) from None
+    except RecursionError:
+        raise InputError(start_of(file), "this is nested too deeply") from None
+    if isinstance(content, dict) and {"worlds", "theorems"} & content.keys():
+        if content.get("format", _FORMAT) != _FORMAT:
+            raise InputError(start_of(file), "this file's format is unknown", "upgrade whp")
+        found = _entries(content)
+    else:
+        found = [(each, None) for each in (content if isinstance(content, list) else [content])]
+    if not found or not all(isinstance(world, dict) for world, _ in found):
+        fix = 'a world is an object from names to values, such as {"m": "100"}'
+        raise InputError(start_of(file), "this file does not hold a list of worlds", fix)
+    return [Given(world, file, theorem) for world, theorem in found]
+
+
+def _integer(text: str) -> int | str:
+    return int(text) if len(text) < 100 else text
+
+
+def _as_list(content: Any) -> list[Any]:
+    return content if isinstance(content, list) else [] if content is None else [None]
+
+
+def _entries(content: dict[str, Any]) -> list[tuple[Any, str | None]]:
+    found: list[tuple[Any, str | None]] = [(w, None) for w in _as_list(content.get("worlds"))]
+    for theorem in _as_list(content.get("theorems")):
+        if not isinstance(theorem, dict):
+            return []
+        rows = _as_list(theorem.get("worlds"))
+        worlds = [row.get("values") if isinstance(row, dict) else row for row in rows]
+        worlds += [theorem["witness"]] if theorem.get("witness") is not None else []
+        found += [(world, theorem.get("name")) for world in worlds]
+    return found
+
+
+def structured(value: Value) -> Value:
+    """A text such as `[1/2, 1/2]` or `{1: 0, 2: 1}` as a list or a table. Any other as it is."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if len(text) > 1 and text[0] == text[-1] == '"':
+        return structured(text[1:-1])
+    if text[:1] + text[-1:] not in ("[]", "{}"):
+        return text
+    items = _split(text[1:-1], ",") if text[1:-1].strip() else []
+    if text[0] == "[":
+        return [structured(item) for item in items]
+    pairs = [_split(item, ":") for item in items]
+    if len(_split(text[1:-1], "|")) > 1 or any(len(pair) < 2 for pair in pairs):
+        return text  # a set, in the language's own notation
+    return {key.strip().strip('"'): structured(":".join(rest)) for key, *rest in pairs}
+
+
+def _split(text: str, mark: str) -> list[str]:
+    """At the marks that are outside all brackets."""
+    pieces, start, depth = [], 0, 0
+    for place, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        if character == mark and not depth:
+            pieces.append(text[start:place])
+            start = place + 1
+    return [*pieces, text[start:]]

@@ -1,0 +1,179 @@
+"""Written values to the evaluator's exact ones. A value that is a formula stays a term."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import fmpq
+
+from whp.check.loading import start_of
+from whp.elaborate.expressions import Elaborator
+from whp.elaborate.scope import Definition, Scope, spelled_out
+from whp.elaborate.scope import Value as Meaning
+from whp.evaluate.values import Law, Table, Value, is_exact
+from whp.results import verdicts
+from whp.results.source import InputError
+from whp.syntax import tree
+from whp.syntax.parse import parse
+from whp.terms.sorts import BOOL, REAL, Sort
+from whp.terms.term import Term
+from whp.workbench.simulate.claims import Claim
+from whp.workbench.simulate.notation import Given, structured
+from whp.workbench.simulate.shapes import type_name
+
+_RATIONAL = re.compile(r"-?[0-9]{1,300}(/[1-9][0-9]{0,300}|(\.[0-9]{1,300})?([eE][-+]?[0-9]{1,3})?)")
+_LARGEST_SPACE = 100_000
+_SORTS = {"real": REAL, "bool": BOOL}
+
+
+class _NoDefines:
+    def definition(self, name: str) -> Definition | None:
+        return None
+
+    def definition_names(self) -> list[str]:
+        return []
+
+    def is_defined_below(self, name: str) -> bool:
+        return False
+
+
+def written_for(name: str, given: Given) -> verdicts.Value | None:
+    """`δ` and `delta` stand for each other."""
+    alike = (value for key, value in given.values.items() if spelled_out(key) == spelled_out(name))
+    return given.values[name] if name in given.values else next(alike, None)
+
+
+def spaces_of(claim: Claim, given: Given) -> tuple[dict[Sort, int], dict[Sort, Sort]]:
+    """The sizes that the world states or shows by a table, and the spaces that it calls `real`."""
+    sizes: dict[Sort, int] = {}
+    replaced: dict[Sort, Sort] = {}
+    for space in claim.spaces:
+        if (written := written_for(space.name, given)) is None:
+            continue
+        text = str(written).strip()
+        if text in _SORTS:
+            replaced[space] = _SORTS[text]
+        elif text.isdecimal() and len(text) < 10 and 1 <= int(text) <= _LARGEST_SPACE:
+            sizes[space] = int(text)
+        else:
+            fix = f"give its size, from 1 to {_LARGEST_SPACE}, or `real`"
+            raise InputError(start_of(given.source), f"`{space}` is a space", fix)
+    for x in claim.over(replaced).variables:
+        _note_sizes(written_for(x.data, given), x.sort, sizes)
+    return sizes, replaced
+
+
+def _note_sizes(written: verdicts.Value | None, sort: Sort, sizes: dict[Sort, int]) -> None:
+    rows = None if written is None else structured(written)
+    if sort.kind not in ("dist", "fn") or not isinstance(rows, list | dict) or not rows:
+        return
+    if sort.args[0].kind == "space" and sort.args[-1] is not BOOL and "otherwise" not in rows:
+        sizes.setdefault(sort.args[0], len(rows))
+    if sort.kind == "fn":
+        _note_sizes(rows[0] if isinstance(rows, list) else [*rows.values()][0], sort.args[1], sizes)
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """Reads the value of one variable. A formula in it may use the variables before that one."""
+
+    claim: Claim
+    variable: Term
+    sizes: Mapping[Sort, int]
+    source: str
+
+    def read(self, written: verdicts.Value) -> Value:
+        try:
+            return self._value(written, self.variable.sort)
+        except RecursionError:
+            raise self._error("it is nested too deeply") from None
+
+    def _error(self, fault: str, fix: str = "") -> InputError:
+        message = f"in the value of `{self.variable.data}`, {fault}"
+        return InputError(start_of(self.source), message, fix)
+
+    def _value(self, written: verdicts.Value, sort: Sort) -> Value:
+        written = structured(written)
+        if sort is BOOL and str(written).lower() in ("true", "false"):
+            return str(written).lower() == "true"
+        if sort.kind == "space":
+            text = str(written)
+            if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= self.sizes[sort]:
+                return int(text) - 1
+            fix = f"its points are numbered from 1 to {self.sizes[sort]}"
+            raise self._error(f"`{text}` is no point of `{sort}`", fix)
+        if sort is REAL and _RATIONAL.fullmatch(str(written)):
+            return fmpq(*Fraction(str(written)).as_integer_ratio())
+        if isinstance(written, str):
+            return self._term(written, sort)
+        if sort.kind == "seq" and isinstance(written, list):
+            return tuple(self._value(item, sort.args[0]) for item in written)
+        if sort.kind == "dist" and isinstance(written, list | dict):
+            return self._law(written, sort.args[0])
+        if sort.kind == "fn" and isinstance(written, list | dict):
+            return self._table(written, *sort.args)
+        raise self._error(f"a `{type_name(sort)}` is needed where it has {str(written)[:40]}")
+
+    def _rows(
+        self, written: list[verdicts.Value] | dict[str, verdicts.Value], sort: Sort
+    ) -> dict[Value, verdicts.Value]:
+        if isinstance(written, dict):
+            rows = {self._value(key, sort): row for key, row in written.items()}
+            if len(rows) < len(written):
+                raise self._error("a point is listed twice")
+            return rows
+        if sort.kind != "space":
+            raise self._error(f"a list cannot range over `{sort}`", "write {point: value, ...}")
+        if len(written) != self.sizes[sort]:
+            fault = f"a list has {len(written)} entries, and `{sort}` {self.sizes[sort]} points"
+            raise self._error(fault, "give one entry for each point")
+        return dict(enumerate(written))
+
+    def _law(self, written: list[verdicts.Value] | dict[str, verdicts.Value], sort: Sort) -> Law:
+        atoms = [(x, self._value(w, REAL)) for x, w in self._rows(written, sort).items()]
+        weights = [weight for _, weight in atoms]
+        if all(map(is_exact, weights)):
+            total = sum(weights, fmpq(0))
+            if abs(total - 1) > fmpq(1, 10**9) or min(weights) < 0:
+                fault = f"the weights add up to {total}" if total != 1 else "a weight is negative"
+                raise self._error(fault, "weights are at least 0, and add up to 1")
+            atoms = [(x, weight / total) for x, weight in atoms if weight]
+        return Law(tuple(atoms))
+
+    def _table(
+        self, written: list[verdicts.Value] | dict[str, verdicts.Value], over: Sort, result: Sort
+    ) -> Table:
+        if result is BOOL and isinstance(written, list):
+            return Table({self._value(member, over): True for member in written}, False)
+        rest = written.get("otherwise") if isinstance(written, dict) else None
+        if isinstance(written, dict):
+            written = {key: row for key, row in written.items() if key != "otherwise"}
+        entries = {key: self._value(row, result) for key, row in self._rows(written, over).items()}
+        if rest is not None:
+            return Table(entries, self._value(rest, result))
+        if len(entries) != (2 if over is BOOL else self.sizes.get(over)):
+            raise self._error(f"a table leaves out some of `{over}`", "add the key `otherwise`")
+        return Table(entries, next(iter(entries.values())))
+
+    def _term(self, text: str, sort: Sort) -> Term:
+        before = self.claim.variables[: self.claim.variables.index(self.variable)]
+        names = {x.data: Meaning(x) for x in before} | {s.name: s for s in self.claim.spaces}
+        scope = Scope(_NoDefines(), names, frozenset(names))
+        try:
+            match parse(f"define value := {text}", self.source):
+                case tree.File(items=[tree.Define(body=body)]):
+                    term = Elaborator().value(body, scope).term
+                case _:
+                    raise InputError(start_of(self.source), "there is more than one term")
+        except InputError as error:
+            fix = "" if "declare it" in error.fix else error.fix
+            raise self._error(f"`{text[:80]}` cannot be read: {error.message}", fix) from None
+        if term.sort is not sort:
+            needed = f"`{text[:80]}` is a `{type_name(term.sort)}`, not a `{type_name(sort)}`"
+            spaces = [space.name for space in sort.spaces]
+            hint = spaces and not term.sort.spaces and term.sort.kind == sort.kind
+            raise self._error(needed, f"to use the reals, add {min(spaces)}=real" if hint else "")
+        return term

@@ -1,0 +1,132 @@
+"""Simulating one theorem, from its statement to plain results."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whp.check.loading import start_of
+from whp.elaborate.outline import Inexpressible, Statement, Variable
+from whp.elaborate.scope import spelled_out
+from whp.results.simulations import Origin, Simulation, Status, WorldResult
+from whp.results.source import InputError, did_you_mean
+from whp.workbench.simulate.arrays import OutOfReach
+from whp.workbench.simulate.batches import Job, run_jobs
+from whp.workbench.simulate.claims import Claim, claims_of
+from whp.workbench.simulate.experiments import Experiment
+from whp.workbench.simulate.notation import Given
+from whp.workbench.simulate.selection import Selection
+from whp.workbench.simulate.trials import Tally
+
+FALSE_ALARM = 0.001  # the most chance that a true theorem is flagged, over all its worlds
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    trials: int = 10_000  # in each world
+    seed: int = 0
+    worlds: int = 8  # how many to generate where a given world leaves names open
+    jobs: int | None = None  # None leaves it to `joblib.parallel_config`, or runs in this process
+
+    def __post_init__(self) -> None:
+        if self.trials < 1 or self.worlds < 1 or self.seed < 0:
+            raise ValueError("`trials` and `worlds` must be positive, and `seed` not negative")
+
+
+def names_in(statement: Statement | Inexpressible) -> list[str]:
+    """The names that a world can give a value."""
+    if isinstance(statement, Inexpressible):
+        return []
+    own = [each.term for each in statement.premises if isinstance(each, Variable)]
+    variables = [*own, *(x for claim in claims_of(statement) for x in claim.variables)]
+    return list(dict.fromkeys([*(s.name for s in statement.spaces), *(x.data for x in variables)]))
+
+
+def check_names(given: Given, known: Sequence[str]) -> None:
+    for name, value in given.values.items():
+        if spelled_out(name) not in map(spelled_out, known):
+            fix = did_you_mean(name, known) or f"the names are: {', '.join(known) or 'none'}"
+            raise InputError(start_of(given.source), f"there is no variable `{name}`", fix)
+        if value is None:
+            raise InputError(start_of(given.source), f"`{name}` has no value", "leave it out")
+
+
+def simulate(
+    statement: Statement | Inexpressible, worlds: Sequence[Given] = (), options: Options | None = None
+) -> Simulation:
+    """Raises `InputError` for a given world that is malformed, or breaks an assumption."""
+    options, heading = options or Options(), statement.heading
+    empty = Simulation(heading.name, heading.title, heading.span, Status.INCONCLUSIVE, options.seed)
+    if isinstance(statement, Inexpressible):
+        return replace(empty, message=statement.message)
+    for given in worlds:
+        check_names(given, names_in(statement))
+    if not (claims := claims_of(statement)):
+        message = "it has no `whp`, `Pr` or `E` to simulate; check it with `whp verify`"
+        return replace(empty, status=Status.SKIPPED, message=message)
+    with np.errstate(all="ignore"):
+        experiments, obstacles = _experiments(claims, worlds or [Given({})], options)
+        risk = FALSE_ALARM / max(len(experiments), 1)
+        results = _results([each for _, each in experiments], options, risk)
+    numbered = [replace(r, part=part) for (part, _), r in zip(experiments, results, strict=True)]
+    status, message = _summary(numbered, obstacles, len(claims))
+    return replace(
+        empty, status=status, message=message, confidence=1 - 2 * risk, worlds=tuple(numbered)
+    )
+
+
+def _experiments(
+    claims: Sequence[Claim], worlds: Sequence[Given], options: Options
+) -> tuple[list[tuple[int, Experiment]], list[str]]:
+    experiments, obstacles = [], []
+    for part, claim in enumerate(claims, 1):
+        for given in worlds:
+            selection = Selection(claim, given, options.seed)
+            try:
+                found = selection.experiments(options.worlds)
+            except OutOfReach as reason:
+                found, selection.obstacle = [], str(reason)
+            experiments += [(part, each) for each in found]
+            obstacles += [] if found else [selection.obstacle]
+    return experiments, obstacles
+
+
+def _results(experiments: Sequence[Experiment], options: Options, risk: float) -> list[WorldResult]:
+    plans: list[list[Job] | str] = []
+    for place, experiment in enumerate(experiments):
+        try:
+            plans.append(experiment.jobs((options.seed, 2 + place), options.trials))
+        except OutOfReach as reason:
+            plans.append(str(reason))
+    jobs = [job for plan in plans if isinstance(plan, list) for job in plan]
+    tallies, results = iter(run_jobs(jobs, options.jobs) if jobs else ()), []
+    for experiment, plan in zip(experiments, plans, strict=True):
+        runs = [(job, next(tallies)) for job in plan] if isinstance(plan, list) else []
+        try:
+            for outcome in (plan, *(tally for _, tally in runs)):
+                if isinstance(outcome, str):
+                    raise OutOfReach(outcome)
+            done = [(job, tally) for job, tally in runs if isinstance(tally, Tally)]
+            results.append(experiment.result(done, options.seed, risk))
+        except OutOfReach as reason:
+            results.append(experiment.undecided(str(reason)))
+    return results
+
+
+def _summary(results: Sequence[WorldResult], obstacles: list[str], parts: int) -> tuple[Status, str]:
+    def counted(count: int) -> str:
+        return f"{count} world{'s' * (count != 1)}"
+
+    if flagged := sum(result.status is Status.FLAGGED for result in results):
+        return Status.FLAGGED, f"a significant excess in {flagged} of {counted(len(results))}"
+    if obstacles:
+        return Status.INCONCLUSIVE, obstacles[0]
+    if undecided := [result for result in results if result.status is Status.INCONCLUSIVE]:
+        passed = {result.part for result in results if result.status is Status.PASSED}
+        # The search favours extremes, where floats give out. Any other world must be decided.
+        if len(passed) < parts or any(result.origin is not Origin.SEARCH for result in undecided):
+            where = f"{len(undecided)} of {counted(len(results))}"
+            return Status.INCONCLUSIVE, f"in {where}, {undecided[0].notes[-1]}"
+    return Status.PASSED, f"no significant excess in {counted(len(results) - len(undecided))}"

@@ -1,0 +1,83 @@
+"""How much room a formula has: the bound less what it bounds, in the closest instance.
+
+It is negative where the formula fails, infinite where no comparison is at stake, and NaN in doubt.
+"""
+
+from __future__ import annotations
+
+from functools import cache, reduce
+
+import numpy as np
+
+from whp.terms.sorts import REAL
+from whp.terms.term import Term
+from whp.workbench.simulate.arrays import NO, UNSURE, Array, afford_all, spread
+from whp.workbench.simulate.binders import sampled_note
+from whp.workbench.simulate.candidates import candidates
+from whp.workbench.simulate.comparisons import gap_of
+from whp.workbench.simulate.compiler import compiled
+from whp.workbench.simulate.frames import Code, Frame
+from whp.workbench.simulate.measures import failure_chances
+from whp.workbench.simulate.shapes import guards, opened, without_order
+
+
+@cache
+def slack(formula: Term, sign: int = 1) -> Code:
+    op, args = formula.op, formula.args
+    if op in ("le", "lt", "eq") and args[0].sort is REAL:
+        gap = gap_of(compiled, formula)
+        return gap if op != "eq" else lambda frame: -np.abs(gap(frame))
+    if op == "not":
+        inner = slack(args[0], -sign)
+        return lambda frame: -inner(frame)
+    if op in ("and", "or"):
+        return _joined(formula, sign)
+    if op == "implies":
+        return _guarded(compiled(args[0], -sign), slack(args[1], sign))
+    if op == "whp":
+        budget, chances = compiled(args[0]), failure_chances(compiled, formula, sign)
+        return lambda frame: budget(frame) - chances(frame)[sign > 0]
+    if op == "forall" and not _over_a_sample(formula):
+        return _least(formula, sign)
+    holds = compiled(formula, sign)
+    return lambda frame: holds(frame) * np.inf
+
+
+def _over_a_sample(formula: Term) -> bool:
+    """Such a quantifier is best left to the compiler, which runs it over the counts."""
+    i, body = opened(formula.args[0])
+    return body.op == "implies" and without_order(i, body.args[1]) is not None
+
+
+def _joined(formula: Term, sign: int) -> Code:
+    parts = [slack(arg, sign) for arg in formula.args]
+
+    def run(frame: Frame) -> Array:
+        afford_all(*(values := [part(frame) for part in parts]))
+        return reduce(np.minimum if formula.op == "and" else np.maximum, values)
+
+    return run
+
+
+def _guarded(guard: Code, inside: Code) -> Code:
+    def run(frame: Frame) -> Array:
+        applies, room = guard(frame), inside(frame)
+        afford_all(applies, room)
+        if np.any(applies == UNSURE):
+            room = np.where((applies == UNSURE) & (room <= 0), np.nan, room)
+        return np.where(applies == NO, np.inf, room)
+
+    return run
+
+
+def _least(formula: Term, sign: int) -> Code:
+    x, body = opened(formula.args[0])
+    inside, values = slack(body, sign), candidates(compiled, x, guards(body), body)
+
+    def run(frame: Frame) -> Array:
+        tried, complete = values(frame)
+        if not complete:
+            frame.note(sampled_note(x))
+        return spread(inside(frame.along(x, tried)), frame.depth).min(0)
+
+    return run

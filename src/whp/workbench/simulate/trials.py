@@ -1,0 +1,105 @@
+"""Running trials, a batch at a time, into a tally of fixed size."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from whp.terms.term import Term
+from whp.workbench.simulate import laws
+from whp.workbench.simulate.arrays import METER, NO, YES, Array, OutOfReach
+from whp.workbench.simulate.claims import Rate
+from whp.workbench.simulate.compiler import compiled
+from whp.workbench.simulate.frames import Frame, Reading
+from whp.workbench.simulate.shapes import opened
+from whp.workbench.simulate.slack import slack
+
+_CLEARLY_HOLDS = 1e-7
+_NUMBERS_IN_A_BATCH = 1 << 18
+_LARGEST_BATCH = 1 << 15
+BINS = 60
+
+
+@dataclass(slots=True)
+class Tally:
+    """Of trials, and of a number in each: the slack of a bound, or the body of a mean."""
+
+    trials: int = 0
+    failures: int = 0
+    undecided: int = 0
+    finite: int = 0  # how many of the numbers were
+    mean: float = 0.0
+    squares: float = 0.0  # of the distances from the mean
+    least: float = math.inf
+    most: float = -math.inf
+    histogram: Array = 0
+    notes: dict[str, None] = field(default_factory=dict)
+
+    def add(self, other: Tally) -> None:
+        self.trials += other.trials
+        self.failures += other.failures
+        self.undecided += other.undecided
+        if other.finite:
+            share, step = other.finite / (self.finite + other.finite), other.mean - self.mean
+            self.squares += other.squares + step * step * self.finite * share
+            self.mean += step * share
+            self.finite += other.finite
+        self.least, self.most = min(self.least, other.least), max(self.most, other.most)
+        self.histogram = self.histogram + other.histogram
+        self.notes |= other.notes
+
+
+def run_batch(
+    subject: Rate | Term,
+    root: Frame,
+    rng: np.random.Generator,
+    size: int,
+    bins: tuple[float, float] | None = None,
+) -> Tally:
+    """Trials of a rate, or of a mean. `bins` are the ends of the histogram."""
+    METER.restart()
+    tally = Tally(size)
+    law = compiled(subject.law if isinstance(subject, Rate) else subject.args[0])(root)
+    drawn = laws.draw(law, rng, (size,))
+    if isinstance(subject, Rate):
+        frame = root.along(subject.x, drawn)
+        numbers = np.broadcast_to(slack(subject.holds)(frame), size)
+        if not np.all(numbers > _CLEARLY_HOLDS):
+            tally.failures, tally.undecided = _judged(subject, frame, ~(numbers > _CLEARLY_HOLDS))
+    else:
+        x, body = opened(subject.args[1])
+        numbers = np.broadcast_to(compiled(body)(root.along(x, drawn)), size)
+    if len(numbers := numbers[np.isfinite(numbers)]):
+        tally.finite, tally.mean = len(numbers), float(numbers.mean())
+        tally.squares = float(numbers.var()) * len(numbers)
+        tally.least, tally.most = float(numbers.min()), float(numbers.max())
+    if bins is not None:
+        places = np.clip((numbers - bins[0]) * (BINS / (bins[1] - bins[0])), 0, BINS - 1)
+        tally.histogram = np.bincount(places.astype(np.intp), minlength=BINS)
+    tally.notes = dict(root.setting.notes)
+    return tally
+
+
+def _judged(rate: Rate, frame: Frame, suspect: Array) -> tuple[int, int]:
+    holds = compiled(rate.holds, 1)
+    failed, doubted = suspect & (holds(frame) == NO), suspect & (holds(frame) != YES)
+    if failed.any():
+        failed &= holds(frame.read_as(Reading(literal=True))) == NO
+    return int(failed.sum()), int((doubted & ~failed).sum())
+
+
+def batch_size(subject: Rate | Term, root: Frame) -> int:
+    """As many trials as keep each array small. It depends on the world alone."""
+    largest = []
+    for size in (1, 2):
+        run_batch(subject, root, np.random.default_rng(0), size)
+        largest.append(METER.largest)
+    fitting = _NUMBERS_IN_A_BATCH // max(largest[1] // 2, 1)
+    return min(max(fitting, 1), _LARGEST_BATCH)
+
+
+def check_defined(law: Term, root: Frame) -> None:
+    if not laws.is_defined(compiled(law)(root)):
+        raise OutOfReach("the distribution to draw from is undefined")

@@ -1,0 +1,172 @@
+"""A claim with a value for each of its variables, and whether they meet its assumptions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from flint import fmpq
+
+from whp.evaluate import values as exact
+from whp.evaluate.certify import certain_truth
+from whp.results import verdicts
+from whp.terms.sorts import BOOL, REAL, Sort
+from whp.terms.term import Term
+from whp.workbench.simulate import laws
+from whp.workbench.simulate.arrays import (
+    NO,
+    YES,
+    Array,
+    Finite,
+    OutOfReach,
+    Seq,
+    Value,
+    afford_all,
+    choose,
+    dense,
+    listed,
+    same,
+    truth,
+)
+from whp.workbench.simulate.claims import Assumption, Claim
+from whp.workbench.simulate.compiler import as_float, compiled
+from whp.workbench.simulate.frames import Frame, Reading, Setting
+from whp.workbench.simulate.measures import empty
+
+_CERTIFYING_WORK = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    claim: Claim
+    sizes: Mapping[Sort, int]
+    values: Mapping[Term, exact.Value]  # in the order of the claim; any part may be a term
+    written: dict[str, verdicts.Value]
+
+    def frame(self, seed: int) -> Frame:
+        def build(root: Frame) -> None:
+            for x in self.values:
+                assign(root, x, self.values[x])
+
+        root = Frame(Setting(self.sizes, seed, build=build), Reading())
+        build(root)
+        return root
+
+
+def assign(root: Frame, x: Term, value: exact.Value) -> None:
+    root.known[x] = _arrays(value, x.sort, root)
+    _mark(root, x.sort, root.known[x])
+
+
+def _mark(root: Frame, sort: Sort, value: Value) -> None:
+    if root.reading == Reading():
+        root.setting.landmarks.setdefault(sort, []).append(value)
+
+
+def _arrays(value: exact.Value, sort: Sort, root: Frame) -> Value:
+    if isinstance(value, Term):
+        return compiled(value)(root)
+    if not sort.args:
+        return as_float(value) if sort is REAL else truth(value) if sort is BOOL else np.intp(value)
+    inner = sort.args[0]
+    if sort.kind == "seq":
+        items = [_arrays(item, inner, root) for item in value]
+        return Seq(np.float64(len(items)), listed(items)) if items else empty(sort, root.setting)
+    if sort.kind == "fn":
+        return _function(value, sort, root)
+    weights = np.array([_arrays(weight, REAL, root) for _, weight in value.atoms])
+    if not (np.all(weights >= 0) and abs(weights.sum() - 1) < 1e-9):
+        weights = weights * np.nan
+    if inner.kind != "space":
+        return Finite(weights, listed([_arrays(x, inner, root) for x, _ in value.atoms]))
+    return dense(np.bincount([x for x, _ in value.atoms], weights, root.setting.sizes[inner]))
+
+
+def _function(table: exact.Table, sort: Sort, root: Frame) -> Value:
+    if (grid := _grid(table, sort, root)) is not None:
+        return _indexer(grid, ())
+    over, result = sort.args
+    keys = [_arrays(key, over, root) for key in table.entries]
+    rows = [_arrays(row, result, root) for row in (table.default, *table.entries.values())]
+    for key in keys:
+        _mark(root, over, key)
+
+    def look_up(x: Value, depth: int) -> Value:
+        index: Array = np.intp(0)
+        for place, key in enumerate(keys, 1):
+            index = np.where(same(x, key, depth), place, index)
+        return choose(index, rows, depth)
+
+    return look_up
+
+
+def _grid(value: exact.Value, sort: Sort, root: Frame) -> Array | None:
+    """A table over finite spaces as one array."""
+    if not sort.args:
+        return _arrays(value, sort, root)
+    if not isinstance(value, exact.Table) or sort.args[0].kind != "space":
+        return None
+    points = range(root.setting.sizes[sort.args[0]])
+    rows = [_grid(value.entries.get(x, value.default), sort.args[1], root) for x in points]
+    return None if any(row is None for row in rows) else np.array(rows)
+
+
+def _indexer(grid: Array, indices: tuple[Array, ...]) -> Value:
+    if len(indices) < grid.ndim:
+        return lambda x, depth: _indexer(grid, (*indices, x))
+    afford_all(*indices)
+    return grid[indices]
+
+
+def undefined_variable(world: World, root: Frame) -> Term | None:
+    for x in world.values:
+        if x.sort is REAL and not np.isfinite(root.known[x]):
+            return x
+        if x.sort.kind == "dist" and not laws.is_defined(root.known[x]):
+            return x
+    return None
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    broken: Assumption | None = None
+    uncheckable: Assumption | None = None
+    sampled: tuple[Assumption, ...] = ()  # these held wherever they were tried
+
+
+def standing(world: World, seed: int, certify: bool = True) -> Standing:
+    """Floats decide what they can. What they only sample goes to the exact evaluator."""
+    root, sampled = world.frame(seed), []
+    for assumption in world.claim.assumptions:
+        # A term that is remembered would not say again that it was sampled.
+        root = world.frame(seed) if root.setting.notes else root
+        try:
+            holds = compiled(assumption.formula, 1)(root)
+        except OutOfReach:
+            holds = np.int8(0)
+        certain = None
+        if certify or holds != YES:
+            certain = _certain(assumption.formula, world) if holds != NO or certify else None
+        if certain is False or (certain is None and holds == NO):
+            return Standing(broken=assumption)
+        if certain is None and holds != YES:
+            return Standing(uncheckable=assumption)
+        if certain is None and root.setting.notes:
+            sampled.append(assumption)
+    return Standing(sampled=tuple(sampled))
+
+
+def _certain(formula: Term, world: World) -> bool | None:
+    values = {x: world.values[x] for x in formula.free}
+    if not all(map(_is_data, values.values())):
+        return None
+    return certain_truth(formula, exact.World(world.sizes, values), _CERTIFYING_WORK)[0]
+
+
+def _is_data(value: exact.Value) -> bool:
+    if isinstance(value, exact.Law):
+        return _is_data(value.atoms)
+    if isinstance(value, exact.Table):
+        return _is_data((value.default, *value.entries.items()))
+    return all(map(_is_data, value)) if isinstance(value, tuple) else isinstance(value, int | fmpq)
