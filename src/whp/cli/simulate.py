@@ -96,7 +96,9 @@ def _simulations(loader: Loader, options: argparse.Namespace) -> Iterator[Simula
     from whp.results.source import InputError
     from whp.workbench.simulate import Options, check_names, names_in, simulate
 
-    values = [word for word in options.words if _ASSIGNMENT.match(word) and not os.path.exists(word)]
+    values = [
+        word for word in options.words if _ASSIGNMENT.match(word) and not os.path.exists(word)
+    ]
     if not (targets := [word for word in options.words if word not in values]):
         raise InputError(start_of(values[0]), "there is no TARGET", "name a theorem or a file")
     statements = []
@@ -156,7 +158,7 @@ def _jobs(options: argparse.Namespace, stack: ExitStack) -> int:
         from distributed import Client
         from joblib import parallel_config
 
-        stack.enter_context(Client(options.scheduler, timeout=10))
+        stack.enter_context(Client(options.scheduler, timeout=10))  # type: ignore[no-untyped-call]
     except ImportError:
         message = "`--scheduler` needs Dask"
         raise InputError(start_of(options.scheduler), message, "install `whp[dask]`") from None

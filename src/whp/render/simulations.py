@@ -40,7 +40,12 @@ def _row(place: int, world: WorldResult, of_rates: bool) -> list[str]:
         failures = f"{world.failures}/{world.trials}" if world.failures is not None else "-"
         failures += f" (+{world.undecided}?)" if world.undecided else ""
         interval = f"[{', '.join(map(_number, world.interval))}]" if world.interval else "-"
-        cells = [failures, _number(world.rate), interval, *map(_number, (world.budget, mean, least))]
+        cells = [
+            failures,
+            _number(world.rate),
+            interval,
+            *map(_number, (world.budget, mean, least)),
+        ]
     else:
         low = "-oo" if least is None else _number(least)
         high = "oo" if most is None else _number(most)

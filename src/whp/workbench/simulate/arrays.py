@@ -4,7 +4,7 @@
 so broadcasting lines them up, and a term is computed only along the axes that it depends on.
 
 A real is a float, and NaN where it is undefined. A point of a space is an index. A formula is YES,
-NO or UNSURE, so that `and` is `min` and `not` is `-`. A function is called with a value and a depth.
+NO or UNSURE, so that `and` is `min` and `not` is `-`. A function takes a value and a depth.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ Function: TypeAlias = Callable[[Value, int], Value]
 YES, UNSURE, NO = np.int8(1), np.int8(0), np.int8(-1)
 
 _LARGEST_ARRAY = 1 << 23
-_MOST_WORK = 1 << 30
+_MOST_WORK = 1 << 29
 _WORK_OF_A_CALL = 2000
 
 
@@ -33,12 +33,14 @@ class OutOfReach(Exception):
 
 
 class _Meter(threading.local):
-    """The largest array, and the work in all, since the start of one evaluation."""
+    """The largest array and the work since the start of one evaluation, and the work ever."""
 
-    largest = work = 0
+    largest = work = total = 0
+    limit = _MOST_WORK
 
-    def restart(self) -> None:
-        self.largest = self.work = 0
+    def restart(self, limit: int = _MOST_WORK) -> None:
+        self.total += self.work
+        self.largest, self.work, self.limit = 0, 0, limit
 
 
 METER = _Meter()
@@ -46,7 +48,7 @@ METER = _Meter()
 
 def afford(size: float) -> None:
     """Call this before making an array of that size."""
-    if not size <= _LARGEST_ARRAY or METER.work > _MOST_WORK:
+    if not size <= _LARGEST_ARRAY or METER.work > METER.limit:
         raise OutOfReach("one trial is too large to compute")
     METER.largest = max(METER.largest, int(size))
     METER.work += int(size) + _WORK_OF_A_CALL

@@ -184,7 +184,7 @@ def _some(sort: Sort, setting: Setting, rng: np.random.Generator) -> list[Value]
         for n in sorted(lengths)[-3:]:
             rows += [tuple(parts[k] for k in rng.integers(len(parts), size=n)) for _ in range(4)]
             rows += [(part,) * n for part in parts[:2]]
-        made = [Seq(np.float64(len(row)), listed(list(row))) for row in rows]
+        made: list[Value] = [Seq(np.float64(len(row)), listed(list(row))) for row in rows]
         return [empty(sort, setting), *made, *own[:32]]
     if sort.kind == "dist":
         made = [point_mass(part, sort.args[0], setting, 0) for part in parts[:_RANDOM]]

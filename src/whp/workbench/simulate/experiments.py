@@ -24,6 +24,7 @@ from whp.workbench.simulate.trials import BINS, Tally, batch_size, check_defined
 from whp.workbench.simulate.worlds import World
 
 _PILOT_TRIALS = 400
+_WORK_OF_A_PILOT, _WORK_OF_A_TRIAL = 20_000_000, 30_000
 _UNDEFINED = "a term is undefined, out of a float's range, or rests on a sampled quantifier"
 
 
@@ -57,11 +58,13 @@ class Experiment:
 
     def danger(self, seed: int) -> tuple[float, float]:
         """From a short run, a score that is higher for a world in which the claim fares worse."""
-        METER.restart()
+        METER.restart(_WORK_OF_A_PILOT)
         root, tallies = self.world.frame(seed), []
         for subject in (subjects := self._subjects(root)):
             size = min(batch_size(subject, root), _PILOT_TRIALS)
             tallies.append(run_batch(subject, root, np.random.default_rng([seed, 1]), size))
+            if METER.work > size * _WORK_OF_A_TRIAL:
+                raise OutOfReach("the generated worlds are too slow to simulate; give one")
         if subjects and isinstance(subjects[0], Rate):
             tally, budget = tallies[0], _budget(subjects[0], root)
             if not budget < 1 or tally.undecided or not tally.finite + tally.failures:

@@ -64,10 +64,10 @@ def _span(claim: Claim, x: Term) -> Span:
         conditions = [c for b in bodies for c in conjuncts(b.args[1] if b.op == "implies" else b)]
         if subject.sort.kind == "dist":
             nulls = (c for a in claim.assumptions for c in conjuncts(a.formula) if c.op == "whp")
-            events = [c.args[2](y) for c in nulls if c.args[1] is subject]
+            events = [c.args[2](y) for c in nulls if c.args[1] is subject and over is REAL]
             return Span.of(y, [c for event in events for c in conjuncts(event)])
         subject = Term("item", (subject, y)) if subject.sort.kind == "seq" else subject(y)
-    return Span.of(subject, conditions) if subject.sort is REAL else Span(False, [], [])
+    return Span.of(subject, conditions if subject.sort is REAL else [])
 
 
 def _limits(claim: Claim, x: Term, root: Frame) -> tuple[bool, float, float]:

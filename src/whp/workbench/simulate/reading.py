@@ -24,7 +24,9 @@ from whp.workbench.simulate.claims import Claim
 from whp.workbench.simulate.notation import Given, structured
 from whp.workbench.simulate.shapes import type_name
 
-_RATIONAL = re.compile(r"-?[0-9]{1,300}(/[1-9][0-9]{0,300}|(\.[0-9]{1,300})?([eE][-+]?[0-9]{1,3})?)")
+_RATIONAL = re.compile(
+    r"-?[0-9]{1,300}(/[1-9][0-9]{0,300}|(\.[0-9]{1,300})?([eE][-+]?[0-9]{1,3})?)"
+)
 _LARGEST_SPACE = 100_000
 _SORTS = {"real": REAL, "bool": BOOL}
 
@@ -73,7 +75,9 @@ def _note_sizes(written: verdicts.Value | None, sort: Sort, sizes: dict[Sort, in
     if sort.args[0].kind == "space" and sort.args[-1] is not BOOL and "otherwise" not in rows:
         sizes.setdefault(sort.args[0], len(rows))
     if sort.kind == "fn":
-        _note_sizes(rows[0] if isinstance(rows, list) else [*rows.values()][0], sort.args[1], sizes)
+        _note_sizes(
+            rows[0] if isinstance(rows, list) else next(iter(rows.values())), sort.args[1], sizes
+        )
 
 
 @dataclass(frozen=True, slots=True)

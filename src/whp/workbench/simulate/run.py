@@ -54,7 +54,9 @@ def check_names(given: Given, known: Sequence[str]) -> None:
 
 
 def simulate(
-    statement: Statement | Inexpressible, worlds: Sequence[Given] = (), options: Options | None = None
+    statement: Statement | Inexpressible,
+    worlds: Sequence[Given] = (),
+    options: Options | None = None,
 ) -> Simulation:
     """Raises `InputError` for a given world that is malformed, or breaks an assumption."""
     options, heading = options or Options(), statement.heading
@@ -115,7 +117,9 @@ def _results(experiments: Sequence[Experiment], options: Options, risk: float) -
     return results
 
 
-def _summary(results: Sequence[WorldResult], obstacles: list[str], parts: int) -> tuple[Status, str]:
+def _summary(
+    results: Sequence[WorldResult], obstacles: list[str], parts: int
+) -> tuple[Status, str]:
     def counted(count: int) -> str:
         return f"{count} world{'s' * (count != 1)}"
 

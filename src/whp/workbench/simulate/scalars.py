@@ -100,11 +100,11 @@ def _literal_power(x: Array, y: Array) -> Array:
     return _rounded_away(value, 1, np.where(x > 0, np.sign(x - 1) * np.sign(y), 0))
 
 
-PLAIN = OPERATORS | {
+PLAIN: dict[str, Callable[..., Array]] = OPERATORS | {
     "floor": lambda x: np.floor(_near_whole(x)),
     "sqrt": lambda x: np.sqrt(np.where((x < 0) & (x > -ABSOLUTE_TIE), 0.0, x)),
 }
-LITERAL = OPERATORS | {
+LITERAL: dict[str, Callable[..., Array]] = OPERATORS | {
     "add": _literal_sum,
     "mul": lambda x, y: _rounded_away(x * y, 0, np.sign(x) * np.sign(y)),
     "pow": _literal_power,

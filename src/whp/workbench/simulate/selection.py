@@ -28,6 +28,7 @@ from whp.workbench.simulate.reading import written_for
 from whp.workbench.simulate.worlds import World, standing, undefined_variable
 
 _ATTEMPTS, _CANDIDATES, _CLIMBS = 400, 40, 80
+_WORK = 100_000_000  # for each of those two stages
 _FROM_SEARCH = 2
 
 
@@ -52,10 +53,16 @@ class Selection:
             return [only] if only else []
         searched = list(self._searched(first))[:count]
         scored: list[tuple[tuple[float, float], Experiment]] = []
-        for _ in range(_ATTEMPTS):
-            if len(scored) < max(_CANDIDATES, count):
-                scored += self._scored({})
+        start = METER.total
+        for _ in range(_ATTEMPTS + count):
+            tired = METER.total - start > _WORK * (1 if len(scored) >= count else 4)
+            if tired or len(scored) >= max(_CANDIDATES, 2 * count):
+                break
+            scored += self._scored({})
+        start = METER.total
         for _ in range(_CLIMBS if scored else 0):
+            if METER.total - start > _WORK:
+                break
             kept = dict(max(scored, key=lambda pair: pair[0])[1].world.written)
             for name in self._rng.choices([x.data for x in self._claim.variables] or [""], k=2):
                 kept.pop(name, None)
@@ -65,7 +72,7 @@ class Selection:
         usable = [pair for pair in scored if pair[0][0] > float("-inf")]
         order = [*worst[: (count - len(searched) + 1) // 2], *usable, *scored]
         chosen = searched
-        for experiment in {id(each): each for _, each in order}.values():
+        for experiment in list({id(each): each for _, each in order}.values())[: 3 * count]:
             if len(chosen) < count and (final := self._admitted(experiment.world)):
                 chosen.append(final)
         return chosen
@@ -74,12 +81,13 @@ class Selection:
         """Only what the user fixed can be the user's mistake."""
         settled: set[Term] = set()
         for x in world.claim.variables:
-            uses = getattr(world.values[x], "free", frozenset())
-            if x.data in self._fixed and uses <= settled:
+            value = world.values[x]
+            if x.data in self._fixed and (not isinstance(value, Term) or value.free <= settled):
                 settled.add(x)
-        x = undefined_variable(world, world.frame(self._seed))
-        if x is not None and x in settled:
-            message = f"the value of `{x.data}` is undefined, or beyond the range of a float"
+        if (
+            bad := undefined_variable(world, world.frame(self._seed))
+        ) is not None and bad in settled:
+            message = f"the value of `{bad.data}` is undefined, or beyond the range of a float"
             raise InputError(start_of(self._given.source), message, "check its formula")
         own = [
             each
@@ -95,7 +103,7 @@ class Selection:
     def _admitted(
         self, world: World, origin: Origin = Origin.GENERATED, certify: bool = True
     ) -> Experiment | None:
-        METER.restart()
+        METER.restart(_WORK if origin is Origin.GENERATED else 5 * _WORK)
         found = standing(world, self._seed, certify)
         if found.uncheckable is not None:
             self.obstacle = f"{found.uncheckable.wording} could not be checked"

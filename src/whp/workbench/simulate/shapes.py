@@ -86,7 +86,7 @@ class Span:
             found += [c.args[1 - side] for c in conditions if c.op == "eq" and c.args[side] is x]
             return [end for end in found if x not in end.free]
 
-        return Span(Term("whole", (x,)) in conditions, ends(0), ends(1))
+        return Span(any(c.op == "whole" and c.args[0] is x for c in conditions), ends(0), ends(1))
 
 
 def type_name(sort: Sort) -> str:

@@ -59,7 +59,7 @@ def run_batch(
     bins: tuple[float, float] | None = None,
 ) -> Tally:
     """Trials of a rate, or of a mean. `bins` are the ends of the histogram."""
-    METER.restart()
+    METER.restart(METER.limit)
     tally = Tally(size)
     law = compiled(subject.law if isinstance(subject, Rate) else subject.args[0])(root)
     drawn = laws.draw(law, rng, (size,))

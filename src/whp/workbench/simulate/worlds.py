@@ -34,7 +34,7 @@ from whp.workbench.simulate.compiler import as_float, compiled
 from whp.workbench.simulate.frames import Frame, Reading, Setting
 from whp.workbench.simulate.measures import empty
 
-_CERTIFYING_WORK = 100_000
+_CERTIFYING_WORK = 30_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,9 +145,7 @@ def standing(world: World, seed: int, certify: bool = True) -> Standing:
             holds = compiled(assumption.formula, 1)(root)
         except OutOfReach:
             holds = np.int8(0)
-        certain = None
-        if certify or holds != YES:
-            certain = _certain(assumption.formula, world) if holds != NO or certify else None
+        certain = _certain(assumption.formula, world) if certify or holds == 0 else None
         if certain is False or (certain is None and holds == NO):
             return Standing(broken=assumption)
         if certain is None and holds != YES:
