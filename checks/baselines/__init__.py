@@ -1,0 +1,1 @@
+"""Mutation baselines of the papers' main theorems."""
