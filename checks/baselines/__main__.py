@@ -21,7 +21,7 @@ THEOREMS = (
 )
 
 
-def main(arguments: Sequence[str] | None = None, folder: Path = FOLDER) -> int:
+def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: all of them")
     parser.add_argument("--save", action="store_true", help="write the baselines anew")
@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None, folder: Path = FOLDER) -> int:
     worst = 0
     for name in options.names or THEOREMS:
         action = "--save" if options.save else "--check"
-        status = whp(["mutate", name, action, str(folder / f"{name}.json"), *passed_on])
+        status = whp(["mutate", name, action, str(FOLDER / f"{name}.json"), *passed_on])
         if status > 2:  # interrupted
             return status
         worst = max(worst, status)

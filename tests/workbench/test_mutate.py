@@ -60,7 +60,7 @@ def test_a_mutant_may_be_undefined_or_vacuous():
 def test_a_mutant_that_breaks_the_proof_is_tried_without_it():
     text = "lemma t let x : real assume h: x > pi show x*x >= x - x proof have x > e by h qed"
     (trial,) = trials(mutate(text, "--json")).values()
-    assert (trial["verdict"], trial["message"]) == ("proved", "with no written proof")
+    assert (trial["verdict"], trial["message"]) == ("proved", "without the proof")
 
 
 def test_a_sorry_or_an_axiom_does_not_carry_a_mutant():

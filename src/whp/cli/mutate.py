@@ -58,7 +58,7 @@ def _mutate(options: argparse.Namespace) -> int:
     if options.json:
         print(render.as_json(studies, differences, errors))
     elif differences is not None:
-        render.print_differences(console, options.check, differences)
+        render.print_differences(console, options.check, differences, studies)
     elif options.save is not None:
         console.line(f"{options.save} was not written" if errors else f"saved to {options.save}")
     if errors:

@@ -79,12 +79,22 @@ def print_tally(console: Console, studies: Sequence[Study], seconds: float) -> N
     console.line(": ".join(filter(None, [total, ", ".join(counts)])))
 
 
-def print_differences(console: Console, file: str, differences: Sequence[Difference]) -> None:
+def print_differences(
+    console: Console, file: str, differences: Sequence[Difference], studies: Sequence[Study]
+) -> None:
+    trials = {
+        (study.original.result.name, trial.mutant.identity): trial
+        for study in studies
+        for trial in study.trials
+    }
     for each in differences:
         what = each.theorem if each.mutant is None else f"{each.theorem}, {each.mutant}"
         saved = "not in the baseline" if each.saved is None else f"was {each.saved.value}"
         now = "gone" if each.now is None else each.now.value
         console.line(f"{what}: ", ("bold", f"{saved}, now {now}"))
+        if each.mutant is not None and (trial := trials.get((each.theorem, each.mutant))):
+            for line in _evidence(trial):
+                console.line(f"      {line}")
     if differences:
         count = f"{len(differences)} difference{'s' * (len(differences) != 1)}"
         console.line(("red", "failed"), f": {count} from {file}; `--save` accepts the new verdicts")

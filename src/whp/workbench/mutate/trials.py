@@ -58,7 +58,7 @@ def _trials(
         for mutant, result in results.items():
             if with_proof and admits and result.verdict is Verdict.CONDITIONAL:
                 continue  # a `sorry` would admit any mutant
-            trial = _trial(mutant, result, with_proof, trials.get(mutant))
+            trial = _trial(mutant, result, entry.has_proof, with_proof, trials.get(mutant))
             trials[mutant] = trial
             if trial.verdict is not Verdict.OPEN:
                 settled.add(mutant)
@@ -80,7 +80,7 @@ def _results(
     return results
 
 
-def _trial(mutant: Mutant, result: TheoremResult, with_proof: bool, earlier: Trial | None) -> Trial:
+def _trial(mutant: Mutant, result: TheoremResult, has_proof: bool, with_proof: bool, earlier: Trial | None) -> Trial:
     verdict, message = result.verdict, result.message.partition("\n")[0]
     if verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and result.witness is None:
         verdict = Verdict.OPEN  # that was said of a place in the proof
@@ -91,6 +91,7 @@ def _trial(mutant: Mutant, result: TheoremResult, with_proof: bool, earlier: Tri
             message = f"{earlier.message}; without it, {message}"
         return Trial(mutant, verdict, message)
     if verdict in (Verdict.PROVED, Verdict.CONDITIONAL):
-        message = "by the same proof" if with_proof else message or "with no written proof"
-        message += f", resting on {', '.join(result.axioms)}" * bool(result.axioms)
+        notes = ["by the same proof" if with_proof else "without the proof"] if has_proof else []
+        notes += [message, f"rests on {', '.join(result.axioms)}" * bool(result.axioms)]
+        message = "; ".join(filter(None, notes))
     return Trial(mutant, verdict, message, result.witness)
