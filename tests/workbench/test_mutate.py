@@ -119,7 +119,7 @@ def test_a_baseline_survives_reformatting_and_catches_a_change():
 
 def test_namesakes_are_kept_apart():
     Path("u.whp").write_text("lemma t show pi < e")
-    assert mutate(TINY, "--save", "b.json", target=".").status == 1
+    assert mutate("lemma t show true", "--save", "b.json", target=".").status == 1
     assert list(json.loads(Path("b.json").read_text())["theorems"]) == ["t.whp::t", "u.whp::t"]
 
 
@@ -160,7 +160,7 @@ def test_a_failed_run_or_write_leaves_the_old_baseline(monkeypatch):
     Path("b.json").write_text('"whp mutate"')
     assert mutate("lemma t show y", "--save", "b.json").status == 2
     monkeypatch.setattr(os, "fsync", full)
-    ran = mutate(TINY, "--save", "b.json")
+    ran = mutate("lemma t show true", "--save", "b.json")
     assert (ran.status, "No space left" in ran.out) == (2, True)
     assert Path("b.json").read_text() == '"whp mutate"'
     assert sorted(os.listdir()) == ["b.json", "t.whp"]

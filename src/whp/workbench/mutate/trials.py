@@ -80,7 +80,9 @@ def _results(
     return results
 
 
-def _trial(mutant: Mutant, result: TheoremResult, has_proof: bool, with_proof: bool, earlier: Trial | None) -> Trial:
+def _trial(
+    mutant: Mutant, result: TheoremResult, has_proof: bool, with_proof: bool, earlier: Trial | None
+) -> Trial:
     verdict, message = result.verdict, result.message.partition("\n")[0]
     if verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and result.witness is None:
         verdict = Verdict.OPEN  # that was said of a place in the proof
