@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial, reduce
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from whp.evaluate.measures import atoms, cells
@@ -15,10 +16,12 @@ from whp.evaluate.ranges import (
     guards,
     integer,
     integers,
+    landmarks,
     range_of,
     some_values,
 )
 from whp.evaluate.reals import HALF, ONE, ZERO
+from whp.evaluate.samples import Outcome, first_failures, law_seen_by, runs
 from whp.evaluate.values import (
     Arbitrary,
     ArbitraryReal,
@@ -53,17 +56,26 @@ def forall_range(ev: Evaluator, formula: Term, env: Env) -> Range:
     return range_of(ev, scope.sort.args[0], guards(scope_body(scope)), env)
 
 
+def instances(ev: Evaluator, formula: Term, among: Range, env: Env) -> list[Value] | None:
+    """Values that settle a `forall`, if a few do."""
+    if (found := runs(ev, formula, env)) is not None:
+        return [start for start, _ in found]
+    return all_values(ev, among)
+
+
 def _forall(ev: Evaluator, formula: Term, env: Env) -> Truth:
     body, among = scope_body(formula.args[0]), forall_range(ev, formula, env)
-    if (values := all_values(ev, among)) is not None:
+    if (values := instances(ev, formula, among, env)) is not None:
         # No early exit: the body must be defined on all of the range.
         return all_of([ev.value(body, (value, *env)) for value in values])
     if (truth := _throughout(ev, body, among, env)) is not None:
         return truth
-    for value in some_values(ev, among):
+    for value in some_values(ev, among) if among.sort is REAL else ev.suggestions(among.sort):
         if _attempt(ev, body, value, env) is False:
             return False
-    return _by_halves(ev, body, among, env, _MOST_HALVINGS) or None
+    if _by_halves(ev, body, among, env, _MOST_HALVINGS):
+        return True
+    return _by_landmarks(ev, body, among, env) or None
 
 
 def _attempt(ev: Evaluator, body: Term, value: Value, env: Env) -> Truth:
@@ -96,6 +108,17 @@ def _by_halves(ev: Evaluator, body: Term, among: Range, env: Env, halvings: int)
     )
 
 
+def _by_landmarks(ev: Evaluator, body: Term, among: Range, env: Env) -> bool:
+    """Whether the body certainly holds at the world's own numbers, and all through each gap."""
+    cuts = landmarks(ev, among)
+    ends = [among.low, *(End(cut, True) for cut in cuts), among.high]
+    return (
+        bool(cuts)
+        and all(_attempt(ev, body, cut, env) for cut in cuts)
+        and all(_throughout(ev, body, Range(REAL, False, *gap), env) for gap in pairwise(ends))
+    )
+
+
 def _sup(ev: Evaluator, term: Term, env: Env) -> Real:
     guard, body = map(scope_body, term.args)
     among = range_of(ev, term.args[0].sort.args[0], tuple(conjuncts(guard)), env)
@@ -118,18 +141,33 @@ def _sup(ev: Evaluator, term: Term, env: Env) -> Real:
     return Inexact("between", taken, ev.extreme("max", taken, values))
 
 
+def sample_law(ev: Evaluator, formula: Term, env: Env) -> Value:
+    """What the variable of a `whp` runs over."""
+    return law_seen_by(ev, formula.args[1], formula.args[2], env)
+
+
+def failures(ev: Evaluator, formula: Term, env: Env) -> list[Outcome] | None:
+    """Where the body of a `whp` fails or is undecided. None if the law has a density."""
+    if (found := first_failures(ev, formula.args[1], formula.args[2], env)) is not None:
+        return found
+    body, law = scope_body(formula.args[2]), sample_law(ev, formula, env)
+    if not isinstance(law, Law):
+        return None
+    outcomes = (Outcome(x, w, body, (x, *env), ev.truth(body, (x, *env))) for x, w in atoms(law))
+    return [outcome for outcome in outcomes if not outcome.truth]
+
+
 def failure_probability(ev: Evaluator, formula: Term, env: Env) -> tuple[Real, Real]:
     """A lower and an upper bound on the weight where the body of a `whp` fails."""
-    body, law = scope_body(formula.args[2]), ev.value(formula.args[1], env)
-    if not isinstance(law, Law):
-        outcomes = [(_attempt(ev, body, cell, env), weight) for cell, weight in cells(ev, law)]
-        if all(truth for truth, _ in outcomes):
-            return ZERO, ZERO
-        fails, holds = (ev.add(w for t, w in outcomes if t is truth) for truth in (False, True))
-        return fails, ev.subtract(ONE, holds)
-    outcomes = [(ev.truth(body, (point, *env)), weight) for point, weight in atoms(law)]
-    least = ev.add(weight for truth, weight in outcomes if truth is False)
-    return least, ev.add([least, *(weight for truth, weight in outcomes if truth is None)])
+    if (found := failures(ev, formula, env)) is not None:
+        least = ev.add(each.weight for each in found if each.truth is False)
+        return least, ev.add([least, *(each.weight for each in found if each.truth is None)])
+    body, law = scope_body(formula.args[2]), sample_law(ev, formula, env)
+    outcomes = [(_attempt(ev, body, cell, env), weight) for cell, weight in cells(ev, law)]
+    if all(truth for truth, _ in outcomes):
+        return ZERO, ZERO
+    fails, holds = (ev.add(w for t, w in outcomes if t is truth) for truth in (False, True))
+    return fails, ev.subtract(ONE, holds)
 
 
 def _whp(ev: Evaluator, formula: Term, env: Env) -> Truth:

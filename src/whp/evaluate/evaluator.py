@@ -11,13 +11,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
-from whp.evaluate import binders, measures, scalars, sequences
+from whp.evaluate import binders, measures, samples, scalars, sequences
 from whp.evaluate.measures import same_data
 from whp.evaluate.ranges import Range, list_inhabitants, some_values
 from whp.evaluate.reals import MOST_PRECISION, Calculator
 from whp.evaluate.values import (
     Arbitrary,
     Env,
+    Law,
     Table,
     Truth,
     Unknown,
@@ -34,7 +35,18 @@ from whp.terms.term import Term
 
 # Under a binder, only these are worth looking up before they are computed.
 _COSTLY = frozenset(
-    {*binders.OPERATIONS, *measures.OPERATIONS, "sum", "prod", "ln", "sqrt", "pow", "kl"} - {"fun"}
+    {
+        *binders.OPERATIONS,
+        *measures.OPERATIONS,
+        *measures.OVER_A_LAW,
+        "sum",
+        "prod",
+        "ln",
+        "sqrt",
+        "pow",
+        "kl",
+    }
+    - {"fun"}
 )
 
 
@@ -46,6 +58,7 @@ class Evaluator(Calculator):
         self.missed: dict[Table, dict[Value, None]] = {}
         # Keyed by the identities of bound values, which the stored `Env` keeps alive.
         self._known: dict[object, tuple[Value, Env]] = {}
+        self.sorted_samples: dict[tuple[Value, int], Law] = {}
         self._inhabitants: dict[Sort, list[Value] | None] = {}
         self._suggestions: dict[Sort, list[Value]] = {}
 
@@ -73,9 +86,9 @@ class Evaluator(Calculator):
         return known[0]
 
     def _compute(self, term: Term, env: Env) -> Value:
-        if (operation := ON_VALUES.get(term.op)) is not None:
-            return operation(self, *[self.value(arg, env) for arg in term.args])
-        return decided(ON_TERMS.get(term.op))(self, term, env)
+        if (rule := ON_TERMS.get(term.op)) is not None:
+            return rule(self, term, env)
+        return decided(ON_VALUES.get(term.op))(self, *[self.value(arg, env) for arg in term.args])
 
     def apply(self, function: Value, argument: Value) -> Value:
         if not isinstance(function, Table):
@@ -86,7 +99,7 @@ class Evaluator(Calculator):
                 return found
             self.missed.setdefault(function, {})[argument] = None
         elif isinstance(argument, Arbitrary):
-            argument.exceptions.update(dict.fromkeys(function.entries))
+            argument.leave_out(function.entries)
         else:
             self.spend(len(function.entries))
             for key, value in function.entries.items():
@@ -160,6 +173,23 @@ def _equation(ev: Evaluator, term: Term, env: Env) -> Truth:
     return ev.equal(ev.value(left, env), ev.value(right, env), left.sort)
 
 
+def _over_law(ev: Evaluator, term: Term, env: Env) -> Value:
+    law, function = term.args
+    seen = samples.law_seen_by(ev, law, function, env)
+    return measures.OVER_A_LAW[term.op](ev, seen, ev.value(function, env))
+
+
+def _over_range(ev: Evaluator, term: Term, env: Env) -> Value:
+    if (runs := samples.runs(ev, term, env)) is None:
+        terms = sequences.terms(ev, *[ev.value(arg, env) for arg in term.args])
+        return ev.add(terms) if term.op == "sum" else ev.multiply(terms)
+    function = ev.value(term.args[2], env)
+    values = [(ev.apply(function, start), length) for start, length in runs]
+    if term.op == "sum":
+        return ev.add(map(ev.multiply, values))
+    return ev.multiply(ev.power(value, length) for value, length in values)
+
+
 ON_VALUES: dict[str, Callable[..., Value]] = {
     "true": lambda _: True,
     "false": lambda _: False,
@@ -178,5 +208,9 @@ ON_TERMS: dict[str, Callable[[Evaluator, Term, Env], Value]] = {
     "implies": _implies,
     "if": _choice,
     "eq": _equation,
+    "mean": _over_law,
+    "integrable": _over_law,
+    "sum": _over_range,
+    "prod": _over_range,
     **binders.OPERATIONS,
 }

@@ -193,6 +193,8 @@ def _divergence(ev: Evaluator, posterior: Value, prior: Value) -> Real:
     return _mean(ev, posterior, lambda x: ev.ln(ratio(x)))
 
 
+OVER_A_LAW: dict[str, Callable[..., Value]] = {"mean": _mean, "integrable": _has_value(_mean)}
+
 OPERATIONS: dict[str, Callable[..., Value]] = {
     "dirac": lambda _, point: Law(((decided(point), ONE),)),
     "bernoulli": lambda ev, p: _law(ev, ((ZERO, ev.subtract(ONE, p)), (ONE, p))),
@@ -201,8 +203,6 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "draws": _draws,
     "tilt": _tilt,
     "given": _given,
-    "mean": _mean,
-    "integrable": _has_value(_mean),
     "integral": _integral,
     "integrable_on": _has_value(_integral),
     "density": _density,

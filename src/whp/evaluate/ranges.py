@@ -23,6 +23,10 @@ _MOST_FUNCTIONS = 256
 _MOST_SUGGESTIONS = 24
 _PLAIN_REALS = (ZERO, ONE, fmpq(2), fmpq(-1), HALF, fmpq(3), fmpq(10), fmpq(-10), fmpq(10**6))
 _SHARES = (HALF, fmpq(1, 10), fmpq(9, 10), fmpq(1, 10**6))
+_MOST_LANDMARKS = 16
+_TILTS = (4, 32)
+# Where a bounded range is tried. A level just short of a plain weight is often the one to fail.
+SHARES = (*_SHARES, *map(fmpq, ("1/4", "3/4", "3/10", "49/100", "3/5", "99/100", "1/100")))
 
 
 @lru_cache(maxsize=2 * _MOST_INTEGERS)
@@ -129,6 +133,11 @@ def some_values(ev: Evaluator, among: Range) -> list[Value]:
         return everything
     if not sort.args:
         return own
+    if sort.kind == "dist" and sort.args[0] in ev.world.sizes:
+        return own + _some_posteriors(ev, ev.world.sizes[sort.args[0]], own)
+    if sort.kind == "fn" and sort.args[0] in ev.world.sizes and sort.args[1] is BOOL:
+        rows = some_subsets(ev.world.sizes[sort.args[0]])
+        return own + [Table(dict(enumerate(row)), False) for row in rows]
     parts = [ev.suggestions(part)[:4] for part in sort.args]
     if sort.kind == "seq":
         made: list[Value] = [s for size in range(4) for s in product(parts[0][:3], repeat=size)]
@@ -146,11 +155,56 @@ def some_values(ev: Evaluator, among: Range) -> list[Value]:
     return own + made[:_MOST_SUGGESTIONS]
 
 
+def some_subsets(size: int) -> list[list[bool]]:
+    """The single points, everything, nothing, and the other initial segments."""
+    points = range(size)
+    single = [[x == point for x in points] for point in points]
+    return single + [[x < end for x in points] for end in (size, 0, *range(2, size))]
+
+
+def tilts(size: int) -> list[list[int]]:
+    """Factors by which to reweight a prior: each favours one point, or drops one."""
+    points = range(size)
+    if size > 4:
+        return []
+    factors = (*_TILTS, 0) if size > 2 else _TILTS
+    return [[t if x == point else 1 for x in points] for t in factors for point in points]
+
+
+def _some_posteriors(ev: Evaluator, size: int, priors: list[Law]) -> list[Value]:
+    """The point masses, the uniform law, and tilts of the first prior."""
+    uniform = Law(tuple((point, fmpq(1, size)) for point in range(size)))
+    made = [*(Law(((point, ONE),)) for point in range(size)), uniform]
+    for factors in tilts(size):
+        atoms = (priors[0] if priors else uniform).atoms
+        tilted = [(x, ev.multiply((w, integer(factors[x])))) for x, w in atoms if factors[x]]
+        if len(tilted) > 1:
+            total = ev.add(w for _, w in tilted)
+            made.append(Law(tuple((x, ev.divide(w, total)) for x, w in tilted)))
+    return list(made)
+
+
+def landmarks(ev: Evaluator, among: Range) -> list[fmpq]:
+    """Some rationals from the world's tables, in order, and all strictly inside the range."""
+    if among.sort is not REAL:
+        return []
+    parts = [value for value in ev.world.values.values() if isinstance(value, Table)]
+    for part in parts:
+        parts += (part.default, *part.entries.values()) if isinstance(part, Table) else ()
+    ev.spend(len(parts))
+    return [
+        x
+        for x in sorted({part for part in parts if isinstance(part, fmpq)})[:_MOST_LANDMARKS]
+        if (not among.low or ev.less(among.low.value, x))
+        and (not among.high or ev.less(x, among.high.value))
+    ]
+
+
 def _some_reals(ev: Evaluator, among: Range, own: list[Real]) -> list[Value]:
     ends = [end.value for end in (among.low, among.high) if end]
     if len(ends) == 2:
         width = ev.subtract(ends[1], ends[0])
-        steps = [ev.multiply((share, width)) for share in _SHARES]
+        steps = [ev.multiply((share, width)) for share in SHARES]
     else:
         steps = [step if among.low else -step for step in (ONE, fmpq(2), *_SHARES, fmpq(100))]
     inside = [ev.add((ends[0], step)) for step in steps] if ends else []

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from whp.evaluate.ranges import integer, integers
-from whp.evaluate.values import Real, Value, decided, require
+from whp.evaluate.values import Arbitrary, ArbitraryExtension, Real, Value, decided, require
 
 if TYPE_CHECKING:
     from whp.evaluate.evaluator import Evaluator
@@ -23,13 +23,19 @@ def _item(ev: Evaluator, sequence: Value, place: Real) -> Value:
     return items[int(index) - 1]
 
 
+def _append(_: Evaluator, sequence: Value, item: Value) -> Value:
+    if isinstance(sequence, Arbitrary):
+        return ArbitraryExtension(sequence)
+    return (*_items(sequence), decided(item))
+
+
 def _prefix(ev: Evaluator, sequence: Value, length: Real) -> Value:
     items, count = _items(sequence), ev.as_whole(length)
     require(0 <= count <= len(items))
     return items[: int(count)]
 
 
-def _terms(ev: Evaluator, first: Real, last: Real, function: Value) -> list[Real]:
+def terms(ev: Evaluator, first: Real, last: Real, function: Value) -> list[Real]:
     indices = decided(integers(ev.as_whole(first), ev.as_whole(last)))
     return [ev.apply(function, index) for index in indices]
 
@@ -37,8 +43,6 @@ def _terms(ev: Evaluator, first: Real, last: Real, function: Value) -> list[Real
 OPERATIONS: dict[str, Callable[..., Value]] = {
     "len": lambda _, sequence: integer(len(_items(sequence))),
     "item": _item,
-    "append": lambda _, sequence, item: (*_items(sequence), decided(item)),
+    "append": _append,
     "prefix": _prefix,
-    "sum": lambda ev, *args: ev.add(_terms(ev, *args)),
-    "prod": lambda ev, *args: ev.multiply(_terms(ev, *args)),
 }

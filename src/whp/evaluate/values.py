@@ -6,7 +6,7 @@ space is an `int` from 0, a sequence a `tuple`, and a function a `Table` or a Py
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -54,6 +54,20 @@ class Arbitrary:
     def __init__(self, sort: Sort) -> None:
         self.sort = sort
         self.exceptions: dict[Value, None] = {}
+
+    def leave_out(self, keys: Iterable[Value]) -> None:
+        self.exceptions.update(dict.fromkeys(keys))
+
+
+class ArbitraryExtension(Arbitrary):
+    """An arbitrary sequence with one more item. It is no key if its start begins no key."""
+
+    def __init__(self, start: Arbitrary) -> None:
+        super().__init__(start.sort)
+        self._start = start
+
+    def leave_out(self, keys: Iterable[Value]) -> None:
+        self._start.leave_out(key[:-1] for key in keys if key)
 
 
 @dataclass(frozen=True, slots=True)

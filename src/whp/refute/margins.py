@@ -8,10 +8,10 @@ from __future__ import annotations
 from contextlib import suppress
 from math import inf
 
-from whp.evaluate.binders import forall_range, scope_body
+from whp.evaluate.binders import forall_range, instances, sample_law, scope_body
 from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.measures import atoms
-from whp.evaluate.ranges import all_values, some_values
+from whp.evaluate.ranges import some_values
 from whp.evaluate.reals import ZERO
 from whp.evaluate.values import Env, Law, Real, Unknown
 from whp.terms.sorts import REAL
@@ -44,7 +44,7 @@ class Gauge:
             return self._comparison(op, ev.value(args[0], env), ev.value(args[1], env))
         if op == "forall":
             return self._forall(formula, env)
-        if op == "whp" and isinstance(ev.value(args[1], env), Law):
+        if op == "whp" and isinstance(sample_law(ev, formula, env), Law):
             return self._whp(formula, env)
         truth = ev.truth(formula, env)
         return 0.0 if truth is None else FAR if truth else -FAR
@@ -66,10 +66,10 @@ class Gauge:
     def _forall(self, formula: Term, env: Env) -> float:
         ev, body = self._ev, scope_body(formula.args[0])
         among = forall_range(ev, formula, env)
-        if (values := all_values(ev, among)) is not None:
+        if (values := instances(ev, formula, among, env)) is not None:
             return min((self.margin(body, (value, *env)) for value in values), default=FAR)
         least = FAR
-        for value in some_values(ev, among):
+        for value in some_values(ev, among) if among.sort is REAL else ev.suggestions(among.sort):
             with suppress(Unknown):
                 least = min(least, self.margin(body, (value, *env)))
         return least
@@ -77,7 +77,7 @@ class Gauge:
     def _whp(self, formula: Term, env: Env) -> float:
         """The margin of the sample whose failure would be the first to go over the budget."""
         ev, body = self._ev, scope_body(formula.args[2])
-        spare, law = ev.value(formula.args[0], env), ev.value(formula.args[1], env)
+        spare, law = ev.value(formula.args[0], env), sample_law(ev, formula, env)
         if ev.less(spare, ZERO):
             return -FAR
         samples = [(self.margin(body, (point, *env)), weight) for point, weight in atoms(law)]

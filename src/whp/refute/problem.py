@@ -57,6 +57,8 @@ class Problem:
         inside = _subterms([*self.premises, claim])
         self.constants = constants_of([*self.premises, claim])
         self.sizes = {x for term in inside for x in _size_variables(term)}
+        draws = (term.args[0].sort.args[0] for term in inside if term.op == "draws")
+        self.drawn = list(dict.fromkeys(draws))  # the sorts of which samples are taken
         self.comparisons = [t for t in inside if not t.depth and _compares_reals(t)]
         if not self.spaces:  # a narrow dip is often where a square or an absolute value is 0
             self.comparisons += [eq(t.args[0], 0) for t in inside if _has_a_trough(t)]

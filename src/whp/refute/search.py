@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from itertools import cycle
+from itertools import cycle, islice
 from math import inf
 
+from whp.evaluate.certify import certain_truth
 from whp.evaluate.values import World
 from whp.refute.climbing import climb, to_an_edge
 from whp.refute.explorer import Explorer, Trial
@@ -32,6 +33,10 @@ _COUNTS_OF_TERMS = (4, 12, 4, 40, 12, 100, 4, 2000, 12)
 _COUNTS_OF_DRAWS = (2, 1, 0, 3, 1, 2, 1, 5, 1, 2, 9)
 _WORK_BEFORE_NUMERICS, _WORK_AFTER_NUMERICS = 40_000, 250_000
 _SHRINKING_WORK = 150_000
+_BREEDING_WORK = 500_000_000  # in units of one entry of an array
+_CERTIFYING_WORK = 4_000_000  # for all the worlds that breeding proposes
+_MOST_PROPOSALS = 12
+_WORK_AFTER_BREEDING = 200_000
 
 
 class Effort(Enum):
@@ -95,6 +100,14 @@ def _search(problem: Problem, effort: Effort) -> World | None:
     explorer = Explorer(problem, *effort.value)
     if not problem.variables and not problem.spaces:
         return World() if explorer.is_witness(World()) else None
+    if effort is Effort.FULL and (problem.spaces or problem.drawn):
+        from whp.refute.batches.search import Breeder  # NumPy is slow to import
+
+        breeder = Breeder(problem, _BREEDING_WORK)
+        if (world := _first_certified(problem, breeder.failing_worlds())) is not None:
+            return world
+        if breeder.is_supported:
+            explorer.work_left = _WORK_AFTER_BREEDING
     trials = random_trials(explorer)
     if effort is not Effort.QUICK and (scalar := Reduction.of(problem)) is not None:
         trials = _with_numeric_search(explorer, trials, scalar, _SHARES[effort])
@@ -102,6 +115,17 @@ def _search(problem: Problem, effort: Effort) -> World | None:
         if trial.is_promising and explorer.is_witness(trial.world):
             return trial.world
         if explorer.work_left <= 0:
+            break
+    return None
+
+
+def _first_certified(problem: Problem, worlds: Iterator[World]) -> World | None:
+    work = _CERTIFYING_WORK
+    for world in islice(worlds, _MOST_PROPOSALS):
+        truth, cost = certain_truth(problem.refutation, world, work)
+        if truth:
+            return world
+        if (work := work - cost) <= 0:
             break
     return None
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from flint import fmpq, fmpz
 
-from whp.evaluate.binders import failure_probability, forall_range, scope_body
+from whp.evaluate.binders import failure_probability, forall_range, sample_law, scope_body
 from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.ranges import all_values, some_values
 from whp.evaluate.reals import HALF, LEAST_PRECISION, MINUS_ONE, MOST_PRECISION, ONE, ZERO
@@ -173,7 +173,7 @@ def _reason(ev: Evaluator, formula: Term, env: Env, truth: bool) -> str:
         return f"{_decimal(ev, ev.value(args[0], env), 6)} is not a whole number"
     if op == "whp" and not truth:
         least, most = failure_probability(ev, formula, env)
-        allowed, law = ev.value(args[0], env), ev.value(args[1], env)
+        allowed, law = ev.value(args[0], env), sample_law(ev, formula, env)
         if ev.sign(allowed) == 0 and isinstance(law, Law):
             # "Almost everywhere": one point of positive weight says more.
             return _failing_instance(ev, args[2], [point for point, _ in law.atoms], env)

@@ -1,0 +1,1 @@
+"""The search through many finite worlds at once, in floating point. It only proposes."""
