@@ -14,7 +14,7 @@ from refutation import question
 from whp.evaluate.certify import certain_truth
 from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.values import Unknown, World
-from whp.refute.witness import can_be_shown, number_text
+from whp.refute.spelling import can_be_shown, number_text
 from whp.terms.build import op
 from whp.terms.term import number
 

@@ -10,6 +10,8 @@ from whp.terms.operators import BINDERS
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, bound, fun, substitute, var
 
+_ITEM = "S[i]"  # no variable of a statement has this name
+
 
 @dataclass(frozen=True, slots=True)
 class Loop:
@@ -116,6 +118,8 @@ def _ends_of_loops(body: Term, sample: int) -> list[tuple[Term, int]] | None:
         if term.op == "bound":
             return None
         if (loop := loop_of(term)) is not None and loop.sequence == index:
+            if any(x.data == _ITEM for x in loop.last.free):
+                return None
             ends.append((loop.last, index + loop.inside))
             stack.append((_without_items(loop.body, 0), index + 1))
         else:
@@ -147,6 +151,6 @@ def _without_items(term: Term, index: int) -> Term:
     if not _mentions(term, index):
         return term
     if term.op == "item" and _is_bound(term.args[1], index):
-        return var("item", term.sort)
+        return var(_ITEM, term.sort)
     inner = index + (term.op in BINDERS)
     return term.with_args(tuple(_without_items(arg, inner) for arg in term.args))

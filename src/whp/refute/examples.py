@@ -14,7 +14,9 @@ from whp.refute.search import Effort, random_trials
 from whp.terms.build import and_
 from whp.terms.term import Term
 
-_WORK = 150_000
+_WORK = 100_000
+_BREEDING_WORK = 120_000_000
+_CERTIFYING_WORK = 500_000
 _CHECKING_WORK = 30_000
 _CHECKS_PER_WORLD = 4
 
@@ -42,4 +44,15 @@ def example_worlds(
     order = sorted(range(len(ranked)), key=lambda place: place % stride)
     worlds = [ranked[place].world for place in order[: _CHECKS_PER_WORLD * count]]
     assumed = and_(*problem.premises)
-    return [w for w in worlds if certain_truth(assumed, w, _CHECKING_WORK)[0]][:count]
+    bred = [w for w in _bred(problem) if certain_truth(assumed, w, _CERTIFYING_WORK)[0]]
+    return [*bred, *(w for w in worlds if certain_truth(assumed, w, _CHECKING_WORK)[0])][:count]
+
+
+def _bred(problem: Problem) -> list[World]:
+    if not problem.spaces and not problem.drawn:
+        return []
+    from whp.refute.batches.search import Breeder  # NumPy is slow to import
+
+    breeder = Breeder(problem, _BREEDING_WORK)
+    world = next(breeder.failing_worlds(), None) or breeder.closest_world()
+    return [] if world is None else [world]

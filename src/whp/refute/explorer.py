@@ -29,7 +29,7 @@ from whp.refute.margins import Gauge
 from whp.refute.numbers import TEN, Interval, rounded
 from whp.refute.problem import Problem
 from whp.refute.solving import solution
-from whp.refute.witness import can_be_shown
+from whp.refute.spelling import can_be_shown
 from whp.terms.sorts import REAL, Sort
 from whp.terms.term import Term
 

@@ -1,7 +1,7 @@
 """Makes a witness as simple as it can be while it is still one.
 
-Smaller spaces are simpler; then, lower `size_of` summed over the variables. Each accepted step goes
-down in that order and is certified, so shrinking can stop anywhere.
+Smaller spaces are simpler; then fewer draws; then lower `size_of` summed over the variables. Each
+accepted step goes down in that order and is certified, so shrinking can stop anywhere.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from whp.refute.choices import size_of, without_point
 from whp.refute.closed_forms import closed_form
 from whp.refute.explorer import Explorer, changed
 from whp.refute.numbers import Interval, magnitude, simpler_numbers
+from whp.refute.problem import Problem
 from whp.terms.sorts import Sort
 from whp.terms.term import Term
 
@@ -37,14 +38,19 @@ def shrunk(explorer: Explorer, world: World) -> World:
     return world
 
 
-def _size(world: World) -> tuple[int, float]:
-    return sum(world.sizes.values()), sum(map(size_of, world.values.values()))
+def _size(problem: Problem, world: World) -> tuple[int, fmpq, float]:
+    counts = (world.values.get(x) for x in (problem.sizes if problem.drawn else ()))
+    draws = sum((abs(count) for count in counts if isinstance(count, fmpq)), fmpq(0))
+    return sum(world.sizes.values()), draws, sum(map(size_of, world.values.values()))
 
 
 def _accepted(explorer: Explorer, old: World, new: World, fixed: tuple[Term, ...]) -> World | None:
     explorer.work_left -= _PROPOSAL_WORK
+    problem = explorer.problem
+    if _size(problem, new)[:2] > _size(problem, old)[:2]:
+        return None
     trial = explorer.repaired(new, fixed)
-    better = trial.is_promising and _size(trial.world) < _size(old)
+    better = trial.is_promising and _size(problem, trial.world) < _size(problem, old)
     return trial.world if better and explorer.is_witness(trial.world) else None
 
 

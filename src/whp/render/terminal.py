@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from whp.render.console import Console, width
 from whp.results.reports import Outcome, Progress
 from whp.results.source import InputError, Span
-from whp.results.verdicts import TheoremResult, Value, Verdict, Witness
+from whp.results.verdicts import Grid, TheoremResult, Value, Verdict, Witness
 
 _STYLES = {
     Verdict.PROVED: "green",
@@ -179,8 +179,24 @@ def describe_progress(progress: Progress) -> str:
 
 
 def describe_witness(witness: Witness) -> str:
-    values = ", ".join(f"{name} = {_value(value)}" for name, value in witness.values.items())
-    return " ".join(filter(None, [values and f"at {values}", witness.detail]))
+    """One line, or for a finite world: its numbers, its tables, what fails, and on which draws."""
+    tabulated = {name for table in witness.tables for name in table.shows}
+    named = (pair for pair in witness.values.items() if pair[0] not in tabulated)
+    values = ", ".join(f"{name} = {_value(value)}" for name, value in named)
+    if not witness.tables:
+        return " ".join(filter(None, [values and f"at {values}", witness.detail]))
+    world = [line for table in witness.tables if table.shows for line in _aligned(table)]
+    draws = [line for table in witness.tables if not table.shows for line in _aligned(table)]
+    return "\n".join(filter(None, [values and f"at {values}", *world, witness.detail, *draws]))
+
+
+def _aligned(table: Grid) -> list[str]:
+    widths = [max(map(width, column)) for column in zip(*table.rows, strict=True)]
+    padded = [
+        [cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
+        for row in table.rows
+    ]
+    return [f"  {first} | {'  '.join(rest)}".rstrip() for first, *rest in padded]
 
 
 def _value(value: Value) -> str:

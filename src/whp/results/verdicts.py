@@ -28,9 +28,18 @@ Value: TypeAlias = "str | int | bool | list[Value] | dict[str, Value]"
 
 
 @dataclass(frozen=True, slots=True)
+class Grid:
+    """A table of text. Its first row is the heading."""
+
+    rows: tuple[tuple[str, ...], ...]
+    shows: tuple[str, ...] = ()  # the variables whose values it holds
+
+
+@dataclass(frozen=True, slots=True)
 class Witness:
     values: Mapping[str, Value]
     detail: str = ""  # such as "the left side is 0.693 and the right side is 0.347"
+    tables: tuple[Grid, ...] = ()  # the same world and the samples that fail, for a reader
 
 
 @dataclass(frozen=True, slots=True)

@@ -107,7 +107,8 @@ def _comparison(es: Estimator, term: Term, env: Env, level: int) -> Array:
     if not env and _is_chance_of_a_sample(term.args[0]):
         # Tails are compared by their exponents, or the search would settle for 1 <= 1.
         exponents = at_most(-np.log(b), -np.log(a))
-        return np.where((a > 0) & (b > 0), exponents, at_most(a, b))
+        plain = np.where(a > b + 1e-4, at_most(a, b), FAR)
+        return np.where((a > 0) & (b > 0) & (b < 0.999), exponents, plain)
     return at_most(a, b) if term.op == "le" else -at_most(b, a)
 
 

@@ -37,7 +37,7 @@ from whp.terms.term import Term
 
 END = 40.0
 _MOST_GENES = 1200
-_NEAREST_TO_OPEN_END = 7.0
+_NEAREST_TO_OPEN_END, _NEAREST_TO_CLOSED_END = 7.0, 10.0
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class Layout:
             return whole(np.floor(genes)) % self._size(sort)
         if sort.kind == "dist":
             ratios = _ratio(genes).reshape(-1, self._width(sort), genes.shape[1])
-            ratios[:, 0] = 1
+            ratios[:, 0] = ratios[:, 1:].max(axis=1, initial=0) < np.exp(END - 1)
             return (ratios / ratios.sum(axis=1, keepdims=True)).reshape(genes.shape)
         if (law := self._p_values.get(x)) in es.values:
             return _p_values(es.values[law], genes)
@@ -136,9 +136,11 @@ class Layout:
         lows, highs = ([es.value(end) for end, _ in ends] for ends in (limits.lows, limits.highs))
         if any(strict for _, strict in limits.lows):
             genes = np.maximum(genes, 1 - END)
+        elif lows:  # what is as near as this to a closed end is lost in rounding
+            genes = np.where(genes < -_NEAREST_TO_CLOSED_END, -END, genes)
         if any(strict for _, strict in limits.highs) and lows:
             genes = np.minimum(genes, _NEAREST_TO_OPEN_END)
-        ratio = _ratio(genes)
+        ratio = _ratio(np.where(genes > _NEAREST_TO_CLOSED_END, END, genes))
         if lows and highs:
             low, high = reduce(np.maximum, lows), reduce(np.minimum, highs)
             cells = low + (high - low) * (ratio / (1 + ratio))
@@ -167,7 +169,7 @@ class Layout:
         if sort is REAL:
             return _rational(cells[0])
         if sort.kind == "dist":
-            ratios = [_rational(cell / cells[0]) for cell in cells]
+            ratios = [_rational(cell / cells[(cells > 0).argmax()]) for cell in cells]
             total = sum(ratios, fmpq(0))
             return Law(tuple((x, ratio / total) for x, ratio in enumerate(ratios) if ratio))
         if sort.kind != "fn":

@@ -21,7 +21,6 @@ from whp.refute.batches.arrays import (
     Unsupported,
     Weights,
     along,
-    at_most,
     folded,
     log_factorial,
     sharp,
@@ -94,7 +93,7 @@ def _whp(es: Estimator, term: Term, env: Env, level: int) -> Array:
     budget = es.value(term.args[0], env, level)
     if not env and (failure := _failure_at_some_time(es, term.args[1], term.args[2])) is not None:
         es.failures[term] = np.zeros((1, 1)), failure[None]
-        return at_most(failure, budget)
+        return (budget - failure) / (budget + failure)
     points, weights = _atoms(es, term.args[1], term.args[2], env, level)
     margins = es.value(term.args[2].args[0], (points, *env), level + 1)
     margins, weights, _ = np.broadcast_arrays(np.fmin(margins, FAR), weights, budget)

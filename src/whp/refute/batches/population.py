@@ -86,7 +86,9 @@ class Population:
             spread = rng.normal(size=shape) * rng.choice([0.7, 1.5, 3, 6], count)
             plain = _PLAIN[(rng.random(shape) ** 2 * 11).astype(int)]
             block = np.where(rng.random(count) < 0.3, plain, spread)
-            if result.kind == "dist":
+            if result.kind == "dist" and result is not x.sort:
+                block = np.where(rng.random(count) < 0.6, END * np.sign(spread), block)
+            elif result.kind == "dist":
                 block = np.where(rng.random(count) < 0.25, 0.0, np.minimum(block, 14))
             elif x is self._level:
                 block = np.where(rng.random(count) < 0.3, -END, rng.normal(-1, 3, shape))
