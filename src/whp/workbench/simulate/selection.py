@@ -137,7 +137,7 @@ class Selection:
     def _searched(self, sample: World) -> Iterator[Experiment]:
         """The search can be held to given numbers, and to nothing else."""
         from whp.refute import example_worlds
-        from whp.refute.witness import shown
+        from whp.refute.spelling import shown
 
         claim = self._claim
         pinned = {x: sample.values.get(x) for x in claim.variables if x.data in self._fixed}
