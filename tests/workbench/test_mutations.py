@@ -42,14 +42,14 @@ def test_a_negative_operand_is_bracketed():
 
 def test_an_assumption_is_dropped_whole_and_by_conjuncts():
     assert mutants(
-        "lemma t let a, b : real assume h: a < b < e and (a = b or b = a) show a < e"
+        "lemma t let a, b : real assume h: a < b < e and (a = b → b = a) show a < e"
     ) == {
         f"assume h: drop {what}": f"lemma t let a, b : real assume h: {rest} show a < e"
         for what, rest in [
             ("it", "true"),
-            ("a < b", "(b < e) and (a = b or b = a)"),
-            ("b < e", "(a < b) and (a = b or b = a)"),
-            ("a = b or b = a", "(a < b) and (b < e)"),
+            ("a < b", "(b < e) and (a = b → b = a)"),
+            ("b < e", "(a < b) and (a = b → b = a)"),
+            ("a = b -> b = a", "(a < b) and (b < e)"),
         ]
     }
 

@@ -14,7 +14,7 @@ from whp.results.source import Span
 from whp.syntax import tree
 from whp.syntax.tokens import MAX_DIGITS
 from whp.workbench.mutate.reach import Piece, bound_names, descendants, free_names, pieces
-from whp.workbench.mutate.text import between, quote, quote_around, up_to
+from whp.workbench.mutate.text import between, code, quote, quote_around, up_to
 
 
 def mutants_of(module: Module, name: str) -> list[tuple[Module, Mutant]]:
@@ -63,21 +63,20 @@ class _Mutator:
     def _thinned(self, formula: tree.Expr, place: str) -> Iterator[Mutant]:
         """Without one of its conjuncts, if it has several."""
         conjuncts = list(self._conjuncts(formula))
-        for at, (text, span) in enumerate(conjuncts if len(conjuncts) > 1 else ()):
-            others = [f"({other})" for other, _ in conjuncts[:at] + conjuncts[at + 1 :]]
-            yield _without(text, span, place, Edit(formula.span, " and ".join(others)))
+        for span in conjuncts if len(conjuncts) > 1 else ():
+            others = [f"({code(self._lines, each)})" for each in conjuncts if each is not span]
+            yield _without(self._quote(span), span, place, Edit(formula.span, " and ".join(others)))
 
-    def _conjuncts(self, formula: tree.Expr) -> Iterator[tuple[str, Span]]:
+    def _conjuncts(self, formula: tree.Expr) -> Iterator[Span]:
         match formula := _bare(formula):
             case tree.Connective(operator="and"):
                 for operand in formula.operands:
                     yield from self._conjuncts(operand)
             case tree.Comparison():
                 for left, right in zip(formula.operands, formula.operands[1:], strict=False):
-                    link = between(left.span, right.span)
-                    yield self._quote(link), link
+                    yield between(left.span, right.span)
             case _:
-                yield self._quote(formula), formula.span
+                yield formula.span
 
     def _unconditional(self, claim: tree.Expr) -> Iterator[Mutant]:
         """What stands before a `==>` of the claim is an assumption too."""

@@ -26,6 +26,11 @@ def up_to(first: Span, following: Span) -> Span:
     return replace(first, end_line=following.line, end_column=following.column)
 
 
+def code(lines: Sequence[str], span: Span) -> str:
+    """The span on one line, as it is spelt."""
+    return " ".join(line.strip() for line in code_in(lines, span))
+
+
 def quote(lines: Sequence[str], span: Span) -> str:
     """The span on one line, the same whatever its spacing, comments and spelling of signs."""
     return _spaced(_tokens_in(lines, span))
