@@ -66,9 +66,8 @@ def test_a_broken_step_is_named_with_what_depends_on_it():
         [],
         [],
     ]
-    text = whp("diff", *files).out
+    text = whp("diff", "old.whp::base", "new.whp::base").out
     assert "the step at new.whp:4 is refuted\n  used by middle, top\n" in text
-    assert "apart" not in text
 
 
 def test_folders_pair_by_file_and_then_by_name():

@@ -176,3 +176,13 @@ def test_what_runs_out_of_time_is_unknown(compare):
     comparisons = compare("lemma t show 1 < 2", "lemma t show 1 < 3", late)
     assert_relation(comparisons, "unknown")
     assert "ran past the limit" in comparisons[0].differences[0].message
+
+
+def test_a_statement_that_has_no_term_is_compared_as_text(compare):
+    old = "lemma t let D : dist(real) show Pr[x ~ D](forall y : real, x <= y^2) <= 1"
+    assert_relation(compare(old, f"# a comment\n{old}"), "same")
+
+
+def test_an_edit_of_such_a_statement_is_unknown(compare):
+    old = "lemma t let D : dist(real) show Pr[x ~ D](forall y : real, x <= y^2) <= 1"
+    assert_relation(compare(old, old.replace("<= 1", "<= 2")), "unknown")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 from whp.render.console import Console
@@ -11,6 +11,7 @@ from whp.render.json_output import _document, _place, _step, _witness
 from whp.render.terminal import TerminalReport, describe_witness
 from whp.results.changes import Change, Relation, Version
 from whp.results.source import InputError
+from whp.results.verdicts import Witness
 
 _WIDTH = max(len(relation.value) for relation in Relation)
 _LONGEST_MESSAGE = 1000
@@ -57,12 +58,18 @@ def _describe(console: Console, change: Change) -> None:
         message = difference.message
         console.line("  ", message[:_LONGEST_MESSAGE], " ..." * (len(message) > _LONGEST_MESSAGE))
         if difference.witness is not None:
-            for line in describe_witness(difference.witness).splitlines():
+            for line in describe_witness(_brief(difference.witness, difference.about)).splitlines():
                 console.line(("dim", f"    {line}"))
     for step in new.broken_steps if new else ():
         console.line(f"  the step at {step.span.file}:{step.span.line} is {step.verdict.value}")
     if change.dependents:
         console.line(f"  used by {', '.join(change.dependents)}")
+
+
+def _brief(witness: Witness, about: Set[str] | None) -> Witness:
+    if about is None:
+        return witness
+    return Witness({name: v for name, v in witness.values.items() if name in about}, witness.detail)
 
 
 def as_json(changes: Sequence[Change], errors: Sequence[InputError]) -> str:

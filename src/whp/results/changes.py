@@ -29,6 +29,7 @@ class Difference:
 
     message: str
     witness: Witness | None = None
+    about: frozenset[str] | None = None  # the witness's variables that bear on it; None for all
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from whp.check.cache.fingerprints import Fingerprints
 from whp.check.jobs import internal_error
 from whp.check.loading import Modules, Ref
 from whp.check.session import OutOfTime
@@ -84,9 +85,9 @@ class Comparer:
         old, new = (self._modules[r.path].statement(r.name, with_proof=False) for r in refs)
         if isinstance(old, Statement) and isinstance(new, Statement):
             return self._relate(old, new, clock)
-        if len({self._modules.sources[ref.path].digest for ref in refs}) == 1 and (
-            old.heading.name == new.heading.name
-        ):
+        if (
+            len({*map(Fingerprints(self._modules).statement, refs)}) == 1
+        ):  # the text is all there is
             return Comparison(Relation.SAME)
         return unknown(next(v.message for v in (new, old) if not isinstance(v, Statement)))
 

@@ -16,6 +16,10 @@ class Pair(NamedTuple):
     old: Ref | None
     new: Ref | None
 
+    @property
+    def name(self) -> str:
+        return next(ref.name for ref in (self.new, self.old) if ref)
+
 
 @dataclass(frozen=True, slots=True)
 class Side:

@@ -37,7 +37,10 @@ class Oracle:
                 return [Difference(otherwise)]
             self._answers[key] = answer
         found = self._answers[key]
-        return [Difference(otherwise, found)] if isinstance(found, Witness) else []
+        if not isinstance(found, Witness):
+            return []
+        about = frozenset([*(x.data for x in goal.free), *(each.name for each in goal.spaces)])
+        return [Difference(otherwise, found, about)]
 
     def proves(self, context: Context, goal: Term) -> bool:
         """For a guess that may as well be wrong."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 
 from whp.check import run
 from whp.check.jobs import Checker
@@ -29,7 +28,9 @@ def changes(
     outcomes: dict[Span, Outcome] = {}
     for side in (old, new):  # one after the other, so that the cache has what did not change
         outcomes |= _verdicts(loader, side, options, tell)
-    compared = _comparisons(loader, paired, options, tell)
+    everyone = paired + [Pair(None, ref) for ref in _neighbours(loader, new)]
+    compared = _comparisons(loader, everyone, options, tell)
+    users = _users(loader, compared, outcomes)
 
     def version(ref: Ref | None) -> Version | None:
         if ref is None:
@@ -37,15 +38,24 @@ def changes(
         span = loader.modules.heading(ref).span
         return Version(ref.name, span, outcomes.get(span))
 
-    found = {}
-    for pair in paired:
-        name = next(ref.name for ref in (pair.new, pair.old) if ref)
-        found[pair] = Change(name, version(pair.old), version(pair.new), compared[pair].comparison)
-    users = _users(loader, compared, outcomes)
     return [
-        replace(change, dependents=tuple(found[p].name for p in _reached(pair, users, paired)))
-        for pair, change in found.items()
+        Change(
+            pair.name,
+            version(pair.old),
+            version(pair.new),
+            compared[pair].comparison,
+            tuple(user.name for user in _reached(pair, users, everyone)),
+        )
+        for pair in paired
     ]
+
+
+def _neighbours(loader: Loader, side: Side) -> list[Ref]:
+    """The theorems below one that was named alone. They are not compared, but they may use it."""
+    if not side.names_a_theorem:
+        return []
+    in_file = loader.modules.theorems(side.theorems[0].path)
+    return in_file[in_file.index(side.theorems[0]) + 1 :]
 
 
 def _verdicts(
@@ -81,7 +91,7 @@ def _comparisons(
         while waiting or pool.running:
             while waiting and pool.has_room:
                 pool.submit(waiting.pop())
-            names = tuple(pair.new.name for pair in pool.running if pair.new)
+            names = tuple(pair.name for pair in pool.running)
             tell(Progress(len(compared), len(paired), names))
             for finished in pool.collect():
                 answer = finished.answer
