@@ -108,7 +108,11 @@ def test_an_infinite_range_is_true_only_if_all_of_it_is_covered(claim, truth):
 
 @pytest.mark.parametrize(
     ("values", "holds"),
-    [(("1/2", "5/6", "1"), True), (("1/2", "833/1000", "1"), False), (("499/1000", "1", "1"), False)],
+    [
+        (("1/2", "5/6", "1"), True),
+        (("1/2", "833/1000", "1"), False),
+        (("499/1000", "1", "1"), False),
+    ],
 )
 def test_a_p_value_is_checked_at_every_level(values, holds):
     f = Table(dict(enumerate(map(fmpq, values))), fmpq(1))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from command_line import whp
 
-SMALL = "lemma t\n  let x : real\n  assume low: x >= 2\n  assume x < e*pi\n  show x >= 2\n"
+SMALL = "lemma t\n  let x : real\n  assume low: x >= 2\n  assume x < e*pi\n  show x >= 2 proof qed"
 TINY = "lemma t let x : real assume h: x > pi show x > e\n"
 
 
@@ -29,7 +29,7 @@ def verdicts(ran):
     return {identity: each["verdict"] for identity, each in trials(ran).items()}
 
 
-def test_mutants_are_sorted_and_the_needs_summed_up():
+def test_mutants_are_sorted_and_the_needs_summed_up(monkeypatch):
     ran = mutate(SMALL, "--json")
     assert ran.status == 0
     assert verdicts(ran) == {
@@ -45,6 +45,8 @@ def test_mutants_are_sorted_and_the_needs_summed_up():
     assert [(e["line"], e["column"], e["text"]) for e in tighter["edits"]] == [(5, 13, "3")]
     needs = [part["need"] for part in ran.json["theorems"][0]["parts"]]
     assert needs == ["needed", "needed", "not needed", "needed"]
+    assert trials(ran)["show: x >= 2 -> x >= 1"]["message"] == "by the same proof"
+    monkeypatch.setattr("whp.check.run.Pool", None)  # the second run is all from the cache
     needed, spare = mutate(SMALL).out.split("\nneeded\n")[1].split("\nnot needed")
     assert "`assume low: x >= 2`: refuted if dropped  (line 3:3)" in needed
     assert "`assume x < e*pi`: proved if dropped" in spare

@@ -87,6 +87,7 @@ def _trial(
     if verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and result.witness is None:
         verdict = Verdict.OPEN  # that was said of a place in the proof
     if verdict is Verdict.OPEN:
+        message = message.partition("; ")[0]  # the rest is advice to the author of a proof
         if with_proof:
             message = f"with the proof, {message}"
         elif earlier is not None:
