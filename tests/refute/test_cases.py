@@ -8,7 +8,7 @@ from whp.refute import Effort, satisfiable
 TRUE = [f"cases/{folder}/true.whp" for folder in ("scalar", "chains", "probability", "variants")]
 TRUE += ["statements.whp", "later_bounds.whp"]
 FALSE = [f"cases/{folder}/false.whp" for folder in ("scalar", "chains", "probability")]
-FALSE += ["refutable.whp"]
+FALSE += ["refutable.whp", "cases/variants/false.whp", "false_edits.whp"]
 
 
 def unrefuted(questions, effort):
@@ -31,7 +31,7 @@ def test_the_full_search_refutes_no_near_miss():
     assert refuted([(c.name, c.claim) for c in scalar], Effort.FULL) == []
 
 
-@pytest.mark.parametrize("path", [*TRUE, *FALSE, "cases/variants/false.whp"])
+@pytest.mark.parametrize("path", [*TRUE, *FALSE])
 def test_nothing_defined_is_found_undefined(path):
     questions = [(c.name, q) for c in cases(path) for q in c.obligations]
     assert questions

@@ -17,7 +17,7 @@ from whp.evaluate.values import Exhausted, Unknown, World, decided
 from whp.refute.explorer import changed
 from whp.refute.problem import Problem
 from whp.refute.screening import glance
-from whp.refute.search import Effort, survey
+from whp.refute.search import Effort, bred_failure, survey
 from whp.terms.build import eq, le, lt, not_, op
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, number
@@ -40,6 +40,8 @@ _SMALLEST_SAMPLE, _SAMPLE_SIZE = 12, 60
 _MOST_OWN_BOUNDS = 8
 _LARGEST_THRESHOLD = 10**6
 _WORLD_WORK = 20_000
+_BREEDING_WORK = 100_000_000
+_MOST_ROUNDS_WITH_SAMPLES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,10 @@ def mending_condition(
         if not evidence.bad or (effort is Effort.QUICK and evidence.needs_sample):
             evidence.screen(None, effort)
     coverage, long_searches = cache(evidence.coverage), _MOST_LONG_SEARCHES
-    for _ in range(_MOST_ROUNDS if evidence.bad else 0):
+    rounds = _MOST_ROUNDS
+    if problems[-1].drawn:  # screens and proofs about samples take long
+        rounds, long_searches = _MOST_ROUNDS_WITH_SAMPLES, 1
+    for _ in range(rounds if evidence.bad else 0):
         options = [each for each in evidence.candidates() if each not in seen and not is_idle(each)]
         if not options or not long_searches:
             break
@@ -113,6 +118,7 @@ class _Evidence:
         ordered = [x for x in reals if x in goals] + [x for x in reals if x in linked - goals]
         self.variables = ordered[:_MOST_VARIABLES]
         self._whole = {x for x in self.variables if last.limits[x].whole}
+        self._sample_sizes = last.sizes if last.drawn else set()
         own = [c for problem in problems for c in problem.constants if c.op == "num"]
         bounds = dict.fromkeys([*_USUAL_BOUNDS, *own[:_MOST_OWN_BOUNDS]])
         self._bounds = sorted(bounds, key=lambda bound: _near(bound, World()) or 0)
@@ -148,6 +154,13 @@ class _Evidence:
                 return False  # it would have to stand above its variable
             narrowed = problem.assuming(condition.formula) if condition else problem
             goes_on = condition is None and effort is Effort.QUICK and self.needs_sample
+            if effort is not Effort.QUICK:
+                failure, was_bred = bred_failure(narrowed, _BREEDING_WORK)
+                if failure is not None:
+                    self._note(problem, failure)
+                    return False
+                if was_bred and effort is Effort.FULL:
+                    continue
             found = survey(narrowed, effort, goes_on)
             if problem is self._problems[-1]:
                 self._good += found.held
@@ -184,6 +197,8 @@ class _Evidence:
             low, high = min(known), max(known)
             if x in self._whole:
                 for sign, ends in ((">=", (high + 1, high + 2)), ("<=", (low - 1,))):
+                    if sign == "<=" and x in self._sample_sizes:
+                        continue  # a bound that holds only for short samples is no repair
                     near = [end for end in ends if abs(end) < _LARGEST_THRESHOLD]
                     yield [Condition(x, sign, number(end)) for end in near]
             else:

@@ -33,10 +33,10 @@ _COUNTS_OF_TERMS = (4, 12, 4, 40, 12, 100, 4, 2000, 12)
 _COUNTS_OF_DRAWS = (2, 1, 0, 3, 1, 2, 1, 5, 1, 2, 9)
 _WORK_BEFORE_NUMERICS, _WORK_AFTER_NUMERICS = 40_000, 250_000
 _SHRINKING_WORK = 150_000
-_BREEDING_WORK = 500_000_000  # in units of one entry of an array
+_BREEDING_WORK = 300_000_000  # in units of one entry of an array
 _CERTIFYING_WORK = 4_000_000  # for all the worlds that breeding proposes
 _MOST_PROPOSALS = 12
-_WORK_AFTER_BREEDING = 200_000
+_WORK_AFTER_BREEDING = 150_000
 
 
 class Effort(Enum):
@@ -100,13 +100,11 @@ def _search(problem: Problem, effort: Effort) -> World | None:
     explorer = Explorer(problem, *effort.value)
     if not problem.variables and not problem.spaces:
         return World() if explorer.is_witness(World()) else None
-    if effort is Effort.FULL and (problem.spaces or problem.drawn):
-        from whp.refute.batches.search import Breeder  # NumPy is slow to import
-
-        breeder = Breeder(problem, _BREEDING_WORK)
-        if (world := _first_certified(problem, breeder.failing_worlds())) is not None:
+    if effort is Effort.FULL:
+        world, was_bred = bred_failure(problem, _BREEDING_WORK)
+        if world is not None:
             return world
-        if breeder.is_supported:
+        if was_bred:
             explorer.work_left = _WORK_AFTER_BREEDING
     trials = random_trials(explorer)
     if effort is not Effort.QUICK and (scalar := Reduction.of(problem)) is not None:
@@ -117,6 +115,16 @@ def _search(problem: Problem, effort: Effort) -> World | None:
         if explorer.work_left <= 0:
             break
     return None
+
+
+def bred_failure(problem: Problem, work: int) -> tuple[World | None, bool]:
+    """A certified witness from the search in batches, and whether that search applies."""
+    if not problem.spaces and not problem.drawn:
+        return None, False
+    from whp.refute.batches.search import Breeder  # NumPy is slow to import
+
+    breeder = Breeder(problem, work)
+    return _first_certified(problem, breeder.failing_worlds()), breeder.is_supported
 
 
 def _first_certified(problem: Problem, worlds: Iterator[World]) -> World | None:

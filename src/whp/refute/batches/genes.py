@@ -57,6 +57,8 @@ class Layout:
     def __init__(self, problem: Problem, shape: Shape) -> None:
         self.problem, self.shape = problem, shape
         self.longest = max(shape.counts.values(), default=2)
+        if self.longest > _MOST_GENES:
+            raise TooLarge
         constant = frozenset(filter(reads_history, problem.variables if shape.forgets else ()))
         self.goal = forgetful(problem.goal, constant)
         self.premises = [forgetful(premise, constant) for premise in problem.premises]
