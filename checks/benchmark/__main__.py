@@ -6,10 +6,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from checks.benchmark import peers, speed
+from checks.benchmark import peers, simulation, speed
 from checks.benchmark.section import CASES, Findings, Settings, Unmeasurable
 
-SECTIONS: dict[str, Callable[[Settings], Findings]] = {"peers": peers.run, "speed": speed.run}
+SECTIONS: dict[str, Callable[[Settings], Findings]] = {
+    "peers": peers.run,
+    "speed": speed.run,
+    "simulation": simulation.run,
+}
 
 
 def main(arguments: list[str]) -> int:

@@ -6,11 +6,11 @@ import argparse
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from whp.cli.arguments import Commands, add_command, count
 from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader
@@ -44,6 +44,19 @@ def register(commands: Commands) -> None:
     add("--plot", type=_picture, metavar="FILE", help="draw the failure rate and the slack")
     add("--jobs", type=count, metavar="N", help="processes (default: all cores from 10^6 trials)")
     add("--scheduler", metavar="ADDRESS", help="run the trials on this Dask cluster")
+    parser.parse_known_args = _taking_late_values(parser)  # type: ignore[method-assign]
+
+
+def _taking_late_values(parser: argparse.ArgumentParser) -> Callable[..., Any]:
+    """By itself argparse refuses a NAME=VALUE that comes after an option."""
+    parse = parser.parse_known_args
+
+    def parse_all(*arguments: Any) -> tuple[argparse.Namespace, list[str]]:
+        options, rest = parse(*arguments)
+        options.words += [word for word in rest if not word.startswith("-")]
+        return options, [word for word in rest if word.startswith("-")]
+
+    return parse_all
 
 
 def _seed(text: str) -> int:
@@ -153,7 +166,8 @@ def _jobs(options: argparse.Namespace, stack: ExitStack) -> int:
     from whp.results.source import InputError
 
     if options.scheduler is None:
-        return int(options.jobs or (cores() if options.trials >= _TRIALS_WORTH_PROCESSES else 1))
+        wanted: int = options.jobs or (cores() if options.trials >= _TRIALS_WORTH_PROCESSES else 1)
+        return min(wanted, 4 * cores())
     try:
         from distributed import Client
         from joblib import parallel_config

@@ -68,7 +68,7 @@ def print_simulation(console: Console, simulation: Simulation) -> None:
         columns = columns if of_rates else ["trials", "slack", "interval"]
         heading = ["", f"part {part}" if len(parts) > 1 else "from", "world", *columns, ""]
         _table(console, [heading, *(_row(place, world, of_rates) for place, world in own)])
-    if status is Status.FLAGGED and (worst := simulation.worst) and worst.values:
+    if status is Status.FLAGGED and len(numbered) > 1 and (worst := simulation.worst):
         values = _cut(describe_witness(Witness(worst.values)), _LONGEST_WORLD)
         console.line(f"  the worst is world {simulation.worlds.index(worst) + 1}, {values}")
     if any(world.trials for world in simulation.worlds) and simulation.confidence:

@@ -13,6 +13,7 @@ import math
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,14 +34,16 @@ class OutOfReach(Exception):
 
 
 class _Meter(threading.local):
-    """The largest array and the work since the start of one evaluation, and the work ever."""
+    """The sizes of the arrays and the work since the start of one evaluation, and the work ever."""
 
-    largest = work = total = 0
-    limit = _MOST_WORK
+    def __init__(self) -> None:
+        self.work = self.total = 0
+        self.restart()
 
     def restart(self, limit: int = _MOST_WORK) -> None:
         self.total += self.work
-        self.largest, self.work, self.limit = 0, 0, limit
+        self.work, self.limit = 0, limit
+        self.sizes: list[int] = []
 
 
 METER = _Meter()
@@ -50,13 +53,18 @@ def afford(size: float) -> None:
     """Call this before making an array of that size."""
     if not size <= _LARGEST_ARRAY or METER.work > METER.limit:
         raise OutOfReach("one trial is too large to compute")
-    METER.largest = max(METER.largest, int(size))
+    METER.sizes.append(int(size))
     METER.work += int(size) + _WORK_OF_A_CALL
 
 
 def afford_all(*arrays: Array) -> None:
     """Call this before broadcasting arrays against each other."""
-    afford(math.prod(np.broadcast_shapes(*map(np.shape, arrays))))
+    afford(_common_size(tuple([getattr(array, "shape", ()) for array in arrays])))
+
+
+@lru_cache(maxsize=1024)
+def _common_size(shapes: tuple[tuple[int, ...], ...]) -> int:
+    return math.prod(np.broadcast_shapes(*shapes))
 
 
 def truth(test: Array) -> Array:
@@ -200,4 +208,6 @@ def same(left: Value, right: Value, depth: int) -> Array:
     if not isinstance(left, np.ndarray | np.generic):
         raise OutOfReach("it tests whether two distributions are the same point")
     afford_all(left, right)
+    if left.dtype.kind == "f":
+        return np.abs(left - right) <= 1e-14 * np.abs(left)  # a key may have been computed
     return left == right

@@ -11,12 +11,12 @@ import numpy as np
 from whp.results.simulations import Histogram, Origin, Slack, Status, WorldResult
 from whp.terms.term import Term
 from whp.workbench.simulate import laws
-from whp.workbench.simulate.arrays import METER, NO, YES, OutOfReach
+from whp.workbench.simulate.arrays import METER, NO, UNSURE, YES, OutOfReach
 from whp.workbench.simulate.batches import Job
 from whp.workbench.simulate.claims import Rate, outer_means, rate_of
 from whp.workbench.simulate.comparisons import doubt_in
 from whp.workbench.simulate.compiler import compiled
-from whp.workbench.simulate.frames import Frame, Reading
+from whp.workbench.simulate.frames import UNBOUNDED, Frame, Reading
 from whp.workbench.simulate.shapes import event_of
 from whp.workbench.simulate.slack import slack
 from whp.workbench.simulate.statistics import binomial_interval, mean_interval
@@ -56,19 +56,19 @@ class Experiment:
             jobs.append(Job(self.world, subject, (*seed, place), trials, batch, _bins(pilot)))
         return jobs
 
-    def danger(self, seed: int) -> tuple[float, float]:
-        """From a short run, a score that is higher for a world in which the claim fares worse."""
+    def danger(self, seed: int) -> tuple[float, float] | None:
+        """From a short run, a score that is higher where the claim fares worse. None if slow."""
         METER.restart(_WORK_OF_A_PILOT)
         root, tallies = self.world.frame(seed), []
         for subject in (subjects := self._subjects(root)):
             size = min(batch_size(subject, root), _PILOT_TRIALS)
             tallies.append(run_batch(subject, root, np.random.default_rng([seed, 1]), size))
             if METER.work > size * _WORK_OF_A_TRIAL:
-                raise OutOfReach("the generated worlds are too slow to simulate; give one")
+                return None
         if subjects and isinstance(subjects[0], Rate):
             tally, budget = tallies[0], _budget(subjects[0], root)
             if not budget < 1 or tally.undecided or not tally.finite + tally.failures:
-                return -math.inf, 0.0
+                return -math.inf, -1.0 * bool(tally.undecided or math.isnan(budget))
             if not tally.failures:
                 spread = math.sqrt(tally.squares / tally.finite) + 1e-3 * abs(tally.mean) + 1e-12
                 return -1e6, -tally.mean / spread
@@ -77,10 +77,14 @@ class Experiment:
             return excess / math.sqrt(chance * (1 - chance) + 1e-9), 0.0
         for mean, tally in zip(subjects, tallies, strict=True):
             assert isinstance(mean, Term)
+            if not event_of(mean.args[1]) and not _is_well_estimated(tally):
+                return -math.inf, -1.0
             root.setting.estimates[mean] = (tally.mean,) * 3
         room = float(slack(self.world.claim.goal)(root))
+        if room < 0 and compiled(self.world.claim.goal, 1)(root) == UNSURE:
+            room = math.nan
         # An exact tie is most often a trivial world.
-        return -room if abs(room) > 1e-9 else -math.inf, 0.0
+        return (-room, 0.0) if abs(room) > 1e-9 else (-math.inf, -1.0 * math.isnan(room))
 
     def result(self, runs: Sequence[tuple[Job, Tally]], seed: int, risk: float) -> WorldResult:
         METER.restart()
@@ -153,6 +157,10 @@ class Experiment:
             room = Slack(value + 0.0, least, most)
         trials = runs[0][1].trials if runs else 0
         return WorldResult(self.origin, self.world.written, status, trials, slack=room)
+
+
+def _is_well_estimated(tally: Tally) -> bool:
+    return tally.finite == tally.trials and max(map(abs, mean_interval(tally, 0.5))) < UNBOUNDED
 
 
 def _budget(rate: Rate, root: Frame) -> float:

@@ -24,7 +24,8 @@ from whp.workbench.simulate.claims import Claim
 from whp.workbench.simulate.experiments import Experiment
 from whp.workbench.simulate.generation import complete
 from whp.workbench.simulate.notation import Given
-from whp.workbench.simulate.reading import written_for
+from whp.workbench.simulate.reading import spaces_of, written_for
+from whp.workbench.simulate.shapes import parts_of
 from whp.workbench.simulate.worlds import World, standing, undefined_variable
 
 _ATTEMPTS, _CANDIDATES, _CLIMBS = 400, 40, 80
@@ -40,6 +41,8 @@ class Selection:
         self._rng = Random(seed)
         names = [*(space.name for space in claim.spaces), *(x.data for x in claim.variables)]
         self._fixed = {name for name in names if written_for(name, given) is not None}
+        self._slow: list[Experiment] = []
+        self._fixed |= {space.name for space in spaces_of(claim, given)[0]}
         self._seen: set[str] = set()
         self.obstacle = "no world was found that meets the assumptions"
 
@@ -70,7 +73,8 @@ class Selection:
         # Half are the worst, and the others are as they came, for variety.
         worst = sorted(scored, key=lambda pair: pair[0], reverse=True)
         usable = [pair for pair in scored if pair[0][0] > float("-inf")]
-        order = [*worst[: (count - len(searched) + 1) // 2], *usable, *scored]
+        order = [*worst[: (count - len(searched) + 1) // 2], *usable, *worst]
+        order = order or [((0, 0), each) for each in self._slow[:2]]
         chosen = searched
         for experiment in list({id(each): each for _, each in order}.values())[: 3 * count]:
             if len(chosen) < count and (final := self._admitted(experiment.world)):
@@ -112,12 +116,18 @@ class Selection:
         if found.broken or found.uncheckable:
             return None
         for each in found.sampled if certify else ():
-            # Sampling can miss where a random table breaks an assumption.
-            tables = {x.data for x in each.formula.free if x.sort.kind == "fn"}
-            if not tables <= self._fixed:
+            if not self._vouched_for(each.formula):
+                self.obstacle = f"{each.wording} could not be certified; give a world that meets it"
                 return None
         notes = [f"{each.wording} was only checked numerically" for each in found.sampled]
         return Experiment(world, origin, tuple(notes))
+
+    def _vouched_for(self, assumption: Term) -> bool:
+        """Sampling can miss where random values break an assumption, so it is for the user's."""
+        functions = {x.data for x in assumption.free if x.sort.kind == "fn"}
+        quantified = any(part.op in ("forall", "sup") for part in parts_of(assumption))
+        names = functions or {x.data for x in assumption.free if quantified}
+        return names <= self._fixed
 
     def _is_new(self, world: World) -> bool:
         before = len(self._seen)
@@ -129,7 +139,9 @@ class Selection:
             METER.restart()
             world = complete(self._claim, self._given, self._rng, kept)
             if self._is_new(world) and (experiment := self._admitted(world, certify=False)):
-                return [(experiment.danger(self._seed), experiment)]
+                if (danger := experiment.danger(self._seed)) is not None:
+                    return [(danger, experiment)]
+                self._slow.append(experiment)
         except OutOfReach as reason:
             self.obstacle = str(reason)
         return []

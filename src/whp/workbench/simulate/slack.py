@@ -65,7 +65,7 @@ def _guarded(guard: Code, inside: Code) -> Code:
         afford_all(applies, room)
         if np.any(applies == UNSURE):
             room = np.where((applies == UNSURE) & (room <= 0), np.nan, room)
-        return np.where(applies == NO, np.inf, room)
+        return np.fmax(room, np.where(applies == NO, np.inf, np.nan))
 
     return run
 

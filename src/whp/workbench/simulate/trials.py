@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -92,11 +93,11 @@ def _judged(rate: Rate, frame: Frame, suspect: Array) -> tuple[int, int]:
 
 def batch_size(subject: Rate | Term, root: Frame) -> int:
     """As many trials as keep each array small. It depends on the world alone."""
-    largest = []
-    for size in (1, 2):
+    seen: list[Counter[int]] = []
+    for size in (2, 3):
         run_batch(subject, root, np.random.default_rng(0), size)
-        largest.append(METER.largest)
-    fitting = _NUMBERS_IN_A_BATCH // max(largest[1] // 2, 1)
+        seen.append(Counter(METER.sizes))
+    fitting = _NUMBERS_IN_A_BATCH // max(max(seen[1] - seen[0], default=0) // 3, 1)
     return min(max(fitting, 1), _LARGEST_BATCH)
 
 

@@ -1,0 +1,1 @@
+"""Simulates the probabilistic theorems of both papers, and a false twin of each."""

@@ -1,0 +1,37 @@
+"""The check that simulates the papers, and the benchmark's section on simulation."""
+
+import json
+
+import pytest
+from command_line import whp
+
+from checks.benchmark import simulation, theorem_2
+from checks.benchmark.commands import Run
+from checks.benchmark.section import Unmeasurable
+from checks.simulations.__main__ import main, texts
+from checks.simulations.twins import TWINS
+
+
+def test_every_edit_still_applies():
+    assert all(stated != twin for stated, twin in map(texts, TWINS))
+
+
+def test_a_twin_that_is_true_fails_the_check(monkeypatch):
+    assert main(["quantifier_reversal"]) == 0
+    monkeypatch.setitem(TWINS, "quantifier_reversal", ("alpha * beta", "alpha * beta^2"))
+    assert main(["quantifier_reversal"]) == 1
+
+
+def test_the_direct_program_agrees_and_a_missed_target_is_noticed(tmp_path):
+    (file := tmp_path / "world.json").write_text(json.dumps(theorem_2.world()))
+    ours = whp("simulate", "pac_bayes_agnostic", "--world", file, "--trials", 50_000, "--json").out
+    direct = Run(1, 100, 0, json.dumps(theorem_2.run(50_000)), "")
+
+    def met(seconds, memory, theirs=direct):
+        few, many = Run(1, 100, 0, ours, ""), Run(seconds, memory, 0, ours, "")
+        return [target.met for target in simulation.findings(few, [many], [theirs]).targets]
+
+    assert met(2, 100) == [True, True]
+    assert met(2.1, 110) == [False, False]
+    with pytest.raises(Unmeasurable):
+        met(1, 100, direct._replace(output='{"slack": 9}'))
