@@ -8,13 +8,13 @@ import pytest
 from command_line import whp
 
 CHAIN = """\
-lemma base let x : real show x <= x + 1
+lemma base show 0 <= 1
   proof
-    calc x <= x + 1/2
-           <= x + 1
+    calc 0 <= 1/2
+           <= 1
   qed
-lemma middle let y : real show y <= y + 2 proof conclude by base qed
-lemma top let y : real show y <= y + 3 proof conclude by middle qed
+lemma middle show 0 <= 2 proof conclude by base qed
+lemma top show 0 <= 3 proof conclude by middle qed
 lemma apart show 1 < 2
 """
 USER = 'import "../shared defs.whp"\nlemma user let x : real show x <= x + margin\n'

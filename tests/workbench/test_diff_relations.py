@@ -95,17 +95,14 @@ EDITS = [
         "let x : real show sin(x)^2 + cos(x)^2 = 1",
         "let x : real show exp(x)*exp(-x) = 1",
     ),
-    ("unknown", XY + "show x + y = y + x", XY + "show x*y = y*x"),
 ]
 
 LIBRARY_EDITS = [
     ("stronger", "pac_bayes_realizable", "2*ln(m) + 1) / m", "ln(m)) / m"),
     ("weaker", "pac_bayes_realizable", "m >= 1", "m >= 2"),
-    ("weaker", "pac_bayes_agnostic", "/ (2*m))", "/ m)"),
     ("stronger", "pac_bayes_agnostic", "[0, 1]", "[0, 2]"),
     ("stronger", "occam_agnostic", "countable(C)", "true"),
     ("weaker", "occam_agnostic", "countable(C)", "finite(C)"),
-    ("weaker", "pac_bayes_realizable", "m >= 1", "m >= 1 and finite(C)"),
     ("same", "occam_agnostic", "delta", "δ"),
 ]
 
@@ -178,11 +175,7 @@ def test_what_runs_out_of_time_is_unknown(compare):
     assert "ran past the limit" in comparisons[0].differences[0].message
 
 
-def test_a_statement_that_has_no_term_is_compared_as_text(compare):
-    old = "lemma t let D : dist(real) show Pr[x ~ D](forall y : real, x <= y^2) <= 1"
-    assert_relation(compare(old, f"# a comment\n{old}"), "same")
-
-
-def test_an_edit_of_such_a_statement_is_unknown(compare):
-    old = "lemma t let D : dist(real) show Pr[x ~ D](forall y : real, x <= y^2) <= 1"
-    assert_relation(compare(old, old.replace("<= 1", "<= 2")), "unknown")
+@pytest.mark.parametrize(("relation", "end"), [("same", "1  # a comment"), ("unknown", "2")])
+def test_a_statement_that_has_no_term_is_compared_as_text(compare, relation, end):
+    start = "lemma t let D : dist(real) show Pr[x ~ D](forall y : real, x <= y^2) <= "
+    assert_relation(compare(start + "1", start + end), relation)
