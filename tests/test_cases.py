@@ -8,7 +8,7 @@ from command_line import verify
 
 CASES = Path(__file__).parent / "data" / "cases"
 # The fresh cases would add most of a minute, so they are left to the benchmark.
-FILES = [file for file in sorted(CASES.glob("*/*.whp")) if file.parent.name != "fresh"]
+FILES = [file for file in sorted(CASES.glob("*/*.whp")) if not file.parent.name.startswith("fresh")]
 # For each label: the right verdict, and then those that miss it but say nothing untrue.
 ALLOWED = {
     "true": ("proved", "open"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from whp import refute
+from whp.check.exhibits import calls_for_a_limit, exhibit
 from whp.check.lookup import Lookup
 from whp.check.open_goals import what_is_left
 from whp.check.session import OutOfTime
@@ -88,6 +89,8 @@ def _undefined(context: Context, obligation: Obligation, of: Claim | None) -> Fa
     named, formula = opened_by_name(context, formula, of) if of else ([], formula)
     variables = [*context.variables, *named]
     witness = refute.counterexample(variables, context.assumptions, formula, refute.Effort.FULL)
+    if witness is None and calls_for_a_limit(formula):
+        witness = exhibit(context, variables, context.assumptions, formula)
     if witness is None:
         return None
     witness = replace(witness, detail=f"it is false that {show(formula)}")
@@ -153,6 +156,10 @@ def _findings(
     yield counterexample(context, claim, unproved, refute.Effort.QUICK)
     yield attempt(context, formula, Depth.WIDE, _SHORT_SEARCH)
     yield counterexample(context, claim, unproved, refute.Effort.MODERATE)
+    if calls_for_a_limit(formula):
+        named, opened = opened_by_name(context, formula, claim)
+        variables, assumptions = [*context.variables, *named], [*context.assumptions, *unproved]
+        yield exhibit(context, variables, assumptions, opened)
     if is_scalar(formula):  # then even the long search for a proof is short
         yield lookup.exact_proof() if lookup else None
         yield attempt(context, formula)

@@ -18,6 +18,7 @@ from whp.check.session import OutOfTime, Session
 from whp.check.shelf import Shelf
 from whp.check.steps import Frame, Ledger
 from whp.check.suggestions import Task, Untimed, is_provable, strengthened, suggestion
+from whp.check.vacuity import contradiction
 from whp.check.walker import Walker
 from whp.check.wording import in_order
 from whp.elaborate.outline import (
@@ -33,13 +34,12 @@ from whp.kernel import rules as kernel
 from whp.kernel.axioms import AXIOMS
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.context import Context, Depth
-from whp.prove.search import attempt, empty_context
+from whp.prove.context import Context
+from whp.prove.search import empty_context
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.terms.build import FALSE, TRUE
 from whp.terms.term import Term
 
-_VACUITY_ALLOWANCE = 400
 _MOST_MENDED_STEPS = 5
 _SHARE_FOR_SUGGESTIONS = 0.2  # of `--timeout`: the user is waiting for a verdict that is known
 
@@ -176,10 +176,14 @@ class _Check:
         context = self.frame.context
         if refute.satisfiable(context.variables, context.assumptions):
             return False
-        falsity = attempt(context, FALSE, Depth.WIDE, _VACUITY_ALLOWANCE)
+        falsity = contradiction(context, self._lookup_of if self.lookup else None)
         if falsity is None or falsity.rests_on or self.ledger.rests_on:
             return False
         return falsity.formula is FALSE and falsity.hypotheses.issubset(context.assumptions)
+
+    def _lookup_of(self, formula: Term) -> Lookup:
+        assert self.shelf is not None
+        return Lookup(self.shelf, self.frame.context, Claim(formula, (), self.blank.span))
 
     def _cited_on_trust(self) -> TheoremResult:
         if (failure := self._counterexample()) is not None:

@@ -151,7 +151,7 @@ def _over_range(reader: Reader, node: tree.Bound, binder: tree.RangeBinder, scop
         body = reader.number(node.body, inner)
     f = function(i, body, node.span, ledger, at_whole=True)
     if low is not None and high is not None:
-        return op(node.operator, low, high, f)
+        return TRUE if node.operator == "summable" else op(node.operator, low, high, f)
     return _series(reader, node, low, high, f)
 
 
@@ -164,6 +164,8 @@ def _series(reader: Reader, node: tree.Bound, low: Term | None, high: Term | Non
         tails = [(-high, fun(i, f(-i)))]
     else:
         tails = [(ZERO, f), (ONE, fun(i, f(-i)))]
+    if node.operator == "summable":
+        return and_(*(op("summable_from", *tail) for tail in tails))
     for tail in tails:
         reader.ledger.owe(op("summable_from", *tail), node.span, "the sum must converge absolutely")
     return add(*(op("sum_from", *tail) for tail in tails))
@@ -188,6 +190,8 @@ def _sum(reader: Reader, node: tree.Bound, scope: Scope) -> Term:
     f = function(x, _or_zero(binding.guard, body), node.span, ledger)
     reason = f"`{x.sort}` must be countable for whp to sum over it"
     ledger.owe(countable(x.sort), node.binder.span, reason, necessary=False)
+    if node.operator == "summable":
+        return op("summable", f)
     ledger.owe(op("summable", f), node.span, "the sum must converge absolutely")
     return op("total", f)
 
@@ -228,6 +232,7 @@ OPERATORS: dict[str, Callable[[Reader, tree.Bound, Scope], Term]] = {
     "integrable": _integrable,
     "integral": _integral,
     "sum": _sum,
+    "summable": _sum,
     "prod": _product,
     "sup": _extremum,
     "inf": _extremum,

@@ -60,6 +60,7 @@ class Workspace:
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
     ranges: dict[tuple[Term, bool], list[Theorem]] = field(default_factory=dict)
     open_suprema: set[Term] = field(default_factory=set)  # those whose bound is being sought
+    open_premises: set[Term] = field(default_factory=set)  # the quantified ones being sought
     notes: dict[str, None] = field(default_factory=dict)  # why the current attempt may fail
 
     @property

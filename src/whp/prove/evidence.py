@@ -25,6 +25,8 @@ from whp.prove.instances import guesses, instances
 from whp.prove.measure.atom_facts import UNFOLDED, evaluated, range_of, unrolled, written_out
 from whp.prove.measure.averages import AVERAGES, Average, expand, pointwise
 from whp.prove.measure.events import events_about, probabilities
+from whp.prove.measure.series import about_series
+from whp.prove.measure.tails import tail_facts
 from whp.prove.rules import Rule, Source, is_rule, rules_of
 from whp.prove.witnesses import about_supremum
 from whp.terms.build import FALSE, ZERO, eq, le, whp
@@ -55,6 +57,9 @@ class Evidence:
             averages = distinct(self._averages(nearby))
             self._add(end for atom in averages for end in range_of(context, atom, search=False))
             nearby = [topic for topic in nearby if topic.op not in (*AVERAGES, *STRUCTURED)]
+        if any("'" in x.data for x in goal.free) and not any(a.op == "prod" for a in self._close):
+            # A product's sign is asked of its factors, whose own search must not come back to it.
+            nearby = [topic for topic in nearby if topic.op != "prod"]
         self._follow(nearby, _ROUNDS - 1)
 
     def _nearby(self) -> list[Theorem]:
@@ -135,6 +140,8 @@ class Evidence:
             if self.depth > Depth.SIDE or normal(atom) in opaque_forms(self.goal):
                 self._unbounded.append(atom)
             return range_of(context, atom, search=False)
+        if atom.op == "sum_from" and self.depth > Depth.SIDE:
+            return context.once(("series", atom), partial(about_series, context, atom), [])
         if atom.op == "apply" and spine(atom)[0].op == "rec":
             return unrolled(context, atom)
         general: Sequence[Theorem] = ()
@@ -209,6 +216,11 @@ class Evidence:
                 for fact in self._add(found):
                     self._atoms.update((normal(a), a) for a in opaque_parts(fact.formula))
         return len(self.facts) > before
+
+    def tails(self) -> bool:
+        """Bound each probability by what else is in sight. Whether that added anything."""
+        means = [atom for atom in self._atoms.values() if atom.op == "mean"]
+        return bool(self._add(tail_facts(self.context, means)))
 
     def pairs(self) -> list[tuple[Term, Term]]:
         """Averages near the goal, each with another that is taken over the same thing."""

@@ -16,10 +16,10 @@ from whp.prove.context import Context, Depth
 from whp.prove.matching import Binding, match, opened, unknowns
 from whp.prove.rules import Rule, Source
 from whp.prove.scalar import Effort
-from whp.terms.build import ONE, TRUE, ZERO, whp
+from whp.terms.build import FALSE, ONE, TRUE, ZERO, whp
 from whp.terms.printing import show
-from whp.terms.sorts import Sort
-from whp.terms.term import Term, var
+from whp.terms.sorts import BOOL, Sort
+from whp.terms.term import Term, fun, var
 
 MAX_INSTANCES = 12
 _MAX_MATCHES = 200
@@ -178,6 +178,8 @@ def candidates(context: Context, x: Term, conditions: Sequence[Term]) -> list[Te
         if x not in other.free and not unknowns(other)
     ]
     newest = [y for y in reversed(context.variables) if y.sort is x.sort]
+    if x.sort.kind == "fn" and x.sort.args[1] is BOOL:  # the empty set, and the whole
+        ends += [fun(var("x", x.sort.args[0]), member) for member in (FALSE, TRUE)]
     return distinct([*newest[:_GUESSES_PER_VARIABLE], *ends]) or [var("any", x.sort)]
 
 
@@ -230,8 +232,8 @@ def _prove_premise(context: Context, rule: Rule, premise: Term, depth: Depth) ->
     if rule.source is Source.CITED:
         return context.prove(premise, depth)
     if is_quantified(premise):
-        return context.prove(
-            premise, min(depth if rule.source is Source.ROUTINE else depth.lower, Depth.PLAIN)
+        return _prove_general_premise(
+            context, premise, depth if rule.source is Source.ROUTINE else depth.lower
         )
     if context.work.is_deep:
         return context.known(premise) or context.scalar(premise, Effort.QUICK)
@@ -240,3 +242,15 @@ def _prove_premise(context: Context, rule: Rule, premise: Term, depth: Depth) ->
         return context.prove(premise)
     finally:
         context.work.premises_open -= 1
+
+
+def _prove_general_premise(context: Context, premise: Term, depth: Depth) -> Theorem | None:
+    """Its search may meet the atom that asked for it, under each binder that it opens."""
+    sought = context.work.open_premises
+    if premise in sought:
+        return context.known(premise)
+    sought.add(premise)
+    try:
+        return context.prove(premise, min(depth, Depth.PLAIN))
+    finally:
+        sought.remove(premise)

@@ -18,8 +18,11 @@ from whp.prove.induction import by_unasked_induction
 from whp.prove.instances import whole_instances
 from whp.prove.lookup.scalars import ScalarLemmas
 from whp.prove.measure.averages import AVERAGES, Average, pointwise
+from whp.prove.measure.divergence import is_about_a_limit, prove_divergent
 from whp.prove.measure.events import prove_likely
+from whp.prove.measure.independence import by_two_draws
 from whp.prove.measure.integrability import prove_integrable
+from whp.prove.measure.series import prove_summable
 from whp.prove.quantifiers import with_witnesses
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
@@ -88,6 +91,11 @@ def _search(context: Context, goal: Term, depth: Depth) -> Theorem | None:
         and (stated := context.scalar(goal, Effort.QUICK))
     ):
         return stated
+    denied = negated(goal)
+    if depth > Depth.PLAIN and is_about_a_limit(denied):
+        divergence = prove_divergent(context, denied)
+        if divergence is not None:
+            return logic.restate(divergence, goal)
     match goal.op:
         case "and":
             return _each(context, goal, depth)
@@ -106,6 +114,9 @@ def _search(context: Context, goal: Term, depth: Depth) -> Theorem | None:
         case "integrable_on":
             proof = context.prove(kernel.unfold(goal).formula.args[1], depth)
             return logic.fold(proof, goal) if proof else _on_atoms(context, goal, depth)
+        case "summable_from" if depth > Depth.SIDE:
+            if (proof := prove_summable(context, goal)) is not None:
+                return proof
         case "eq" if not goal.args[0].sort.is_data:
             schema = kernel.axiom("extensionality", *goal.args)
             proof = context.prove(schema.formula.args[0], depth)
@@ -183,8 +194,23 @@ def _on_atoms(context: Context, goal: Term, depth: Depth) -> Theorem | None:
     evidence = Evidence(context, goal, depth)
     found = next(filter(None, _methods(context, goal, evidence, depth)), None)
     if found is None and logic.is_existential(goal):
-        return prove_exists(context, goal, evidence.facts, depth)
+        found = prove_exists(context, goal, evidence.facts, depth)
+        return found or _by_a_likely_event(context, goal, depth)
     return found
+
+
+def _by_a_likely_event(context: Context, goal: Term, depth: Depth) -> Theorem | None:
+    """A point exists if an event of positive probability would be empty without it."""
+    points = goal.args[0].args[0].sort.args[0]
+    laws = [a.args[a.op == "whp"] for f in context.facts for a in _about_laws(f.formula)]
+    if depth < Depth.STEP or not any(law.sort.args[0] is points for law in laws):
+        return None
+    falsity = context.assuming(goal.args[0]).prove(FALSE, Depth.WIDE)
+    return falsity and logic.refute(goal.args[0], falsity)
+
+
+def _about_laws(formula: Term) -> list[Term]:
+    return [atom for atom in opaque_parts(formula) if atom.op in ("whp", "mean")]
 
 
 def _methods(
@@ -199,6 +225,7 @@ def _methods(
             yield by_algebra(Effort.QUICK)
         return
     averages = [atom for atom in opaque_parts(goal) if atom.op in AVERAGES]
+    yield by_two_draws(context, goal, depth)
     # Two averages over one thing, and no other, nearly always call for comparing their bodies.
     alike = len(averages) > 1 and all(map(Average.of(averages[0]).takes, averages))
     if alike:
@@ -225,6 +252,8 @@ def _methods(
     for one, other in evidence.pairs():
         if evidence.compare(one, other):
             yield by_algebra()
+    if evidence.tails():
+        yield by_algebra()
     if depth is Depth.STEP:
         lemmas = ScalarLemmas(context, goal, evidence.facts)
         yield lemmas.prove(Effort.NORMAL)

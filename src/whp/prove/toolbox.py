@@ -26,6 +26,21 @@ TOOLS = frozenset(
         "term_below_sum",
         "mass_of_both",
         "one_draw_fewer",
+        "dominated_series",
+        "comparison_test",
+        "series_above_first_term",
+        "unbounded_is_infinite",
+        "series_below_tail",
+        "telescoping_series",
+        "geometric_series",
+        "divergent_series",
+        "pole_has_no_mean",
+        "mild_pole_has_a_mean",
+        "slow_decay_has_no_integral",
+        "product_size",
+        "pair_of_draws",
+        "mean_of_factors",
+        "mean_of_steps",
     }
 )
 
@@ -55,6 +70,9 @@ class Toolbox:
             for name, theorem in triggered.items()
             for rule in rules_of(generic(theorem), Source.ROUTINE, name)
         ]
+
+    def has(self, name: str) -> bool:
+        return name in self._routine
 
     def at_sorts(self, name: str, sorts: Sequence[Sort]) -> Theorem | None:
         """An axiom or a tool, made ready for values of these sorts."""

@@ -13,7 +13,9 @@ MAX_DIGITS = 4_000
 MAX_EXPONENT = 100_000
 
 RELATIONS = frozenset(("=", "!=", "<", "<=", ">", ">="))
-OPERATORS = frozenset(("E", "Pr", "sum", "prod", "integral", "sup", "inf", "integrable"))
+OPERATORS = frozenset(
+    ("E", "Pr", "sum", "prod", "integral", "sup", "inf", "integrable", "summable")
+)
 
 _SPELLINGS = {
     other: plain

@@ -13,6 +13,7 @@ from whp.prove.context import Context, Depth
 from whp.prove.measure.averages import Average
 from whp.prove.measure.bounds import Bounder
 from whp.prove.measure.events import complement
+from whp.prove.measure.independence import by_rounds
 from whp.terms.build import add, eq, ind, mul
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, fun, number, scope, var
@@ -76,6 +77,8 @@ def evaluated(context: Context, atom: Term) -> list[Theorem]:
         found.append(complement(context, law, fun(x, body.args[0].args[0])))
     if law.op == "draws" and _small(law.args[1], _MOST_DRAWS):
         found.append(context.use("one_draw_fewer", *law.args, function, depth=Depth.PLAIN))
+    if law.op == "draws":
+        found.append(by_rounds(context, atom))
     if law.op == "uniform" and (area := _antiderivative(body, x)) is not None:
         schema = kernel.axiom("calculus", fun(x, area), *law.args)
         ordered = context.prove(schema.formula.args[0])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from flint import fmpq
@@ -114,12 +114,16 @@ def expand(context: Context, atom: Term, depth: Depth) -> Theorem | None:
     return combined and logic.restate(combined[1], eq(atom, combined[1].formula.args[1]))
 
 
-def _by_averages(side: Term, average: Average) -> Combination:
-    """The side as a combination of the functions whose averages it holds."""
+def _by_averages(side: Term, average: Average, pick: Callable[[list[int]], int]) -> Combination:
+    """The side as a combination of the functions whose averages it holds.
+
+    Of a product of averages, the one that is picked gives the function.
+    """
     written = {normal(atom): atom for atom in opaque_parts(side) if average.takes(atom)}
     grouped: dict[Term | None, dict[Monomial, fmpq]] = {}
     for monomial, weight in polynomial(side).items():
-        at = next((i for i, atom in enumerate(monomial) if atom in written), None)
+        places = [i for i, atom in enumerate(monomial) if atom in written]
+        at = pick(places) if places else None
         rest = monomial if at is None else monomial[:at] + monomial[at + 1 :]
         grouped.setdefault(None if at is None else monomial[at], {})[rest] = weight
     constant = to_term(grouped.pop(None, {}))
@@ -133,11 +137,15 @@ def _by_averages(side: Term, average: Average) -> Combination:
 
 def pointwise(context: Context, goal: Term, average: Average, depth: Depth) -> Theorem | None:
     """Prove `<=` or `=` between combinations of averages from the same claim at each point."""
-    left, right = (_by_averages(side, average) for side in goal.args)
+    left, right = (_by_averages(side, average, min) for side in goal.args)
     if not left[0] and not right[0]:
         return None
     if average.kind == "mean":
-        return _compare(context, goal, average, (left, right), depth)
+        found = _compare(context, goal, average, (left, right), depth)
+        others = [_by_averages(side, average, max) for side in goal.args]
+        if found is None and others != [left, right]:
+            return _compare(context, goal, average, others, depth)
+        return found
     rest = normal(right[1] - left[1])
     shares = [ZERO]
     if rest is not ZERO and context.prove(lt(0, average.weight)) is not None:

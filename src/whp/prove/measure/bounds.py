@@ -24,6 +24,7 @@ from whp.prove.measure.events import Drawing
 from whp.prove.rules import Source
 from whp.prove.scalar import Effort
 from whp.terms.build import ONE, ZERO, add, and_, eq, exists, if_, in_range, le, lt, mul, op
+from whp.terms.sorts import REAL
 from whp.terms.term import Term, fun, number, scope, var
 
 _BINDING = ("mean", "sum", "sup")
@@ -133,6 +134,8 @@ class Bounder:
                 return self._power(term, above)
             case "mean" | "sum":
                 return self._average(term, above)
+            case "prod":
+                return self._factors(term, above)
             case "sup":
                 return self._supremum(term, above)
             case "inv":
@@ -229,6 +232,23 @@ class Bounder:
             if self.context.prove(_ordered(inner, outer, above)) is not None:
                 return self._weaken(either, outer, above) or either
         return either
+
+    def _factors(self, term: Term, above: bool) -> Theorem | None:
+        context, function = self.context, term.args[2]
+        if not context.work.toolbox.has("product_size"):
+            return None
+        i = context.fresh(REAL)
+        among = in_range(i, *term.args[:2])
+        size = Bounder(context.fixing(i).assuming(among), self.avoid | {i}).magnitude(function(i))
+        if size is None:
+            return None
+        context.remember(logic.close(i, among, size))
+        ends = context.use("product_size", *term.args, size.formula.args[1].args[1])
+        if ends is None:
+            return None
+        found = logic.split(ends)[above]
+        further = self.bound(_end(found, above), above)
+        return further and _chain(found, further, above)
 
     def _supremum(self, term: Term, above: bool) -> Theorem | None:
         among, value = term.args

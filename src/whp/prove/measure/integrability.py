@@ -29,7 +29,7 @@ def prove_integrable(context: Context, goal: Term, depth: Depth) -> Theorem | No
         return context.known(goal)
     is_cited = any(r.source is Source.CITED and r.gives_integrability for r in context.rules)
     middle = (_by_rule, _from_parts) if is_cited else (_from_parts, _by_rule)
-    methods = (_stated, _bounded, *middle, _from_another)
+    methods = (_stated, _bounded, *middle, _from_another, _mild_pole)
     return next(filter(None, (method(context, goal, depth) for method in methods)), None)
 
 
@@ -88,7 +88,7 @@ def _scaled(context: Context, goal: Term, index: int | None, depth: Depth) -> Th
     size = Bounder(drawing.inside, frozenset([drawing.x])).magnitude(rest)
     if size is None:
         return None
-    smaller = by_law(_smaller_multiple, [rest, size.formula.args[1].args[1], kept], size)
+    smaller = by_law(smaller_multiple, [rest, size.formula.args[1].args[1], kept], size)
     return _dominated(context, goal, drawing, smaller, depth)
 
 
@@ -155,11 +155,17 @@ def _from_another(context: Context, goal: Term, depth: Depth) -> Theorem | None:
     return None
 
 
+def _mild_pole(context: Context, goal: Term, depth: Depth) -> Theorem | None:
+    if depth < Depth.WIDE or normal(goal.args[0]) is not op("uniform", 0, 1):
+        return None
+    return context.use("mild_pole_has_a_mean", goal.args[1], depth=Depth.PLAIN)
+
+
 def _below(small: Term, large: Term) -> Term:
     return le(op("abs", small), op("abs", large))
 
 
-def _smaller_multiple(a: Term, most: Term, b: Term) -> list[Term]:
+def smaller_multiple(a: Term, most: Term, b: Term) -> list[Term]:
     return [between(a, most), _below(a * b, most * b)]
 
 

@@ -1,0 +1,55 @@
+"""Series, missing means, independence and hidden contradictions, with no written proof."""
+
+import pytest
+from command_line import verify
+
+SPACE = "let X : space, D : dist(X)"
+CASES = {
+    "proved": [
+        "show sum[i in 1..oo](2^(-i)) = 1",
+        "show sum[i in 1..oo](1 / (i * (i + 1))) = 1",
+        "let a : nat -> [0, 1] show summable[i in 0..oo](a(i) / 3^i)",
+        "show not summable[i in 1..oo](1 / i)",
+        f"{SPACE} show KL(D, D) = 0",
+        "let m : nat show E[S ~ bernoulli(1/2)^m](prod[t in 1..m](2 * S[t])) = 1",
+    ],
+    "refuted": ["show sum[i in 0..oo](2^(-i)) = 1", "show summable[i in 1..oo](1 / i)"],
+    "undefined": [
+        "show sum[i in 1..oo]((-1)^i / i) <= 0",
+        "show integral[z in 0..1](1 / z) >= 0",
+        "show integral[z in 1..oo](1 / z) >= 0",
+        "show sup[n : nat](n) >= 0",
+    ],
+    "vacuous": [
+        f"{SPACE} assume whp[1/2] x ~ D, false show false",
+        f"{SPACE} assume forall U : set(X), D(U) > 0 show false",
+        f"{SPACE}, f : X -> [0, 1] assume Pr[x ~ D](f(x) >= 1/2) > 2 * E[x ~ D](f(x)) show false",
+    ],
+}
+# These exist, but whp does not know why.
+CONVERGENT = ["sum[i in 1..oo](i^(-1.01))", "integral[z in 0..1](z^(-0.99))"]
+
+
+def results(tmp_path, statements):
+    file = tmp_path / "a.whp"
+    file.write_text("".join(f"lemma t{i} {text}\n" for i, text in enumerate(statements)))
+    return verify(file, "--no-cache", "--jobs", 1, "--timeout", 60).json["theorems"]
+
+
+@pytest.mark.parametrize("verdict", CASES)
+def test_each_gets_its_verdict(tmp_path, verdict):
+    found = [each["verdict"] for each in results(tmp_path, CASES[verdict])]
+    assert found == [verdict] * len(CASES[verdict])
+
+
+def test_what_converges_slowly_is_not_called_undefined(tmp_path):
+    found = results(tmp_path, [f"show {term} >= 0" for term in CONVERGENT])
+    assert {each["verdict"] for each in found} <= {"open", "proved"}
+
+
+def test_a_missing_mean_has_a_witness_in_terms(tmp_path):
+    (found,) = results(tmp_path, [f"{SPACE}, f : X -> [0, oo) show E[x ~ D](f(x)) >= 0"])
+    assert found["verdict"] == "undefined"
+    assert found["witness"]["X"] == "real"
+    assert found["witness"]["D"] == "uniform(0, 1)"
+    assert "1/x" in found["witness"]["f"]
