@@ -125,5 +125,6 @@ def _shapes(x: Term) -> Iterator[Term]:
     yield if_(inside, ONE / x, 1)
     yield if_(inside, op("pow", x, -_HALF), 1)
     yield op("abs", x)
+    yield x
     yield if_(inside, x, 1)
     yield if_(inside, op("exp", -ONE / x), 1)
