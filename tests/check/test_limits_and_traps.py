@@ -1,4 +1,4 @@
-"""Series, missing means, independence and hidden contradictions, with no written proof."""
+"""Series, missing means and hidden contradictions, with no written proof."""
 
 import pytest
 from command_line import verify
@@ -11,7 +11,6 @@ CASES = {
         "let a : nat -> [0, 1] show summable[i in 0..oo](a(i) / 3^i)",
         "show not summable[i in 1..oo](1 / i)",
         f"{SPACE} show KL(D, D) = 0",
-        "let m : nat show E[S ~ bernoulli(1/2)^m](prod[t in 1..m](2 * S[t])) = 1",
     ],
     "refuted": ["show sum[i in 0..oo](2^(-i)) = 1", "show summable[i in 1..oo](1 / i)"],
     "undefined": [

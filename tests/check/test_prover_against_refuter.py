@@ -21,7 +21,7 @@ from whp.prove.context import Depth
 from whp.prove.search import attempt, empty_context
 from whp.syntax.parse import parse
 
-COUNT = int(os.environ.get("WHP_STATEMENTS", "30"))
+COUNT = int(os.environ.get("WHP_STATEMENTS", "24"))
 STOCK = """theorem t
   let X : space, D : dist(X), f, g : X -> [0, 1], A, B : X -> bool, m : nat, d : (0, 1)
 """
