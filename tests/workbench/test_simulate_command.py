@@ -84,6 +84,7 @@ def test_a_claim_under_forall_takes_values_by_name():
     [
         ("theorem t show 1 < 2", "no `whp`, `Pr` or `E`"),
         (COIN.replace("m >= 1", "m < 0"), "no world was found"),
+        ("theorem t let m : nat show E[x ~ dirac(1)](x / m) >= 0", "seems undefined at line 1"),
     ],
 )
 def test_nothing_simulated_is_no_pass(text, message):

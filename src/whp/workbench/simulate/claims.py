@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from whp.elaborate.outline import Statement, Variable
+from whp.elaborate.outline import Obligation, Statement, Variable
 from whp.evaluate.ranges import conjuncts
 from whp.results.source import Span
 from whp.terms.build import ONE, TRUE, not_
@@ -30,6 +30,7 @@ class Claim:
     variables: tuple[Term, ...]
     assumptions: tuple[Assumption, ...]
     goal: Term
+    obligations: tuple[Obligation, ...]  # of the whole statement's claim
 
     def over(self, spaces: Mapping[Sort, Sort]) -> Claim:
         """With a sort such as `real` for some of its spaces."""
@@ -40,6 +41,7 @@ class Claim:
             tuple(replace_spaces(x, spaces) for x in self.variables),
             tuple(replace(a, formula=replace_spaces(a.formula, spaces)) for a in self.assumptions),
             replace_spaces(self.goal, spaces),
+            tuple(replace(o, formula=replace_spaces(o.formula, spaces)) for o in self.obligations),
         )
 
 
@@ -65,7 +67,8 @@ def claims_of(statement: Statement) -> list[Claim]:
             wording = f"the assumption `{premise.label or show(premise.claim.formula)}`"
             assumptions.append(Assumption(premise.claim.formula, premise.span, wording))
     kept = tuple(each for each in assumptions if each.formula is not TRUE)
-    whole = Claim(statement.spaces, tuple(variables), kept, statement.claim.formula)
+    owed = tuple(each for each in statement.claim.obligations if each.necessary)
+    whole = Claim(statement.spaces, tuple(variables), kept, statement.claim.formula, owed)
     parts = _split(whole, statement.claim.binders, statement.claim.span)
     return [part for part in parts if _speaks_of_chance(part.goal)]
 

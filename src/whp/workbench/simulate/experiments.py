@@ -21,7 +21,7 @@ from whp.workbench.simulate.shapes import event_of
 from whp.workbench.simulate.slack import slack
 from whp.workbench.simulate.statistics import binomial_interval, mean_interval
 from whp.workbench.simulate.trials import BINS, Tally, batch_size, check_defined, run_batch
-from whp.workbench.simulate.worlds import World
+from whp.workbench.simulate.worlds import World, undefined_because
 
 _PILOT_TRIALS = 400
 _WORK_OF_A_PILOT, _WORK_OF_A_TRIAL = 20_000_000, 30_000
@@ -48,6 +48,8 @@ class Experiment:
         return drawn
 
     def jobs(self, seed: tuple[int, ...], trials: int) -> list[Job]:
+        if (reason := undefined_because(self.world, seed[0])) is not None:
+            raise OutOfReach(reason)
         METER.restart()
         root, jobs = self.world.frame(seed[0]), []
         for place, subject in enumerate(self._subjects(root)):

@@ -26,7 +26,7 @@ from whp.workbench.simulate.generation import complete
 from whp.workbench.simulate.notation import Given
 from whp.workbench.simulate.reading import spaces_of, written_for
 from whp.workbench.simulate.shapes import parts_of
-from whp.workbench.simulate.worlds import World, standing, undefined_variable
+from whp.workbench.simulate.worlds import World, standing, undefined_because, undefined_variable
 
 _ATTEMPTS, _CANDIDATES, _CLIMBS = 400, 40, 80
 _WORK = 100_000_000  # for each of those two stages
@@ -74,6 +74,8 @@ class Selection:
         worst = sorted(scored, key=lambda pair: pair[0], reverse=True)
         usable = [pair for pair in scored if pair[0][0] > float("-inf")]
         order = [*worst[: (count - len(searched) + 1) // 2], *usable, *worst]
+        # A world in which the claim is undefined must not be passed over as a dull one.
+        order[1:1] = [p for p in worst[-3:] if undefined_because(p[1].world, self._seed)][:1]
         order = order or [((0, 0), each) for each in self._slow[:2]]
         chosen = searched
         for experiment in list({id(each): each for _, each in order}.values())[: 3 * count]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term
 from whp.workbench.simulate import laws
 from whp.workbench.simulate.arrays import (
+    METER,
     NO,
     YES,
     Array,
@@ -35,6 +37,7 @@ from whp.workbench.simulate.frames import Frame, Reading, Setting
 from whp.workbench.simulate.measures import empty
 
 _CERTIFYING_WORK = 30_000
+_OBLIGATION_WORK = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +128,18 @@ def undefined_variable(world: World, root: Frame) -> Term | None:
             return x
         if x.sort.kind == "dist" and not laws.is_defined(root.known[x]):
             return x
+    return None
+
+
+def undefined_because(world: World, seed: int) -> str | None:
+    """A condition of definedness that the claim is seen to break in this world."""
+    root = world.frame(seed)
+    for each in world.claim.obligations:
+        METER.restart(_OBLIGATION_WORK)
+        with suppress(OutOfReach):
+            holds = compiled(each.formula, 1)
+            if holds(root) == NO and holds(root.read_as(Reading(literal=True))) == NO:
+                return f"the claim seems undefined at line {each.span.line}: {each.reason}"
     return None
 
 
