@@ -7,6 +7,7 @@ Nothing looks for an assumption that would mend the mutant.
 from __future__ import annotations
 
 from contextlib import suppress
+from importlib import import_module
 
 from whp.check.jobs import Checker
 from whp.check.session import OutOfTime, Session
@@ -38,6 +39,8 @@ def _check(
         return check_theorem(statement, session, shelf)
     blank = TheoremResult(heading.name, heading.span, Verdict.OPEN, heading.title)
     if statement.proof is not None:
+        # A time limit that fell inside this import would leave half a module for later mutants.
+        import_module("numpy.random")
         with suppress(OutOfTime), session.timed(statement.claim.span, _SHARE_BEFORE_THE_PROOF):
             screen = _Check(statement, Untimed(session), blank, shelf)
             if screen._premises_defined() is None and (failure := screen._counterexample()):
