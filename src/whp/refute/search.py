@@ -123,7 +123,7 @@ def bred_failure(problem: Problem, work: int) -> tuple[World | None, bool]:
         return None, False
     from whp.refute.batches.search import Breeder  # NumPy is slow to import
 
-    breeder = Breeder(problem, work)
+    breeder = Breeder(problem, work if problem.spaces else work // 4)  # coins have few shapes
     return _first_certified(problem, breeder.failing_worlds()), breeder.is_supported
 
 
