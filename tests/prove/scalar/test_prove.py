@@ -7,6 +7,7 @@ import sys
 import pytest
 from scalar_goals import Goal, goal
 
+from whp.check.limits import allow_deep_recursion
 from whp.kernel import rules
 from whp.prove.scalar import Effort, prove, warm_up
 from whp.prove.scalar.lemma import LEMMAS
@@ -80,7 +81,8 @@ def test_a_fact_too_large_to_read_is_left_out():
     assert goal("(a + b + c + d + x + y + z)^60 >= 1; x > 0 |- x >= 0").attempt(Effort.QUICK)
 
 
-def test_a_term_too_deep_to_walk_is_given_up():
+def test_a_term_too_deep_to_study_is_given_up():
+    allow_deep_recursion()
     term = x
     for _ in range(3000):
         term = op("exp", term)

@@ -3,12 +3,15 @@
 import pytest
 from scalar_goals import cases, goal
 
+from whp.kernel.certificates import conjuncts
 from whp.kernel.ring import normal
 from whp.prove.scalar.screen import seems_false
+from whp.terms.build import TRUE
 
 
 def is_dropped(claim):
-    return seems_false([normal(fact) for fact in claim.facts], claim.formula, 40)
+    facts = [part for fact in claim.facts for part in conjuncts(normal(fact)) if part is not TRUE]
+    return seems_false(facts, claim.formula, 40)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ ABBREVIATIONS = ("log2", "cosh", "sinh", "tanh", "kl", "ceil")
 FUNCTIONS = ("inv", "exp", "ln", "sqrt", "pow", "floor", "factorial", "pi", *ABBREVIATIONS)
 _STRUCTURE = ("num", "add", "mul", "true", "false", "not", "and", "or", "implies", "le", "lt")
 _MAX_MONOMIALS = 20_000
+_MAX_NESTING = 64  # of functions; each level is studied, at the cost of all below it
 
 
 def is_structure(term: Term) -> bool:
@@ -89,9 +90,14 @@ def _degree(term: Term) -> int:
 
 
 @cache
+def _nesting(term: Term) -> int:
+    return max(map(_nesting, term.args), default=0) + (term.op in FUNCTIONS)
+
+
+@cache
 def is_tractable(term: Term) -> bool:
     """Whether multiplying the term out, at every depth, is sure to be quick."""
-    if not all(map(is_tractable, term.args)):
+    if _nesting(term) > _MAX_NESTING or not all(map(is_tractable, term.args)):
         return False
     if term.op == "mul":
         return prod(len(polynomial(arg)) for arg in term.args) <= _MAX_MONOMIALS
