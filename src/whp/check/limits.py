@@ -9,6 +9,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from traceback import walk_stack
+from types import FrameType
 
 from whp.check.session import OutOfTime
 
@@ -18,6 +20,7 @@ if sys.platform != "win32":
 _RECURSION_LIMIT = 20_000
 # A call that passes through C can take 5 KB. Linux leaves at least 128 MB for a stack to grow into.
 _STACK_BYTES = 120 << 20
+_SNOOZE = 0.02  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +64,10 @@ def overran(seconds: float) -> str:
     return f"it ran past the limit of {seconds:g} s"
 
 
+def _imports_under_way(frame: FrameType | None) -> int:
+    return sum(each.f_code.co_name == "_find_and_load" for each, _ in walk_stack(frame))
+
+
 @contextmanager
 def alarm(seconds: float) -> Iterator[None]:
     """Raise `OutOfTime` in the block once the time is up.
@@ -72,8 +79,12 @@ def alarm(seconds: float) -> Iterator[None]:
         yield
         return
 
-    def ring(*_: object) -> None:
-        raise OutOfTime(overran(seconds))
+    outer_imports = _imports_under_way(sys._getframe())
+
+    def ring(_: int, frame: FrameType | None) -> None:
+        if _imports_under_way(frame) <= outer_imports:
+            raise OutOfTime(overran(seconds))
+        signal.setitimer(signal.ITIMER_REAL, _SNOOZE)  # a half-imported NumPy stays broken
 
     previous = signal.signal(signal.SIGALRM, ring)
     try:
