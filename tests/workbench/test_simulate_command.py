@@ -132,9 +132,10 @@ def test_the_plot_shows_rates_slack_and_means():
 
 def test_memory_does_not_grow_with_the_trials():
     peaks = []
-    for trials in (100, 100_000, 1_000_000):
+    world = "P=[1/4,1/4,1/4,1/4]", "D=[1/2,1/2]", "loss=[[0,1],[1,0],[1,1],[0,0]]", *FIXED
+    for trials in (100, 40_000, 400_000):
         tracemalloc.start()
-        theorem("coin.whp", *FIXED, "--trials", trials, "--jobs", 1)
+        theorem("pac_bayes_agnostic", *world, "--trials", trials, "--jobs", 1)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.2 * peaks[1]

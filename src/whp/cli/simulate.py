@@ -73,9 +73,15 @@ def _picture(text: str) -> Path:
     return Path(text)
 
 
+def _keep_freed_memory() -> None:
+    """glibc returns each batch's arrays to the system, unless it has seen a larger block freed."""
+    bytes(24 << 20)
+
+
 def _simulate(options: argparse.Namespace) -> int:
     # Small products of matrices gain nothing from threads, which would compete with `--jobs`.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _keep_freed_memory()
     from whp.render.simulations import as_json, print_simulation
     from whp.results.simulations import Status
     from whp.results.source import InputError

@@ -56,20 +56,32 @@ class Setting:
 class Frame:
     """The value of one more variable, and of the terms that were computed from it."""
 
-    __slots__ = ("depth", "known", "parent", "reading", "setting", "variable")
+    __slots__ = ("depth", "family", "known", "parent", "reading", "setting", "variable")
 
     def __init__(self, setting: Setting, reading: Reading) -> None:
         self.setting, self.reading = setting, reading
         self.parent: Frame | None = None
         self.variable: Term | None = None
         self.depth = 0
+        self.family: list[Frame] | None = None  # all the frames of one batch
         self.known: dict[object, Value] = {}
 
     def bind(self, variable: Term, value: Value, depth: int) -> Frame:
         inner = Frame(self.setting, self.reading)
         inner.parent, inner.variable, inner.depth = self, variable, depth
         inner.known[variable] = value
+        inner.join(self.family)
         return inner
+
+    def join(self, family: list[Frame] | None) -> None:
+        if family is not None:
+            self.family = family
+            family.append(self)
+
+    def release(self) -> None:
+        """Free a batch's arrays now. Closures tie its frames in cycles, which would linger."""
+        while self.family:
+            self.family.pop().known.clear()
 
     def along(self, variable: Term, values: Value) -> Frame:
         """With the variable running along a new axis."""
@@ -100,6 +112,7 @@ class Frame:
             else:
                 outer = self.parent.read_as(reading)
                 twin = outer.bind(self.variable, self.known[self.variable], self.depth)
+            twin.join(self.family)
             self.known[reading] = twin
         frame: Frame = self.known[reading]
         return frame

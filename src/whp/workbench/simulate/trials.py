@@ -64,14 +64,17 @@ def run_batch(
     tally = Tally(size)
     law = compiled(subject.law if isinstance(subject, Rate) else subject.args[0])(root)
     drawn = laws.draw(law, rng, (size,))
+    frame = root.along(
+        subject.x if isinstance(subject, Rate) else opened(subject.args[1])[0], drawn
+    )
+    frame.join([])
     if isinstance(subject, Rate):
-        frame = root.along(subject.x, drawn)
         numbers = np.broadcast_to(slack(subject.holds)(frame), size)
         if not np.all(numbers > _CLEARLY_HOLDS):
             tally.failures, tally.undecided = _judged(subject, frame, ~(numbers > _CLEARLY_HOLDS))
     else:
-        x, body = opened(subject.args[1])
-        numbers = np.broadcast_to(compiled(body)(root.along(x, drawn)), size)
+        numbers = np.broadcast_to(compiled(opened(subject.args[1])[1])(frame), size)
+    frame.release()
     if len(numbers := numbers[np.isfinite(numbers)]):
         tally.finite, tally.mean = len(numbers), float(numbers.mean())
         tally.squares = float(numbers.var()) * len(numbers)
