@@ -63,7 +63,7 @@ class Experiment:
         METER.restart(_WORK_OF_A_PILOT)
         root, tallies = self.world.frame(seed), []
         for subject in (subjects := self._subjects(root)):
-            size = min(batch_size(subject, root), _PILOT_TRIALS)
+            size = min(batch_size(subject, root) // 4 + 1, _PILOT_TRIALS)
             tallies.append(run_batch(subject, root, np.random.default_rng([seed, 1]), size))
             if METER.work > size * _WORK_OF_A_TRIAL:
                 return None

@@ -65,6 +65,10 @@ def _guarded(guard: Code, inside: Code) -> Code:
         afford_all(applies, room)
         if np.any(applies == UNSURE):
             room = np.where((applies == UNSURE) & (room <= 0), np.nan, room)
+        if np.ndim(room) > 1 and np.shape(applies) == (*room.shape[:-1], 1):
+            # The guard is the same in every trial. No one else holds `room`, so mark its rows.
+            room[applies[..., 0] == NO] = np.inf
+            return room
         return np.fmax(room, np.where(applies == NO, np.inf, np.nan))
 
     return run

@@ -18,7 +18,7 @@ from whp.workbench.simulate.shapes import opened
 from whp.workbench.simulate.slack import slack
 
 _CLEARLY_HOLDS = 1e-7
-_NUMBERS_IN_A_BATCH = 1 << 18
+_NUMBERS_IN_A_BATCH = 1 << 20
 _LARGEST_BATCH = 1 << 15
 BINS = 60
 
