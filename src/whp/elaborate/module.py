@@ -130,6 +130,10 @@ class Module:
         found = _View(self, self._positions[seen_from.span]).define_named(name)
         return None if found is None else (found.module, found.entry)
 
+    def scope_at_end(self) -> Scope:
+        """The defines that a term sees if it comes after all of the file."""
+        return Scope(_View(self, len(self.contents.entries)))
+
     def routine_before(self, name: str) -> list[tuple[Module, str]]:
         """The `routine` lemmas above a theorem, oldest first. Hiding a name does not remove one."""
         position = self._theorems[name].position

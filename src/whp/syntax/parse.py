@@ -111,6 +111,19 @@ def parse_item(lines: Sequence[str], span: Span) -> tree.Premise | tree.Theorem:
     return item
 
 
+def parse_term(text: str, file: str) -> tree.Expr:
+    """One term or formula that stands alone, as on a command line."""
+    start = Span(file, 1, 1, 1, 1)
+    if not (stream := list(tokens(_plain(text).split("\n"), file))):
+        raise InputError(start, "there is no term here", "write one, such as `ln(2)`")
+    lead = [Token("word", "define", start), Token("word", "_", start), Token("sign", ":=", start)]
+    define, *rest = _parsed([*lead, *stream])
+    if rest:
+        raise InputError(rest[0].span, "the term ends before this", "remove it")
+    body: tree.Expr = define.body
+    return body
+
+
 def _parsed(stream: list[Token]) -> tuple[Any, ...]:
     from lark import UnexpectedToken
 

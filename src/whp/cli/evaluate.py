@@ -1,0 +1,183 @@
+"""`whp eval`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from whp.cli.arguments import Commands, add_command, count
+from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader
+from whp.cli.simulate import _picture
+from whp.render.console import Console
+
+if TYPE_CHECKING:
+    from whp.check.loading import Loader
+    from whp.results.evaluations import Cell, Sheet, Sweep
+
+_ASSIGNMENT = re.compile(r"\s*([^\W\d][\w']*)\s*=(?!=)(.*)", re.DOTALL)
+_MOST_DIGITS = 10_000
+_MOST_ERRORS_QUOTED = 3
+_MARKS = {"point": ".", "comma": ","}
+_FORMATS = {".csv": "csv", ".tex": "latex", ".txt": "text"}
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "eval", _evaluate, "give the certified value of a term or bound")
+    parser.usage = "%(prog)s [options] EXPR... [NAME=VALUE...]"
+    add = parser.add_argument
+    add(
+        "words",
+        nargs="*",
+        metavar="EXPR",
+        help="a term, a bound's name or FILE::NAME; then NAME=VALUE for each free name. A value "
+        "is a term, a list such as 1,2,5, or a range: 1..9, 1..9:2, 0..1:lin11, 10..10^6:log6",
+    )
+    add("--digits", type=_digits, default=15, metavar="N", help="significant ones (default: 15)")
+    add("--file", metavar="FILE", help="a .whp file whose defines are in scope")
+    add("--solve", metavar="NAME", help="find where EXPR <= the target; `m:nat` if whole")
+    add("--target", metavar="VALUE", help="for --solve")
+    add("--table", metavar="FILE", help="add a column to a CSV file, whose columns give the names")
+    add("--column", action="append", default=[], metavar="NAME=HEADING", help="for --table")
+    add("--decimal", choices=_MARKS, help="the decimal mark in the table, if it is ambiguous")
+    add("--format", choices=sorted(_FORMATS.values()), help="of a table")
+    add("--round", choices=("up", "down", "nearest"), default="up", help="in a table (default: up)")
+    add("--plot", type=_picture, metavar="FILE", help="draw the values along the first range")
+    add("-o", "--output", metavar="FILE", help="write the table to this file")
+    parser.set_defaults(refuse=parser.error)
+    _take_words_anywhere(parser)
+
+
+def _take_words_anywhere(parser: argparse.ArgumentParser) -> None:
+    """argparse takes `-ln(2)` for an option, and leaves over the words that follow an option."""
+    strict = parser.parse_known_args
+
+    def lenient(arguments: Sequence[str], namespace: Any = None) -> tuple[Any, list[str]]:
+        options, rest = strict(arguments, namespace)
+        unknown = [word for word in rest if re.match(r"--[a-z]", word)]
+        words = [word for word in rest if word not in (*unknown, "--")]
+        options.words = sorted([*options.words, *words], key=arguments.index)
+        return options, unknown
+
+    parser.parse_known_args = lenient  # type: ignore[assignment, method-assign]
+
+
+def _digits(text: str) -> int:
+    if count(text) > _MOST_DIGITS:
+        raise argparse.ArgumentTypeError(f"at most {_MOST_DIGITS} digits can be asked for")
+    return int(text)
+
+
+def _check(options: argparse.Namespace) -> None:
+    if all(map(_ASSIGNMENT.fullmatch, options.words)):
+        options.refuse("give a term or the name of a bound, such as `ln(2)`")
+    if (options.solve is None) != (options.target is None):
+        options.refuse("--solve NAME and --target VALUE go together")
+    if options.table is None and (options.column or options.decimal):
+        options.refuse("--column and --decimal need --table")
+    if options.table is not None and options.plot:
+        options.refuse("--plot draws a range, not a --table")
+    if not all(map(_ASSIGNMENT.fullmatch, options.column)):
+        options.refuse("write --column NAME=HEADING")
+    if options.output is None:
+        return
+    if not os.path.isdir(Path(options.output).parent) or os.path.isdir(options.output):
+        options.refuse(f"{options.output!r} is not a file in a folder that exists")
+    if Path(options.output).suffix.lower() in (".png", ".svg", ".pdf"):
+        options.refuse("-o writes a table; for a picture, give --plot")
+
+
+def _evaluate(options: argparse.Namespace) -> int:
+    from whp.render.evaluations import as_json
+    from whp.results.evaluations import Sweep, is_settled
+    from whp.results.source import InputError
+    from whp.workbench.evaluation import OutOfReach
+
+    _check(options)
+    loader, result = new_loader(), None
+    try:
+        result = _result(loader, options)
+        _write(result, options)
+    except InputError as error:
+        loader.errors.append(error)
+    if options.json:
+        print(as_json(result, loader.errors))
+    status = PASSED if result is not None and is_settled(result) else FAILED
+    if loader.errors:
+        status = FAILED if all(isinstance(e, OutOfReach) for e in loader.errors) else UNREADABLE
+    if isinstance(result, Sweep) and not options.json:
+        del loader.errors[_MOST_ERRORS_QUOTED:]  # the table marks all the cells
+    finish(loader, options)
+    return status
+
+
+def _pairs(words: Sequence[str]) -> list[tuple[str, str]]:
+    return [(found[1], found[2]) for found in map(_ASSIGNMENT.fullmatch, words) if found]
+
+
+def _result(loader: Loader, options: argparse.Namespace) -> Cell | Sweep | Sheet:
+    from whp.check.loading import start_of
+    from whp.results.source import InputError
+    from whp.workbench.evaluation import fill_table, read_problem, sweep
+
+    bounds = [word for word in options.words if not _ASSIGNMENT.fullmatch(word)]
+    solve = None if options.solve is None else (options.solve, options.target)
+    problem = read_problem(loader, bounds, _pairs(options.words), options.file, solve)
+    inputs = [*filter(None, [options.table]), *loader.modules.sources]
+    for written in filter(os.path.exists, filter(None, [options.output, options.plot])):
+        if any(os.path.exists(each) and os.path.samefile(each, written) for each in inputs):
+            message = "this file is read, so it is not written over"
+            raise InputError(start_of(str(written)), message, "name another file for the output")
+    if options.table is not None:
+        headings, mark = dict(_pairs(options.column)), _MARKS.get(options.decimal)
+        return fill_table(problem, options.table, options.digits, loader.errors, headings, mark)
+    table = sweep(problem, options.digits, loader.errors)
+    is_table = table.names or len(bounds) > 1 or options.format or options.output or options.plot
+    return table if is_table else table.rows[0].cells[0]
+
+
+def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
+    from whp.render import value_tables as tables
+    from whp.render.evaluations import describe
+    from whp.results.evaluations import Sheet, Sweep
+
+    console = Console(sys.stdout)
+    if not isinstance(result, Sweep | Sheet):
+        for line in () if options.json or isinstance(result, str) else describe(result):
+            console.line(line)
+        return
+    if isinstance(result, Sweep) and options.plot:
+        _plot(result, options.plot)
+    if options.output is None and (options.json or (options.plot and not options.format)):
+        return
+    usual = "csv" if isinstance(result, Sheet) else "text"
+    form = options.format or _FORMATS.get(Path(options.output or "").suffix.lower(), usual)
+    table = tables.as_sweep(result) if isinstance(result, Sheet) else result
+    if form == "text":
+        lines = tables.as_text(table, options.round)
+        text = "".join(f"{console.harmless(line)}\n" for line in lines)
+    elif form == "latex":
+        text = tables.as_latex(table, options.round)
+    elif isinstance(result, Sheet):
+        text = tables.sheet_as_csv(result, options.round)
+    else:
+        text = tables.as_csv(table, options.round)
+    if options.output is None:
+        console.file(text.removeprefix("\ufeff") if sys.stdout.isatty() else text)
+    else:
+        Path(options.output).write_text(text, "utf-8", "replace", "\n")
+
+
+def _plot(table: Sweep, file: Path) -> None:
+    from whp.check.loading import start_of
+    from whp.render.value_plot import can_be_drawn, figure
+    from whp.results.source import InputError
+
+    if not can_be_drawn(table):
+        fix = "give a range, as in `m=10..10^6:log50`, with values between 1e-290 and 1e290"
+        raise InputError(start_of(str(file)), "there is nothing to draw", fix)
+    figure(table).savefig(file)

@@ -1,0 +1,169 @@
+"""A term as the user typed it, with its free names and the conditions for it to be defined."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+from whp.check.loading import Loader, start_of
+from whp.elaborate.builtins import CONSTANTS, FUNCTION_NAMES
+from whp.elaborate.expressions import Elaborator
+from whp.elaborate.module import Module
+from whp.elaborate.outline import Obligation
+from whp.elaborate.scope import Definition, Parameter, Scope, Value, spelled_out
+from whp.evaluate.values import Exhausted, Real, Unknown
+from whp.results.source import InputError, Span, did_you_mean
+from whp.syntax import tree
+from whp.syntax.parse import parse_term
+from whp.syntax.tokens import OPERATORS, words_in
+from whp.terms.printing import show
+from whp.terms.sorts import BOOL, REAL
+from whp.terms.term import Term, var
+from whp.workbench.evaluation.engine import Engine
+
+_RESERVED = {*CONSTANTS, *FUNCTION_NAMES, "oo", "real", "int", "nat", "bool", "space"}
+_LONGEST_CONDITION = 100
+_REACH = (
+    "whp evaluates finite sums and means; a series, an improper integral or a tie that it "
+    "cannot settle is out of reach"
+)
+
+
+class OutOfReach(InputError):
+    """The term may well have a value, but none was certified."""
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    text: str
+    term: Term
+    obligations: tuple[Obligation, ...]
+    names: tuple[str, ...]  # the free ones, in the order written, with Greek letters spelled out
+    span: Span
+
+    def value(self, engine: Engine) -> Real:
+        """At the engine's values. Raises `InputError` unless it is certainly defined there."""
+        try:
+            for each in self.obligations:
+                self._require(engine, each)
+            value: Real = engine.value(self.term)
+        except Unknown:
+            raise OutOfReach(self.span, "no value could be certified", _REACH) from None
+        except (Exhausted, RecursionError):
+            raise too_much_work(self.span) from None
+        return value
+
+    def _require(self, engine: Engine, owed: Obligation) -> None:
+        truth = None
+        with suppress(Unknown):
+            truth = engine.truth(owed.formula)
+        if truth is False and owed.necessary:
+            condition = show(owed.formula)
+            brief = len(condition) <= _LONGEST_CONDITION and condition != "0 != 0"
+            raise InputError(owed.span, owed.reason, f"it needs `{condition}`" * brief)
+        if not truth:
+            # What is owed on a long range is too much to list, but each operation checks itself.
+            if owed.formula.op == "forall" and "must lie in its" not in owed.reason:
+                return
+            raise OutOfReach(owed.span, f"this could not be decided: {owed.reason}", _REACH)
+
+
+def too_much_work(span: Span) -> OutOfReach:
+    return OutOfReach(span, "this takes too much work to evaluate", "try smaller arguments")
+
+
+def variable(name: str) -> Term:
+    return var(name, REAL)
+
+
+class Reader:
+    """Reads terms among the library's defines, and those of the user's file if there is one."""
+
+    def __init__(self, loader: Loader, file: str | None = None) -> None:
+        self._loader = loader
+        self._scope = self._scope_of(file)
+
+    def _scope_of(self, file: str | None) -> Scope:
+        loader, earlier = self._loader, len(self._loader.errors)
+        if file is None:
+            library = [loader.modules[path] for path in loader.load_library()]
+            return Module(tree.File("", "", (), ()), library).scope_at_end()
+        if (path := loader.load(file)) is not None:
+            return loader.modules[path].scope_at_end()
+        if len(loader.errors) > earlier:
+            raise loader.errors.pop()
+        raise InputError(start_of(file), "this file cannot be read")
+
+    def bound(self, text: str, given: Collection[str], source: str) -> Formula:
+        """A term, a define's bare name, or either of these after `FILE::`."""
+        file, mark, rest = text.rpartition("::")
+        if mark:
+            return self._read(rest, self._scope_of(file), given, source)
+        if text.endswith((".whp", ".csv")) and os.path.exists(text):
+            fix = "write `FILE::NAME` for a define in it, or `--table FILE` for a table"
+            raise InputError(start_of(text), "this is a file, not a term", fix)
+        return self.term(text, given, source)
+
+    def term(self, text: str, given: Collection[str], source: str) -> Formula:
+        """A name that is `given` hides any other meaning. `source` names the text in errors."""
+        return self._read(text, self._scope, given, source)
+
+    def hint(self, name: str) -> str:
+        """What a name that has no value may have been meant as."""
+        modules = [self._loader.modules[path] for path in self._loader.modules.sources]
+        if any(heading.name == name for module in modules for heading in module.headings):
+            return f"it is a theorem: name a bound that it uses, which `whp show {name}` prints"
+        return did_you_mean(name, self._scope.surroundings.definition_names()) * (len(name) > 7)
+
+    def _read(self, text: str, scope: Scope, given: Collection[str], source: str) -> Formula:
+        self._loader.texts[source] = text
+        node = parse_term(text, source)
+        words = [word for word in words_in(text) if _is_free(word, text, scope, given)]
+        if isinstance(node, tree.Name) and not words:
+            meaning = scope.find(node.text)
+            if isinstance(meaning, Definition) and meaning.parameters:
+                words = _parameters(meaning, node.span)
+                arguments = tuple(tree.Name(word, node.span) for word in words)
+                node = tree.Call(node, arguments, node.span)
+        names = {word: Value(variable(spelled_out(word))) for word in words}
+        reader = Elaborator()
+        try:
+            inner = Scope(scope.surroundings, names, frozenset(map(spelled_out, words)))
+            term = reader.value(node, inner).term
+        except RecursionError:
+            raise InputError(node.span, "this is nested too deeply") from None
+        if term.sort is not REAL:
+            fix = "write `ind(...)`, or check it with `whp verify`" * (term.sort is BOOL)
+            raise InputError(node.span, "this is not a number", fix)
+        if (gap := reader.ledger.gap) is not None:
+            raise OutOfReach(node.span, gap.message)
+        owed = reader.ledger.settle()
+        used = term.free.union(*(each.formula.free for each in owed))
+        free = [spelled_out(word) for word in words]
+        if not isinstance(node, tree.Call) or node.span != node.function.span:
+            free = [name for name in free if variable(name) in used]
+        return Formula(" ".join(text.split()), term, owed, tuple(dict.fromkeys(free)), node.span)
+
+
+def _is_free(word: str, text: str, scope: Scope, given: Collection[str]) -> bool:
+    if re.search(rf"(?<![\w']){re.escape(word)}\s*[(\[]", text):
+        if word in OPERATORS or spelled_out(word) not in given:
+            return False
+    elif spelled_out(word) in given:
+        return True
+    return spelled_out(word) not in _RESERVED and scope.find(word) is None
+
+
+def _parameters(definition: Definition, span: Span) -> list[str]:
+    names = [
+        each.name
+        for each in definition.parameters
+        if isinstance(each, Parameter) and each.value.term.sort is REAL
+    ]
+    if len(names) < len(definition.parameters):
+        message = f"`{definition.name}` takes an argument that is not a number"
+        raise InputError(span, message, f"write out the call: `{definition.name}(...)`")
+    return names

@@ -1,0 +1,188 @@
+"""What is asked: some bounds, and the values or ranges of their names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+
+from whp.check.loading import Loader, start_of
+from whp.elaborate.scope import spelled_out
+from whp.evaluate.ranges import conjuncts
+from whp.evaluate.values import Exhausted, Real, Unknown
+from whp.results.evaluations import Enclosure
+from whp.results.source import InputError, Span, did_you_mean
+from whp.terms.build import is_nat, whole
+from whp.terms.term import Term, substitute
+from whp.workbench.evaluation.engine import Engine
+from whp.workbench.evaluation.formulas import Formula, OutOfReach, Reader, too_much_work, variable
+from whp.workbench.evaluation.ranges import Point, Spread, read_spread
+from whp.workbench.evaluation.rounding import enclosure
+
+DIGITS = 15
+COMMAND_LINE = start_of("<command line>")
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    bounds: tuple[Formula, ...]
+    fixed: Mapping[str, Formula]  # each after those that it mentions
+    spreads: Mapping[str, Spread]
+    reader: Reader
+    unknown: str | None = None  # the name to solve for
+    target: Formula | None = None
+    declared: tuple[Term, ...] = ()  # what `m:nat` says of that name
+
+    def _formulas(self) -> list[Formula]:
+        return [*self.bounds, *self.fixed.values(), *filter(None, [self.target])]
+
+    def open_names(self) -> dict[str, Span]:
+        """Those that have no value yet, and where each is first used."""
+        known = {*self.fixed, *self.spreads, self.unknown}
+        found: dict[str, Span] = {}
+        for formula in self._formulas():
+            for name in formula.names:
+                if name not in known:
+                    found.setdefault(name, formula.span)
+        return found
+
+    def require_values(self) -> None:
+        if missing := self.open_names():
+            first, listed = next(iter(missing)), ", ".join(f"`{name}`" for name in missing)
+            fix = self.reader.hint(first) or f"add {' '.join(f'{name}=...' for name in missing)}"
+            verb = "has" if len(missing) == 1 else "have"
+            raise InputError(missing[first], f"{listed} {verb} no value", fix)
+
+    def unfolded(self, term: Term) -> Term:
+        """The term with each fixed name replaced by what it stands for."""
+        for name, formula in reversed(list(self.fixed.items())):
+            term = substitute(term, {variable(name): formula.term})
+        return term
+
+    def conditions(self, formulas: Iterable[Formula]) -> list[Term]:
+        """Some formulas that hold wherever these are defined, in the names that are not fixed."""
+        owed = (each for formula in formulas for each in formula.obligations if each.necessary)
+        known = (*self.declared, *(self.unfolded(each.formula) for each in owed))
+        return [part for each in known for part in conjuncts(each)]
+
+    def is_whole(self, name: str) -> bool:
+        return whole(variable(name)) in self.conditions(self._formulas())
+
+    def value(self, formula: Formula, engine: Engine, at: Mapping[str, Point]) -> Real:
+        """Raises `InputError` unless it is certainly defined there."""
+        engine.values.update({variable(name): point.value for name, point in at.items()})
+        return self._value(formula, engine, at)
+
+    def _value(self, formula: Formula, engine: Engine, at: Mapping[str, Point]) -> Real:
+        for name in formula.names:
+            if variable(name) not in engine.values:
+                engine.values[variable(name)] = self._value(self.fixed[name], engine, at)
+        try:
+            return formula.value(engine)
+        except InputError as error:
+            texts = {n: x.text for n, x in self.fixed.items()} | {n: x.text for n, x in at.items()}
+            raise _with_values(error, formula, texts) from None
+
+    def enclose(self, formula: Formula, at: Mapping[str, Point], digits: int) -> Enclosure:
+        engine = Engine()
+        value = self.value(formula, engine, at)
+        try:
+            return enclosure(engine, value, digits)
+        except (Exhausted, RecursionError):
+            raise too_much_work(formula.span) from None
+        except Unknown:
+            message = "this is too large, too small or too uncertain to write as a numeral"
+            raise OutOfReach(formula.span, message, "exponents reach 10^17") from None
+
+
+def _with_values(error: InputError, formula: Formula, texts: Mapping[str, str]) -> InputError:
+    """The error, with the values of the names in the condition that failed."""
+    owed = (each for each in formula.obligations if each.reason == error.message)
+    free = {x.data for each in owed if each.span == error.span for x in each.formula.free}
+    values = ", ".join(f"{name} = {texts[name]}" for name in formula.names if name in free)
+    return InputError(error.span, f"{error.message}, but {values}", error.fix) if values else error
+
+
+def read_problem(
+    loader: Loader,
+    bounds: Sequence[str],
+    values: Iterable[tuple[str, str]] = (),
+    file: str | None = None,
+    solve: tuple[str, str] | None = None,
+) -> Problem:
+    """`values` pairs names with terms or ranges; `solve` is a name and a target.
+
+    Raises `InputError`. The loader keeps each text, for quoting.
+    """
+    reader, written = Reader(loader, file), dict[str, str]()
+    for name, text in values:
+        if spelled_out(name) in written:
+            raise InputError(COMMAND_LINE, f"`{name}` is given twice", "write NAME=VALUE once")
+        written[spelled_out(name)] = text
+    unknown, declared = (None, ()) if solve is None else _unknown(solve[0])
+    given = {*written, *filter(None, [unknown])}
+    sources = [f"<term {i + 1}>" if len(bounds) > 1 else "<term>" for i in range(len(bounds))]
+    formulas = tuple(
+        reader.bound(text, given, at) for text, at in zip(bounds, sources, strict=True)
+    )
+    target = None if solve is None else reader.term(solve[1], given, "<target>")
+    problem = _with_names(
+        Problem(formulas, {}, {}, reader, unknown, target, declared), written, given
+    )
+    used = [name for formula in problem._formulas() for name in formula.names]
+    for name in sorted(given - set(used)):
+        if any(map(reader.hint, problem.open_names())):
+            problem.require_values()
+        fix = did_you_mean(name, used) or f"the names are: {', '.join(dict.fromkeys(used))}"
+        raise InputError(COMMAND_LINE, f"nothing uses `{name}`", fix if used else "leave it out")
+    return problem
+
+
+def _unknown(text: str) -> tuple[str, tuple[Term, ...]]:
+    name, _, kind = (part.strip() for part in text.partition(":"))
+    if not name or kind not in ("", "real", "int", "nat"):
+        raise InputError(COMMAND_LINE, f"`{text}` cannot be solved for", "write `m` or `m:nat`")
+    x = variable(spelled_out(name))
+    return x.data, {"nat": (is_nat(x),), "int": (whole(x),)}.get(kind, ())
+
+
+def _with_names(problem: Problem, written: Mapping[str, str], given: set[str]) -> Problem:
+    fixed, spreads = {}, {}
+    for name, text in written.items():
+        source = f"<{name}>"
+
+        def read_constant(part: str, source: str = source) -> Real:
+            return constant(problem.reader, part, source)
+
+        if (spread := read_spread(text, start_of(source), read_constant)) is not None:
+            spreads[name] = spread
+        else:
+            fixed[name] = problem.reader.term(text, given - {name}, source)
+    try:
+        order = list(TopologicalSorter({n: each.names for n, each in fixed.items()}).static_order())
+    except CycleError as error:
+        name = error.args[1][0]
+        raise InputError(fixed[name].span, f"the value of `{name}` depends on itself") from None
+    return replace(problem, fixed={n: fixed[n] for n in order if n in fixed}, spreads=spreads)
+
+
+def constant(reader: Reader, text: str, source: str) -> Real:
+    formula = reader.term(text, (), source)
+    if formula.names:
+        raise InputError(formula.span, f"`{formula.names[0]}` is not a number", "write a number")
+    return formula.value(Engine())
+
+
+def evaluate(
+    loader: Loader,
+    text: str,
+    values: Mapping[str, str] | None = None,
+    digits: int = DIGITS,
+    file: str | None = None,
+) -> Enclosure:
+    """One term or bound at one point. Raises `InputError`."""
+    problem = read_problem(loader, [text], (values or {}).items(), file)
+    problem.require_values()
+    for name, spread in problem.spreads.items():
+        raise InputError(spread.span, f"`{name}` has several values", "give one")
+    return problem.enclose(problem.bounds[0], {}, digits)

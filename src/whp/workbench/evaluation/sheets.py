@@ -1,0 +1,91 @@
+"""Splits a CSV file into rows, and finds its header by the names that are needed."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from whp.check.loading import start_of
+from whp.elaborate.scope import spelled_out
+from whp.results.evaluations import Record, Sheet
+from whp.results.source import InputError, Span, did_you_mean
+from whp.syntax.parse import read_source
+
+_DELIMITERS = ";,\t|"  # a file of one column has the first, which leaves a decimal comma alone
+_MOST_TITLE_ROWS = 200
+_UNCLOSED = "a quotation mark in this row is not closed, or has text after it"
+# What Windows calls Latin-1 has letters in the place of these controls.
+_WINDOWS = {code: bytes([code]).decode("cp1252", "replace") for code in range(0x80, 0xA0)}
+
+
+def read_sheet(file: str, headings: Collection[str]) -> tuple[Sheet, dict[str, int]]:
+    """The file, and the column under each heading. A row that cannot be split has a cell that
+    says so."""
+    text = read_source(Path(file)).translate(_WINDOWS).removesuffix("\x1a")
+    lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
+    stated = re.fullmatch(r'"?sep=(.)"?[;,\t]*\n', lines[0], re.IGNORECASE)
+    if stated and stated[1] in '" ':
+        raise InputError(start_of(file), "this separator is not supported", "use `,` or `;`")
+    candidates = [
+        (len(_columns(record.fields, headings)), -record.line, len(record.fields), -rank, delimiter)
+        for rank, delimiter in enumerate(stated[1] if stated else _DELIMITERS)
+        for record in _records(lines[:_MOST_TITLE_ROWS], delimiter)
+        if any(map(str.strip, record.fields)) and not (stated and record.line == 1)
+    ]
+    if not candidates:
+        raise InputError(start_of(file), "this file is empty", "write a header and some rows")
+    count, line, *_, delimiter = max(candidates)
+    if not count:
+        _, line, delimiter = max((width, at, mark) for _, at, width, _, mark in candidates)
+    records = tuple(_records(lines, delimiter))
+    header = next((i for i, record in enumerate(records) if record.line == -line), 0)
+    columns = _require_columns(file, records[header], headings)
+    return Sheet(file, records, header, delimiter), columns
+
+
+def _records(lines: Sequence[str], delimiter: str) -> Iterator[Record]:
+    start = 0
+    while start < len(lines):
+        rest = (lines[i] for i in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+        first = start
+        try:
+            for fields in reader:
+                yield Record(start + 1, tuple(fields))
+                start = first + reader.line_num
+        except csv.Error:
+            # An open quote would swallow the rows below, so go on from the next line.
+            yield Record(start + 1, tuple(lines[start].rstrip("\n").split(delimiter)), (_UNCLOSED,))
+            start += 1
+
+
+def _plain(heading: str) -> str:
+    return spelled_out("_".join(heading.replace("\ufeff", "").split()))
+
+
+def _columns(fields: Sequence[str], headings: Collection[str]) -> dict[str, list[int]]:
+    """Capitals count only where they have to, as they do between `t` and `T`."""
+    plain, wanted, found = [*map(_plain, fields)], {*map(_plain, headings)}, {}
+    for heading in headings:
+        name = _plain(heading)
+        same = [i for i, field in enumerate(plain) if field == name]
+        alike = [i for i, f in enumerate(plain) if f.lower() == name.lower() and f not in wanted]
+        if same or alike:
+            found[heading] = same or alike
+    return found
+
+
+def _require_columns(file: str, header: Record, headings: Collection[str]) -> dict[str, int]:
+    span, columns = Span(file, header.line, 1, header.line, 1), _columns(header.fields, headings)
+    for heading in headings:
+        if heading not in columns:
+            names = [field.strip() for field in header.fields if field.strip()]
+            guess = did_you_mean(heading, names) or f"this row has: {', '.join(names[:12])}"
+            fix = f"{guess}\nadd a header, or give `--column NAME=HEADING` or `NAME=VALUE`"
+            raise InputError(span, f"no column has the heading `{heading}`", fix)
+        if len(places := columns[heading]) > 1:
+            both = f"columns {places[0] + 1} and {places[1] + 1}"
+            raise InputError(span, f"{both} both have the heading `{heading}`", "rename one")
+    return {heading: places[0] for heading, places in columns.items()}
