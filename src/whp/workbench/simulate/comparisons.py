@@ -46,7 +46,7 @@ def decide(op: str, gap_in: Code, tie: Array, frame: Frame, sign: int) -> Array:
     return np.where(unsure, UNSURE, answer)
 
 
-def gap_of(compiled: Compile, term: Term) -> Code:
+def _gap_of(compiled: Compile, term: Term) -> Code:
     left, right = map(compiled, term.args)
 
     def run(frame: Frame) -> Array:
@@ -57,12 +57,12 @@ def gap_of(compiled: Compile, term: Term) -> Code:
 
 
 def comparison(compiled: Compile, term: Term, sign: int) -> Code:
-    gap = gap_of(compiled, term)
-    summands = [compiled(x) for side in term.args for x in _summands(side)]
+    gap = _gap_of(compiled, term)
+    parts = [compiled(x) for side in term.args for x in summands(side)]
     floor = ABSOLUTE_TIE * any(part.op in _CANCELLING for part in parts_of(term))
 
     def run(frame: Frame) -> Array:
-        values = [each(frame) for each in summands]
+        values = [each(frame) for each in parts]
         afford_all(*values)
         tie = sum(np.abs(value) for value in values) * RELATIVE_TIE + floor
         return decide(term.op, gap, tie, frame, sign)
@@ -70,5 +70,5 @@ def comparison(compiled: Compile, term: Term, sign: int) -> Code:
     return run
 
 
-def _summands(term: Term) -> list[Term]:
-    return [x for arg in term.args for x in _summands(arg)] if term.op == "add" else [term]
+def summands(term: Term) -> list[Term]:
+    return [x for arg in term.args for x in summands(arg)] if term.op == "add" else [term]

@@ -14,7 +14,7 @@ from whp.terms.term import Term
 from whp.workbench.simulate.arrays import NO, UNSURE, Array, afford_all, spread
 from whp.workbench.simulate.binders import sampled_note
 from whp.workbench.simulate.candidates import candidates
-from whp.workbench.simulate.comparisons import gap_of
+from whp.workbench.simulate.comparisons import summands
 from whp.workbench.simulate.compiler import compiled
 from whp.workbench.simulate.frames import Code, Frame
 from whp.workbench.simulate.measures import failure_chances
@@ -25,7 +25,7 @@ from whp.workbench.simulate.shapes import guards, opened, without_order
 def slack(formula: Term, sign: int = 1) -> Code:
     op, args = formula.op, formula.args
     if op in ("le", "lt", "eq") and args[0].sort is REAL:
-        gap = gap_of(compiled, formula)
+        gap = _gap(*args)
         return gap if op != "eq" else lambda frame: -np.abs(gap(frame))
     if op == "not":
         inner = slack(args[0], -sign)
@@ -41,6 +41,22 @@ def slack(formula: Term, sign: int = 1) -> Code:
         return _least(formula, sign)
     holds = compiled(formula, sign)
     return lambda frame: holds(frame) * np.inf
+
+
+def _gap(left: Term, right: Term) -> Code:
+    """The small arrays are added first, so that a large one is passed over only once."""
+    parts: list[tuple[np.ufunc, Code]] = [(np.subtract, compiled(x)) for x in summands(left)]
+    parts += [(np.add, compiled(x)) for x in summands(right)]
+
+    def run(frame: Frame) -> Array:
+        values = [(join, part(frame)) for join, part in parts]
+        afford_all(*(value for _, value in values))
+        total: Array = 0.0
+        for join, value in sorted(values, key=lambda pair: np.size(pair[1])):
+            total = join(total, value)
+        return total
+
+    return run
 
 
 def _over_a_sample(formula: Term) -> bool:
