@@ -1,0 +1,173 @@
+"""Terms and formulas in symbols, with the fewest brackets that keep the user's tree."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from whp.render.latex import arithmetic, binders, functions
+from whp.render.latex.boxes import (
+    TALL,
+    Box,
+    Level,
+    Style,
+    applied,
+    at_least,
+    atom,
+    fenced,
+    joined,
+    row,
+    scripted,
+    sign,
+)
+from whp.render.latex.names import Names
+from whp.render.latex.notation import Template
+from whp.render.latex.text import pairs
+from whp.results.source import InputError
+from whp.syntax import tree
+from whp.syntax.walk import ungrouped
+
+RELATIONS = pairs(r"= = != \ne < < <= \le > > >= \ge in \in << \ll")
+_CONSTANTS = pairs(r"oo \infty true \mathrm{true} false \mathrm{false} empty \langle\rangle")
+_MOST_ZEROS = 9  # a numeral with a larger exponent keeps it
+
+
+class Typesetter:
+    """For the expressions of one passage. `width` is that of a line, in points."""
+
+    def __init__(
+        self, names: Names, notations: Mapping[str, Template], width: float, forall_delta: bool
+    ) -> None:
+        self.names = names
+        self.notations = notations
+        self.width = width
+        self.forall_delta = forall_delta
+        self.room = width - 75  # for what cannot break, after an indent and among brackets
+        self.unusual: dict[str, None] = {}  # the notation used that a reader must be told about
+        self._boxes: dict[tuple[int, Style, bool], tuple[tree.Expr, Box]] = {}
+
+    def box(self, node: tree.Expr, style: Style, followed: bool = False) -> Box:
+        """If a factor is to follow, the form does not end in one that would take it in."""
+        key = (id(node), style, followed)
+        if key not in self._boxes:  # a form that proves too wide is set again, in another style
+            self._boxes[key] = (node, self._box(ungrouped(node), style, followed))
+        return self._boxes[key][1]
+
+    def tight(self, level: Level, node: tree.Expr, style: Style, followed: bool = False) -> Box:
+        box = self.box(node, style, followed and self.box(node, style).level >= level)
+        return at_least(level, box)
+
+    def is_built_in(self, name: str) -> bool:
+        return name not in self.names.declared and name not in self.notations
+
+    def name(self, text: str) -> Box:
+        if text in self.notations:
+            return self.notations[text].filled(lambda _, __: atom(r"\cdot"))
+        if text in _CONSTANTS and self.is_built_in(text):
+            return atom(_CONSTANTS[text])
+        symbol = self.names.symbol(text)
+        return atom(symbol, level=Level.POWER if symbol.endswith(("'", "*}")) else Level.ATOM)
+
+    def link(self, relation: str, right: tree.Expr, style: Style) -> Box:
+        return row(
+            Level.RELATION, sign(f" {RELATIONS[relation]} ", 0), self.tight(Level.SUM, right, style)
+        )
+
+    def _box(self, node: tree.Expr, style: Style, followed: bool) -> Box:
+        match node:
+            case tree.Name(text):
+                return self.name(text)
+            case tree.Number(text):
+                return _numeral(text)
+            case tree.Unary("-", operand):
+                inner = self.tight(Level.OPERATOR, operand, style, followed)
+                return row(Level.NEGATIVE, atom("-", 7.8), inner)
+            case tree.Unary(_, operand):
+                return row(Level.RELATION, r"\lnot ", self.tight(Level.FUNCTION, operand, style))
+            case tree.Arithmetic():
+                return arithmetic.run(self, node, style, followed)
+            case tree.Binary(left, "^", right):
+                return arithmetic.power(self, left, right, style)
+            case tree.Binary(left, "in" | "<<" as relation, right):
+                first = self.tight(Level.SUM, left, style)
+                return row(Level.RELATION, first, self.link(relation, right, style))
+            case tree.Binary(left, operator, right):
+                arrow = sign(r" \implies " if operator == "==>" else r" \iff ", -8)
+                sides = [self.tight(Level.CONNECTIVE, side, style) for side in (left, right)]
+                return joined(Level.IMPLICATION, arrow, sides)
+            case tree.Comparison((first, *others), relations):
+                links = (self.link(r, o, style) for r, o in zip(relations, others, strict=True))
+                return row(Level.RELATION, self.tight(Level.SUM, first, style), *links)
+            case tree.Connective(operator, operands):
+                parts = [self.tight(Level.RELATION, each, style) for each in operands]
+                return joined(Level.CONNECTIVE, sign(rf"\text{{ {operator} }}", -4), parts)
+            case tree.Call():
+                return self._call(node, style, followed)
+            case tree.Index(sequence, position):
+                return self.lowered(sequence, self.box(position, Style.SCRIPT), style)
+            case tree.If():
+                return self._choice(node, style)
+            case tree.Singleton(member):
+                return fenced(self.box(member, style), r"\{", r"\}")
+            case tree.Group(inner):
+                return self.box(inner, style, followed)
+            case _:
+                return binders.binding(self, node, style, followed)
+
+    def lowered(self, node: tree.Expr, script: Box, style: Style) -> Box:
+        base = self.tight(Level.ATOM, node, style)
+        if "_" in base.pieces[-1].tex.replace(r"\_", ""):
+            base = fenced(base)
+        if script.script_width > self.room / 2:
+            return row(Level.ATOM, base, fenced(script, "[", "]"))
+        return scripted(base, "_", script, Level.ATOM)
+
+    def _call(self, node: tree.Call, style: Style, followed: bool) -> Box:
+        function, arguments = ungrouped(node.function), node.arguments
+        if isinstance(function, tree.Name):
+            template = self.notations.get(function.text)
+            if template and template.arity > len(arguments):
+                message = f"the notation for `{function.text}` uses argument {template.arity}"
+                fix = f"line {node.span.line} of {node.span.file} gives it only {len(arguments)}"
+                raise InputError(template.notation.span, message, fix)
+            if template and template.arity:
+                return template.filled(lambda i, own: self.box(arguments[i], own or style))
+            if self.is_built_in(function.text):
+                box = functions.built_in(self, function.text, arguments, style, followed)
+                if box is not None:
+                    return box
+        head = self.tight(Level.FRACTION, function, style)
+        return applied(head, [self.box(each, style) for each in arguments])
+
+    def _choice(self, node: tree.If, style: Style) -> Box:
+        branches: list[tuple[Box, Box]] = []
+        rest: tree.Expr = node
+        while isinstance(rest, tree.If):
+            value = self.tight(Level.SUM, rest.yes, style.smaller)
+            branches.append((value, self.tight(Level.IMPLICATION, rest.test, style.smaller)))
+            rest = ungrouped(rest.no)
+        last = self.tight(Level.SUM, rest, style.smaller)
+        values = max(last.width, *(value.width for value, _ in branches))
+        width = 22 + values + max(45, *(test.width + 22 for _, test in branches))
+        if style is Style.DISPLAY and width <= self.room:
+            rows = [
+                rf"{value.tex} & \text{{{'else if' if at else 'if'} }} {test.tex}"
+                for at, (value, test) in enumerate(branches)
+            ]
+            body = r" \\ ".join([*rows, rf"{last.tex} & \text{{otherwise}}"])
+            return atom(rf"\begin{{cases}} {body} \end{{cases}}", width, TALL + 1, Level.SUM)
+        parts: list[Box | str] = []
+        for value, test in branches:
+            parts += [r"\text{if }", test, sign(r"\text{ then }", -6), value]
+            parts.append(sign(r"\text{ else }", -6))
+        return row(Level.BINDER, *parts, last)
+
+
+def _numeral(text: str) -> Box:
+    digits, _, exponent = text.lower().partition("e")
+    if not exponent or abs(int(exponent)) <= _MOST_ZEROS:
+        return atom(f"{Decimal(text):f}" if exponent else text)
+    power = f"10^{{{int(exponent)}}}"
+    if digits == "1":
+        return atom(power, level=Level.POWER)
+    return atom(rf"{digits} \times {power}", level=Level.PRODUCT)
