@@ -138,7 +138,8 @@ class Collector:
         else:
             item, premises = contents.theorem(entry, with_proof), contents.premises(entry.lent)
             cited = [n.name.text for n in nodes_in(item) if isinstance(n, tree.Citation)]
-            for name in [*cited, *filter(None, [result and result.instance_of])]:
+            cited += [result.instance_of] if result and result.instance_of else []
+            for name in cited:
                 if owner := module.resolve(name, entry.name.text):
                     lemmas[name] = owner.entry(name).heading.span
         names = dict.fromkeys(free_names((*premises, item)))

@@ -6,11 +6,12 @@ and `document` the environments.
 
 from __future__ import annotations
 
-from whp.render.latex.document import Options, document, writer_for
+from whp.render.latex.document import document
+from whp.render.latex.statements import Options, statement, writer_for
 from whp.syntax import tree
 from whp.syntax.passages import Passage
 
-__all__ = ["Options", "document", "formula", "writer_for"]
+__all__ = ["Options", "document", "formula", "statement", "writer_for"]
 
 
 def formula(node: tree.Expr, options: Options | None = None) -> str:

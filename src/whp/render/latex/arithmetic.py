@@ -134,7 +134,7 @@ def _joint(setter: Typesetter, previous: tree.Expr | None, left: Box, right: Box
         is_product = isinstance(previous, tree.Arithmetic) and last[-1] != ")"
         needs_dot = is_word or is_call or is_unknown or is_product
     elif first.startswith(r"\frac"):
-        needs_dot = last[-1].isdigit() or last.startswith(r"\frac")
+        needs_dot = True
     else:
         is_bare = is_call and last[-1] == ")" and _ends_in_function(setter, previous)
         needs_dot = first[0].isdigit() or (is_bare and not _NAMED_FUNCTION.match(first))

@@ -54,7 +54,9 @@ def type_box(setter: Typesetter, node: tree.Type) -> Box:
             return row(Level.RELATION, product(setter, domains), arrow, type_box(setter, result))
     name = node.name.text
     if node.argument is None:
-        return atom(_SETS[name]) if name in _SETS and setter.is_built_in(name) else setter.name(name)
+        return (
+            atom(_SETS[name]) if name in _SETS and setter.is_built_in(name) else setter.name(name)
+        )
     inner = type_box(setter, node.argument)
     setter.unusual[name] = None
     if name == "seq":
@@ -162,7 +164,8 @@ def _operation(
         head = atom(tex, width, height if style is Style.DISPLAY else int(height == TALL))
     else:  # limits cannot break, so these go on the line
         head = row(Level.ATOM, tex, fenced(commas([below, above] if above else [below]), "[", "]"))
-    parts: list[Box | str] = [head, sign(" ", 25), body]
+    gap = r"\," if stacked and body.pieces[0].tex[-1] in "([" else " "
+    parts: list[Box | str] = [head, sign(gap, 25), body]
     if operator == "integral":
         parts += [r"\,\mathrm{d}", variables(setter, binder)]
     return row(Level.FUNCTION if operator in ("E", "Pr") else Level.OPERATOR, *parts)

@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Sequence
 
-from whp.render.latex.expressions import Typesetter
 from whp.render.latex.glossary import glossary
-from whp.render.latex.names import Names
-from whp.render.latex.notation import Template
 from whp.render.latex.proofs import Facts, ProofWriter
-from whp.render.latex.sentences import Prose, Writer, sentence, written
+from whp.render.latex.sentences import Writer, written
+from whp.render.latex.statements import Options, stated, writer_for
 from whp.render.latex.text import code, escape, listed
 from whp.results.source import Span
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.syntax import tree
-from whp.syntax.notation import Notation
 from whp.syntax.passages import Passage
 
-_ARTICLE_WIDTH, _STANDALONE_WIDTH = 345, 420
 _STANDINGS = {
     Verdict.CONDITIONAL: "It rests on results that are assumed without proof",
     Verdict.REFUTED: "It is false: there is a counterexample",
@@ -37,28 +31,6 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\emergencystretch}{0.3\textwidth}
 \allowdisplaybreaks
 \begin{document}"""
-
-
-@dataclass(frozen=True)
-class Options:
-    proof: bool = False
-    standalone: bool = False
-    forall_delta: bool = False  # McAllester's quantifier in place of a sentence
-    width: float | None = None  # of a line, in points
-    notations: Mapping[str, Notation] = field(default_factory=dict)  # these override the file's
-
-    @property
-    def line_width(self) -> float:
-        return self.width or (_STANDALONE_WIDTH if self.standalone else _ARTICLE_WIDTH)
-
-
-def writer_for(passage: Passage, options: Options) -> Writer:
-    """It sets any part of the passage. Raises `InputError` if a notation is bad."""
-    roots = [*passage.premises, passage.item]
-    names = Names(roots, (each.name for each in passage.uses))
-    notations = {**passage.notations, **options.notations}
-    templates = {name: Template.of(each) for name, each in notations.items()}
-    return Writer(Typesetter(names, templates, options.line_width, options.forall_delta))
 
 
 def document(passages: Sequence[Passage], options: Options) -> str:
@@ -112,13 +84,7 @@ class _Document:
 
         prover = ProofWriter(writer, proof, lemma, result.steps if result else ())
         facts: Facts = {}
-        statement = _premises(writer, prover, [*passage.premises, *node.premises], facts)
-        claim = writer.that(node.claim, writer.clause(node.claim, shown=True))
-        is_worded = isinstance(claim[1], str) and not claim[1].startswith("$")
-        if statement:
-            statement += sentence("then", claim)
-        else:
-            statement = sentence("" if is_worded else "we have ", claim[1:])
+        statement = stated(passage.premises, node, writer, prover, facts)
         kind = "lemma" if heading.kind == "lemma" else "theorem"
         self._kinds[kind] = None
         label = self._label(passage.name)
@@ -148,23 +114,6 @@ class _Document:
             label += "+"
         self._labels.add(label)
         return label
-
-
-def _premises(
-    writer: Writer, prover: ProofWriter, premises: Sequence[tree.Premise], facts: Facts
-) -> Prose:
-    prose: Prose = []
-    for _, group in groupby(premises, type):
-        run = list(group)
-        if lets := [typed for each in run if isinstance(each, tree.Let) for typed in each.groups]:
-            prose += writer.let(lets)
-        for at, premise in enumerate(run):
-            if isinstance(premise, tree.Define):
-                prose += writer.define(premise)
-            elif isinstance(premise, tree.Assume):
-                opening = "assume also that" if at % 2 else "assume that"
-                prose += sentence(opening, prover.assumption(premise, facts))
-    return prose
 
 
 def _standing(heading: tree.Heading, result: TheoremResult | None) -> tuple[str, str]:

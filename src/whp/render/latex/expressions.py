@@ -95,9 +95,10 @@ class Typesetter:
                 arrow = sign(r" \implies " if operator == "==>" else r" \iff ", -8)
                 sides = [self.tight(Level.CONNECTIVE, side, style) for side in (left, right)]
                 return joined(Level.IMPLICATION, arrow, sides)
-            case tree.Comparison((first, *others), relations):
+            case tree.Comparison(operands, relations):
+                start, *others = operands
                 links = (self.link(r, o, style) for r, o in zip(relations, others, strict=True))
-                return row(Level.RELATION, self.tight(Level.SUM, first, style), *links)
+                return row(Level.RELATION, self.tight(Level.SUM, start, style), *links)
             case tree.Connective(operator, operands):
                 parts = [self.tight(Level.RELATION, each, style) for each in operands]
                 return joined(Level.CONNECTIVE, sign(rf"\text{{ {operator} }}", -4), parts)

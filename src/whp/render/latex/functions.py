@@ -79,7 +79,9 @@ def _of_one(
     match name:
         case "exp" if setter.is_built_in("e") and style is not Style.SCRIPT:
             script = setter.box(argument, Style.SCRIPT)
-            is_flat = not any(mark in script.tex for mark in (r"\sum", r"\ln", r"\mathbb", r"\sqrt"))
+            is_flat = not any(
+                mark in script.tex for mark in (r"\sum", r"\ln", r"\mathbb", r"\sqrt")
+            )
             if script.script_width <= _WIDEST_EXPONENT and is_flat:
                 return scripted(atom("e"), "^", script)
         case "sqrt" if inner.width + 11 <= setter.room:
@@ -106,7 +108,8 @@ def _of_two(
         top, bottom = (setter.box(each, style.smaller) for each in (first, second))
         if name == "density":
             top, bottom = (
-                row(Level.ATOM, r"\mathrm{d}", at_least(Level.POWER, each)) for each in (top, bottom)
+                row(Level.ATOM, r"\mathrm{d}", at_least(Level.POWER, each))
+                for each in (top, bottom)
             )
         box = fraction(top, bottom, style)
         if name == "binomial":

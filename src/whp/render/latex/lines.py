@@ -92,7 +92,7 @@ def _broken(pieces: Sequence[Piece], room: float) -> list[tuple[str, float]]:
 
     best: dict[int, tuple[float, int]] = {0: (0.0, 0)}
     for at, end in enumerate(stops[1:], 1):
-        options = []
+        options: list[tuple[float, int]] = []
         for before in range(at - 1, -1, -1):
             start = stops[before]
             slack = room - size(start, end)

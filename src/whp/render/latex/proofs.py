@@ -8,7 +8,7 @@ from itertools import count, product
 from string import ascii_lowercase
 from typing import TypeAlias
 
-from whp.render.latex.boxes import Box, Level, Style, row
+from whp.render.latex.boxes import Box, Level, Style, row, sign
 from whp.render.latex.lines import Display, chain, display
 from whp.render.latex.names import Names
 from whp.render.latex.sentences import Prose, Writer, sentence, series, written
@@ -25,7 +25,7 @@ _FAULTS = {
     Verdict.UNDEFINED: "undefined",
     Verdict.OPEN: "not proved",
 }
-_OPENINGS = ("we have", "next,", "moreover,")
+_OPENINGS = ("", "next, ", "moreover, ")
 _GAP = 24  # between a chain and its reasons
 
 
@@ -117,10 +117,10 @@ class ProofWriter:
         if not step.reason:
             return sentence("consider a draw ", draw, ", outside a null set")
         events = self._reasons(step.reason, facts)
+        lead: Prose = ["it suffices to consider a draw ", *draw, " for which the conclusion"]
         if len(step.reason) == 1:
-            return sentence("it suffices to consider a draw ", draw, " in the event of ", events)
-        lead = "by a union bound, it suffices to consider a draw "
-        return sentence(lead, draw, " in the events of ", events)
+            return sentence(lead, " of ", events, " holds")
+        return sentence("by a union bound, ", lead, "s of ", events, " hold")
 
     def _fact(self, step: tree.Have | tree.Obtain, facts: Facts, opening: str) -> Prose:
         writer, reason = self._writer, step.reason
@@ -135,14 +135,14 @@ class ProofWriter:
             name = f"Claim~{next(self._claims)}"
             claim = sentence("" if starts_with_words else "we have ", clause)
             body = self.proof(reason, facts, f"This proves {name}.")
-            prose = ["\n\n", rf"\emph{{{name}.}} ", *claim, "\n\n", *body, "\n\n"]
+            prose = ["\n\n", rf"\emph{{{name}.}} ", *claim, "\n\n"]
+            prose += [rf"\emph{{Proof of {name}.}} ", *body, "\n\n"]
         else:
             name = f"({tag})"
             if reason:
                 prose = sentence("by ", self._reasons(reason, facts), ", ", clause)
             else:
-                opening = "first," if starts_with_words and opening == "we have" else opening
-                prose = sentence(f"{opening} ", clause)
+                prose = sentence(opening, "" if starts_with_words else "we have ", clause)
         if step.label is not None:
             facts[step.label.text] = name
         return prose
@@ -155,14 +155,14 @@ class ProofWriter:
         if step.label is not None:
             facts[step.label.text] = f"({tag})"
         if not any(remarks):
-            return sentence(f"{opening} ", [display(first, links, setter.width, tag)])
+            return sentence(opening, "we have ", [display(first, links, setter.width, tag)])
         plain = chain(first, links, setter.width, tag)
         if beside := _with_remarks(plain, remarks):
-            return sentence(f"{opening} ", [beside])
+            return sentence(opening, "we have ", [beside])
         if len(links) == 1:
             if remarks[0][0] == "by ":
                 return sentence(remarks[0], ", ", [plain])
-            return sentence(f"{opening} ", [plain], ", which is ", remarks[0])
+            return sentence(opening, "we have ", [plain], ", which is ", remarks[0])
         notes: list[Prose] = []
         for at, remark in enumerate(remarks):
             if remark:
@@ -171,7 +171,7 @@ class ProofWriter:
                 verb = " holds " if remark[0] == "by " else " is "
                 notes.append([f"step~{mark}", verb, *remark])
         marked = chain(first, links, setter.width, tag)
-        return sentence(f"{opening} ", [marked], ", where ", series(notes))
+        return sentence(opening, "we have ", [marked], ", where ", series(notes))
 
     def _remark(self, link: tree.Link, facts: Facts) -> Prose:
         remark: Prose = ["by ", *self._reasons(link.reason, facts)] if link.reason else []
@@ -201,8 +201,8 @@ class ProofWriter:
             own = Names([]).symbol(variable.text)
             box = self._setter.box(value, Style.TEXT)
             if not (isinstance(value, tree.Name) and box.tex == own):
-                values.append(self._writer.math(row(Level.RELATION, own, " := ", box)))
-        return [*prose, " with ", *series(values)] if values else prose
+                values.append(self._writer.math(row(Level.RELATION, own, sign(" := ", 0), box)))
+        return [*prose, " (with ", *series(values), ")"] if values else prose
 
 
 def _with_remarks(plain: Display, remarks: Sequence[Prose]) -> Display | None:

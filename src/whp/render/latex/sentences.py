@@ -34,12 +34,13 @@ def written(prose: Prose) -> str:
     blocks = []
     for at, part in enumerate(parts):
         if isinstance(part, str):
-            blocks.append((part.lstrip(",.;:") if at else part).strip(" "))
+            words = re.sub(r"^[,.;]\n?", "", part) if at else part
+            blocks.append(words.strip(" "))
         else:
             mark = str(parts[at + 1])[:1]
             blocks.append(part.tex(mark if mark in ",.;" else ""))
     text = "\n".join(filter(None, blocks))
-    return re.sub(r"\n{3,}", "\n\n", re.sub(r" *\n *(?=\n)|(?<=\.) +(?=\n)", "\n", text)).strip()
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
 def sentence(*parts: str | Prose) -> Prose:
@@ -93,7 +94,9 @@ class Writer:
             case tree.Quantifier() | tree.Whp():
                 return self._quantified(node, shown, tag)
             case tree.Binary(left, "==>", right):
-                nested = isinstance(inner := ungrouped(left), tree.Binary) and "=>" in inner.operator
+                nested = (
+                    isinstance(inner := ungrouped(left), tree.Binary) and "=>" in inner.operator
+                )
                 condition = self._operand(left) if nested else self.clause(left)
                 return ["if ", *condition, ", then ", *self.clause(right, shown, tag)]
             case tree.Connective(word, (*others, last)) if not tag:
