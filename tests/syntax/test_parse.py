@@ -1,47 +1,15 @@
-import codecs
-
 import pytest
 from claims import STOCK, error_of, formula_of, marked_error, module_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whp.results.source import InputError, Span
+from whp.results.source import Span
 from whp.results.verdicts import Verdict
 from whp.syntax import tree
-from whp.syntax.parse import parse, read_source
+from whp.syntax.parse import parse
 
 KEYWORDS = """step end take case draw have fix obtain where induct conclude sorry import context
 routine calc by qed proof show let assume define expect theorem in and then E sum"""
-TEXT = 'theorem t "é"\n  show 1 < 2\n'
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        TEXT.encode(),
-        codecs.BOM_UTF8 + TEXT.encode(),
-        TEXT.encode("utf-16"),
-        TEXT.encode("utf-16-le"),
-        TEXT.encode("utf-16-be"),
-        TEXT.encode("latin-1"),
-        TEXT.replace("\n", "\r\n").encode(),
-        TEXT.replace("\n", "\r").encode(),
-    ],
-)
-def test_encodings_and_line_ends_give_one_text(tmp_path, data):
-    (tmp_path / "a.whp").write_bytes(data)
-    assert read_source(tmp_path / "a.whp") == TEXT
-
-
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [("missing.whp", "no such file"), (".", "cannot be read"), ("image.whp", "not a text file")],
-)
-def test_a_file_that_cannot_be_read(tmp_path, name, message):
-    (tmp_path / "image.whp").write_bytes(b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR")
-    with pytest.raises(InputError, match=message) as caught:
-        read_source(tmp_path / name)
-    assert caught.value.span.file == str(tmp_path / name)
 
 
 @pytest.mark.parametrize("text", ["", " \n\t", "# a comment\n", "\ufeff"])

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
-import re
+import os
 from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,46 +11,34 @@ from typing import TYPE_CHECKING, Any
 from whp.results.source import InputError, Span
 from whp.syntax import tree
 from whp.syntax.builder import Builder
+from whp.syntax.decoding import decoded, plain
 from whp.syntax.hints import syntax_error
 from whp.syntax.tokens import OPERATORS, RELATIONS, Token, code_in, tokens
 
 if TYPE_CHECKING:
     from lark import Lark
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+MAX_BYTES = 128 << 20
 
 
 def read_source(path: Path) -> str:
-    """The text of a file in UTF-8, UTF-16 or Latin-1, with plain line ends."""
+    """The text of any input file. Raises `InputError` with the cause if it has none."""
     start = Span(str(path), 1, 1, 1, 1)
     try:
-        data = path.read_bytes()
+        with path.open("rb") as stream:
+            # A pipe tells no size, and may never end.
+            size = os.fstat(stream.fileno()).st_size
+            data = b"" if size > MAX_BYTES else stream.read(MAX_BYTES + 1)
     except FileNotFoundError:
         raise InputError(start, "there is no such file", "check the path") from None
     except (OSError, ValueError) as error:
         why = error.strerror if isinstance(error, OSError) else error
         fix = "name a text file that you may read"
         raise InputError(start, f"this file cannot be read ({why})", fix) from None
-    text = _decoded(data)
-    if _CONTROL.search(text):
-        raise InputError(start, "this is not a text file", "save it as UTF-8 text")
-    return _plain(text)
-
-
-def _decoded(data: bytes) -> str:
-    encoding = "utf-8"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif data[:4].count(0) == 2 and data[:2].count(0) == 1:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("latin-1")
-
-
-def _plain(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if max(size, len(data)) > MAX_BYTES:
+        message = f"this file is larger than {MAX_BYTES >> 20} MiB"
+        raise InputError(start, message, "split it into smaller files")
+    return decoded(data, str(path))
 
 
 @cache
@@ -92,7 +79,7 @@ def _terminal(
 
 def parse(text: str, file: str) -> tree.File:
     """Raises `InputError` at the first fault."""
-    text = _plain(text)
+    text = plain(text)
     stream = list(tokens(text.split("\n"), file))
     if not stream:
         fix = "write a theorem, such as `theorem t show 1 < 2`"
@@ -114,7 +101,7 @@ def parse_item(lines: Sequence[str], span: Span) -> tree.Premise | tree.Theorem:
 def parse_term(text: str, file: str) -> tree.Expr:
     """One term or formula that stands alone, as on a command line."""
     start = Span(file, 1, 1, 1, 1)
-    if not (stream := list(tokens(_plain(text).split("\n"), file))):
+    if not (stream := list(tokens(plain(text).split("\n"), file))):
         raise InputError(start, "there is no term here", "write one, such as `ln(2)`")
     lead = [Token("word", "define", start), Token("word", "_", start), Token("sign", ":=", start)]
     define, *rest = _parsed([*lead, *stream])
