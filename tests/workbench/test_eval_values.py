@@ -52,6 +52,10 @@ def test_a_reference_value_lies_in_its_narrow_enclosure(loader, entry):
         (["kl_inverse(1 - 2^-100000, 1)"], "1.00", "0.999", "1.00"),
         (["kl_inverse(1/2, 2^-100000)"], "0.500", "0.500", "0.501"),
         (["sum[i in 1..6000](1/i)"], "9.28", "9.27", "9.28"),
+        (["sum[m in 1..5001](occam_realizable_bound(1/e, m, 1))"], "9.09", "9.09", "9.10"),
+        (["integral[x in 1..4](sqrt(x))"], "4.67", "4.66", "4.67"),
+        (["integral[x in 0..2000](exp(-(x - 1000)^2))"], "1.77", "1.77", "1.78"),
+        (["E[x ~ uniform(-1, 2)](abs(x))"], "0.833", "0.833", "0.834"),
         (["a*δ", "delta=1/a^2", "a=4"], "0.25", "0.25", "0.25"),
         (["2*e", "e=3"], "6", "6", "6"),
         (["occam_realizable_bound", "δ=1/e", "m=8", "mass=1/e"], "0.25", "0.25", "0.25"),
@@ -67,6 +71,16 @@ def test_the_three_numerals(words, value, lower, upper):
 def test_many_digits_of_kl_inverse(loader):
     found = evaluate(loader, "kl_inverse(1/10, kl(1/10, 1/3))", digits=500)
     assert (str(found.lower), str(found.upper)) == (f"0.{'3' * 500}", f"0.{'3' * 499}4")
+
+
+def test_an_integral_across_the_cuts_of_its_functions(loader):
+    found = evaluate(loader, "integral[x in 0.01..5](atan(x - 2) * ln(x) * x^(1/3))", digits=20)
+    with mpmath.workdps(30):
+        true = mpmath.quad(
+            lambda x: mpmath.atan(x - 2) * mpmath.log(x) * mpmath.cbrt(x), ["0.01", 0.1, 1, 2, 5]
+        )
+        assert found.sharp
+        assert found.lower <= Decimal(str(true)) <= found.upper
 
 
 SIZES = st.builds(lambda n, k: Fraction(n, 1000 * 10**k), st.integers(1, 999), st.integers(0, 60))
@@ -122,7 +136,10 @@ def test_bad_input_is_named(text, values, message, loader):
     assert not isinstance(caught.value, OutOfReach)
 
 
-@pytest.mark.parametrize("text", ["10^10^30", "sum[i in 1..10^9](1/i)", "sum[i in 1..oo](1/i)"])
+@pytest.mark.parametrize(
+    "text",
+    ["10^10^30", "integral[x in -1..1](1/x)", "sum[i in 1..10^9](1/i)", "sum[i in 1..oo](1/i)"],
+)
 def test_what_is_out_of_reach_has_no_value(text):
     ran = whp("eval", text, "--json")
     assert (ran.status, ran.json["value"], len(ran.json["errors"])) == (1, None, 1)

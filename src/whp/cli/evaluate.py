@@ -46,7 +46,7 @@ def register(commands: Commands) -> None:
     add("--decimal", choices=_MARKS, help="the decimal mark in the table, if it is ambiguous")
     add("--format", choices=sorted(_FORMATS.values()), help="of a table")
     add("--round", choices=("up", "down", "nearest"), default="up", help="in a table (default: up)")
-    add("--plot", type=_picture, metavar="FILE", help="draw the values along the first range")
+    add("--plot", type=_picture, metavar="FILE", help="draw the values along the longest range")
     add("-o", "--output", metavar="FILE", help="write the table to this file")
     parser.set_defaults(refuse=parser.error)
     _take_words_anywhere(parser)
@@ -57,6 +57,10 @@ def _take_words_anywhere(parser: argparse.ArgumentParser) -> None:
     strict = parser.parse_known_args
 
     def lenient(arguments: Sequence[str], namespace: Any = None) -> tuple[Any, list[str]]:
+        arguments = list(arguments)
+        if "--target" in arguments[:-1]:
+            at = arguments.index("--target")
+            arguments[at : at + 2] = ["=".join(arguments[at : at + 2])]
         options, rest = strict(arguments, namespace)
         unknown = [word for word in rest if re.match(r"--[a-z]", word)]
         words = [word for word in rest if word not in (*unknown, "--")]
@@ -161,7 +165,9 @@ def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
         lines = tables.as_text(table, options.round)
         text = "".join(f"{console.harmless(line)}\n" for line in lines)
     elif form == "latex":
-        text = tables.as_latex(table, options.round)
+        from whp.render.value_latex import as_latex
+
+        text = as_latex(table, options.round)
     elif isinstance(result, Sheet):
         text = tables.sheet_as_csv(result, options.round)
     else:

@@ -37,6 +37,10 @@ def _solution(found: Solution) -> list[str]:
     if found.missed is None:
         return [*lines, f"  certified: there is no {beyond} {name} in its range"]
     lines.append(at(found.missed, False))
+    if found.missed.bound is None and found.missed.argument != found.missed.argument.to_integral():
+        lines.append(
+            f"  {name} runs over the reals here; for whole numbers, solve for `{name}:nat`"
+        )
     if found.certified:
         return [*lines, f"  certified: the target is missed there and at every {beyond} {name}"]
     which = "least" if found.least else "greatest"

@@ -1,8 +1,9 @@
-"""A sweep as a picture: the first range runs along the axis, and all else makes curves."""
+"""A sweep as a picture: the longest range runs along the axis, and all else makes curves."""
 
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from whp.results.evaluations import Cell, Row, Solution, Sweep
@@ -29,7 +30,15 @@ def _place(row: Row) -> float:
     return place if abs(place) < 1e290 else math.nan
 
 
+def _longest_first(sweep: Sweep) -> Sweep:
+    sizes = [len({row.arguments[i].text for row in sweep.rows}) for i in range(len(sweep.names))]
+    order = sorted(range(len(sizes)), key=lambda i: -sizes[i])
+    rows = (Row(tuple(row.arguments[i] for i in order), row.cells) for row in sweep.rows)
+    return replace(sweep, names=tuple(sweep.names[i] for i in order), rows=tuple(rows))
+
+
 def can_be_drawn(sweep: Sweep) -> bool:
+    sweep = _longest_first(sweep)
     points = ((_place(row), _height(cell)) for row in sweep.rows for cell in row.cells)
     return bool(sweep.names) and any(not math.isnan(x + y) for x, y in points)
 
@@ -38,6 +47,7 @@ def figure(sweep: Sweep) -> Figure:
     """It needs no display, and leaves pyplot alone."""
     from matplotlib.figure import Figure
 
+    sweep = _longest_first(sweep)
     picture = Figure(figsize=(7, 4.4), dpi=150, layout="constrained")
     axes = picture.subplots()
     families: dict[str, list[Row]] = {}

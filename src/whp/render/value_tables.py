@@ -1,4 +1,4 @@
-"""Tables of values as text, CSV and LaTeX. Each is rounded up, unless it says otherwise."""
+"""Tables of values as text and CSV. Each is rounded up, unless it says otherwise."""
 
 from __future__ import annotations
 
@@ -22,12 +22,8 @@ from whp.results.evaluations import (
 
 Rounding: TypeAlias = Literal["up", "down", "nearest"]
 
-_ROUNDED = {"up": "rounded up", "down": "rounded down", "nearest": "rounded to nearest"}
+ROUNDED = {"up": "rounded up", "down": "rounded down", "nearest": "rounded to nearest"}
 _NUMBER = re.compile(r"[-+]?[0-9.,][0-9.,' \xa0\u202f]*([eE][-+]?[0-9]+)? ?%?")
-_LATEX = {
-    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
-    **{sign: f'{{\\char"{ord(sign):X}}}' for sign in "\\^~"},
-}
 
 
 def shown(cell: Cell, rounding: Rounding) -> str:
@@ -53,25 +49,25 @@ def _padded(fields: Sequence[str], count: int) -> list[str]:
     return [*fields, *[""] * (count - len(fields))]
 
 
-def _is_doubtful(cell: Cell) -> bool:
+def is_doubtful(cell: Cell) -> bool:
     return not isinstance(cell, str) and not is_settled(cell)
 
 
-def _notes(sweep: Sweep, rounding: Rounding) -> list[str]:
+def notes(sweep: Sweep, rounding: Rounding) -> list[str]:
     cells = [cell for row in sweep.rows for cell in row.cells]
     if solved := [cell for cell in cells if isinstance(cell, Solution)]:
         kinds = sorted({"least" if cell.least else "greatest" for cell in solved})
-        notes = [f"the {' or '.join(kinds)} {solved[0].name} that meets the target"]
+        said = [f"the {' or '.join(kinds)} {solved[0].name} that meets the target"]
         doubt = f"* meets it, but is not certified as the {' or '.join(kinds)}"
     else:
-        notes, doubt = [_ROUNDED[rounding]], "* not certified to the digits asked for"
-    return notes + [doubt] * any(map(_is_doubtful, cells))
+        said, doubt = [ROUNDED[rounding]], "* not certified to the digits asked for"
+    return said + [doubt] * any(map(is_doubtful, cells))
 
 
 def as_text(sweep: Sweep, rounding: Rounding) -> list[str]:
     rows = [[*sweep.names, *sweep.labels]]
     for row in sweep.rows:
-        cells = [(shown(c, rounding) or "-") + "*" * _is_doubtful(c) for c in row.cells]
+        cells = [(shown(c, rounding) or "-") + "*" * is_doubtful(c) for c in row.cells]
         rows.append([*(argument.text for argument in row.arguments), *cells])
     rows = [[" ".join(cell.split()) for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
@@ -79,12 +75,12 @@ def as_text(sweep: Sweep, rounding: Rounding) -> list[str]:
         "  ".join(c + " " * (room - width(c)) for c, room in zip(row, widths, strict=True)).rstrip()
         for row in rows
     ]
-    return [*lines, f"({'; '.join(_notes(sweep, rounding))})"]
+    return [*lines, f"({'; '.join(notes(sweep, rounding))})"]
 
 
 def _headings(labels: Sequence[str], cells: Iterable[Cell], rounding: Rounding) -> list[str]:
     silent = rounding == "up" or any(isinstance(cell, Solution) for cell in cells)
-    return [label if silent else f"{label} ({_ROUNDED[rounding]})" for label in labels]
+    return [label if silent else f"{label} ({ROUNDED[rounding]})" for label in labels]
 
 
 def _inert(field: str) -> str:
@@ -103,7 +99,7 @@ def _csv(rows: Iterable[Sequence[str]], delimiter: str) -> str:
 
 
 def _csv_cell(cell: Cell, rounding: Rounding, mark: str = ".") -> str:
-    return shown(cell, rounding).replace(".", mark) + " (not certified)" * _is_doubtful(cell)
+    return shown(cell, rounding).replace(".", mark) + " (not certified)" * is_doubtful(cell)
 
 
 def as_csv(sweep: Sweep, rounding: Rounding) -> str:
@@ -129,43 +125,3 @@ def sheet_as_csv(sheet: Sheet, rounding: Rounding) -> str:
         fields = _padded(record.fields, count if added else 0)
         rows.append([*fields[:count], *added, *fields[count:]])
     return _csv(rows, sheet.delimiter)
-
-
-def as_latex(sweep: Sweep, rounding: Rounding) -> str:
-    """A `tabular` that needs no package. Its last rows say how to read it, if that needs saying."""
-    columns = len(sweep.names) + len(sweep.labels)
-    lines = [f"% {note}" for note in _notes(sweep, rounding)]
-    lines += [f"\\begin{{tabular}}{{{'r' * columns}}}", r"\hline"]
-    lines += [_latex_row([*map(_latex_text, (*sweep.names, *sweep.labels))]), r"\hline"]
-    for row in sweep.rows:
-        cells = [
-            _latex_value(shown(cell, rounding) or "--") + "*" * _is_doubtful(cell)
-            for cell in row.cells
-        ]
-        lines.append(_latex_row([*(_latex_value(each.text) for each in row.arguments), *cells]))
-    lines.append(r"\hline")
-    for note in _notes(sweep, rounding):
-        if note != _ROUNDED["up"]:
-            lines.append(f"\\multicolumn{{{columns}}}{{l}}{{\\footnotesize {_escaped(note)}}} \\\\")
-    return "\n".join([*lines, r"\end{tabular}", ""])
-
-
-def _latex_row(cells: Sequence[str]) -> str:
-    return " & ".join(cells) + r" \\"
-
-
-def _latex_value(text: str) -> str:
-    if number := re.fullmatch(r"(-?[0-9]+(?:[.,/][0-9]+)?)(?:[eE]\+?(-?[0-9]+))?", text.strip()):
-        digits = number[1].replace(",", "{,}")
-        return f"${digits} \\times 10^{{{int(number[2][:30])}}}$" if number[2] else f"${digits}$"
-    if power := re.fullmatch(r"([0-9]+)\^(-?[0-9]+)", text):
-        return f"${power[1]}^{{{power[2]}}}$"
-    return text if text in ("--", "") else _latex_text(text)
-
-
-def _escaped(text: str) -> str:
-    return "".join(_LATEX.get(letter, letter) for letter in " ".join(text.split()))
-
-
-def _latex_text(text: str) -> str:
-    return f"\\texttt{{{_escaped(text)}}}"

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 
-_SIGNS = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_WIDE = dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))
+_SIGNS = str.maketrans({**_WIDE, "−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
 # Each would read as a term, with a value that nobody meant: dates, spans, accountants' negatives.
 _NOT_A_TERM = re.compile(
     r"\d+\s*[-/]\s*\d+\s*[-/]\s*\d+|^[\d.]+\s*-\s*[\d.]+$|^\([\d.]+\)$|#|^\D*$"

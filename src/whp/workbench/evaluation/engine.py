@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from flint import fmpq
+from collections.abc import Callable
+from typing import ClassVar
 
+from flint import arb, fmpq
+
+from whp.evaluate.binders import forall_range, scope_body
 from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.reals import ONE, ZERO
-from whp.evaluate.values import Env, Inexact, Real, Value, World, require
+from whp.evaluate.values import Env, Inexact, Real, Truth, Unknown, Value, World, decided, require
 from whp.terms.term import Term
+from whp.workbench.evaluation.quadrature import Integral
 
 WORK = 4_000_000  # some seconds
 PRECISION = 1 << 19  # bits; enough to tell 1 - 1e-100000 from 1
@@ -43,24 +48,65 @@ class Engine(Evaluator):
     def _is_below_one(self, x: Real) -> bool:
         return isinstance(x, Inexact) and x in self._below_one
 
-    def _compute(self, term: Term, env: Env) -> Value:
-        if term.op == "kl_inverse":
-            q, c = (self.value(arg, env) for arg in term.args)
-            # Also at q = 0, where the closed form 1 - exp(-c) would cancel.
-            if self.at_most(ZERO, q) and self.less(q, ONE) and self.less(ZERO, c):
-                self._below_one.add(inverse := Inexact("kl_inverse", q, c))
-                return inverse
-        elif term.op in ("sum", "prod"):
-            return self._over_range(term, env)
-        return super()._compute(term, env)
+    def _enclose(self, x: Real, bits: int) -> arb:
+        return x.enclosed(self, bits) if isinstance(x, Integral) else super()._enclose(x, bits)
 
-    def _over_range(self, term: Term, env: Env) -> Value:
+    def _compute(self, term: Term, env: Env) -> Value:
+        value = self._FURTHER[term.op](self, term, env) if term.op in self._FURTHER else None
+        return super()._compute(term, env) if value is None else value
+
+    def _kl_inverse(self, term: Term, env: Env) -> Real | None:
+        """Also at q = 0, where the closed form 1 - exp(-c) would cancel."""
+        q, c = (self.value(arg, env) for arg in term.args)
+        if not (self.at_most(ZERO, q) and self.less(q, ONE) and self.less(ZERO, c)):
+            return None
+        self._below_one.add(inverse := Inexact("kl_inverse", q, c))
+        return inverse
+
+    def _over_range(self, term: Term, env: Env) -> Real | None:
         """A long range goes in runs, as one exact sum of it all would have a huge denominator."""
         first, last = (int(self.as_whole(self.value(end, env))) for end in term.args[:2])
-        if last - first < _EXACT_RUN:
-            return super()._compute(term, env)
-        require(last - first < _LONGEST_RANGE)
+        if not _EXACT_RUN <= last - first < _LONGEST_RANGE:
+            return None
         function = self.value(term.args[2], env)
         join = self.add if term.op == "sum" else self.multiply
         runs = (range(i, min(i + _EXACT_RUN, last + 1)) for i in range(first, last + 1, _EXACT_RUN))
         return join([join([self.apply(function, fmpq(i)) for i in run]) for run in runs])
+
+    def _forall(self, term: Term, env: Env) -> Truth:
+        """What the terms of a long sum owe, one by one if they cannot be taken all at once."""
+        among = forall_range(self, term, env)
+        if not (among.whole and among.low and among.high):
+            return None
+        truth: Truth = super()._compute(term, env)
+        if truth is not None:
+            return truth
+        first = int(self.as_whole(self.ceil(among.low.value)))
+        last = int(self.as_whole(self.floor(among.high.value)))
+        require(last - first < _LONGEST_RANGE)
+        body = scope_body(term.args[0])
+        return all(decided(self.truth(body, (fmpq(i), *env))) for i in range(first, last + 1))
+
+    def _over_interval(self, term: Term, env: Env) -> Value:
+        """An integral, a mean over a uniform law, or that one of them exists."""
+        *ends, function = term.args
+        if len(ends) == 1 and ends[0].op != "uniform":
+            return None
+        low, high = (self.value(end, env) for end in (ends if len(ends) == 2 else ends[0].args))
+        try:
+            require(self.less(low, high))
+            integral = Integral(self, low, high, function, env)
+            require(self.enclose(integral).is_finite())
+        except Unknown:
+            return None
+        if term.op == "mean":
+            return self.divide(integral, self.subtract(high, low))
+        return integral if term.op == "integral" else True
+
+    # Where this reaches further than a search can afford to. None hands the term back.
+    _FURTHER: ClassVar[dict[str, Callable[[Engine, Term, Env], Value]]] = {
+        "kl_inverse": _kl_inverse,
+        "forall": _forall,
+        **dict.fromkeys(("sum", "prod"), _over_range),
+        **dict.fromkeys(("integral", "integrable_on", "mean", "integrable"), _over_interval),
+    }

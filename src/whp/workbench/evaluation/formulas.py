@@ -27,13 +27,19 @@ from whp.workbench.evaluation.engine import Engine
 _RESERVED = {*CONSTANTS, *FUNCTION_NAMES, "oo", "real", "int", "nat", "bool", "space"}
 _LONGEST_CONDITION = 100
 _REACH = (
-    "whp evaluates finite sums and means; a series, an improper integral or a tie that it "
-    "cannot settle is out of reach"
+    "out of reach are series, sums of over 250000 terms, improper integrals, and ties that whp "
+    "cannot settle"
 )
 
 
 class OutOfReach(InputError):
     """The term may well have a value, but none was certified."""
+
+
+class Undefined(InputError):
+    """The term is certainly outside its domain."""
+
+    names: list[str]  # those in the condition that fails
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,11 +69,10 @@ class Formula:
         if truth is False and owed.necessary:
             condition = show(owed.formula)
             brief = len(condition) <= _LONGEST_CONDITION and condition != "0 != 0"
-            raise InputError(owed.span, owed.reason, f"it needs `{condition}`" * brief)
+            error = Undefined(owed.span, owed.reason, f"it needs `{condition}`" * brief)
+            error.names = [name for name in self.names if variable(name) in owed.formula.free]
+            raise error
         if not truth:
-            # What is owed on a long range is too much to list, but each operation checks itself.
-            if owed.formula.op == "forall" and "must lie in its" not in owed.reason:
-                return
             raise OutOfReach(owed.span, f"this could not be decided: {owed.reason}", _REACH)
 
 

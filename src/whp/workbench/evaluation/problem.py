@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 from whp.check.loading import Loader, start_of
+from whp.elaborate.ledger import holds_of_numerals
 from whp.elaborate.scope import spelled_out
-from whp.evaluate.ranges import conjuncts
+from whp.evaluate.ranges import conjuncts, guards
 from whp.evaluate.values import Exhausted, Real, Unknown
 from whp.results.evaluations import Enclosure
 from whp.results.source import InputError, Span, did_you_mean
 from whp.terms.build import is_nat, whole
+from whp.terms.sorts import REAL
 from whp.terms.term import Term, substitute
 from whp.workbench.evaluation.engine import Engine
-from whp.workbench.evaluation.formulas import Formula, OutOfReach, Reader, too_much_work, variable
+from whp.workbench.evaluation.formulas import (
+    Formula,
+    OutOfReach,
+    Reader,
+    Undefined,
+    too_much_work,
+    variable,
+)
 from whp.workbench.evaluation.ranges import Point, Spread, read_spread
 from whp.workbench.evaluation.rounding import enclosure
 
@@ -63,7 +72,7 @@ class Problem:
         """Some formulas that hold wherever these are defined, in the names that are not fixed."""
         owed = (each for formula in formulas for each in formula.obligations if each.necessary)
         known = (*self.declared, *(self.unfolded(each.formula) for each in owed))
-        return [part for each in known for part in conjuncts(each)]
+        return [part for each in known for part in _consequences(each)]
 
     def is_whole(self, name: str) -> bool:
         return whole(variable(name)) in self.conditions(self._formulas())
@@ -79,9 +88,10 @@ class Problem:
                 engine.values[variable(name)] = self._value(self.fixed[name], engine, at)
         try:
             return formula.value(engine)
-        except InputError as error:
-            texts = {n: x.text for n, x in self.fixed.items()} | {n: x.text for n, x in at.items()}
-            raise _with_values(error, formula, texts) from None
+        except Undefined as error:
+            values = ", ".join(f"{n} = {(at.get(n) or self.fixed[n]).text}" for n in error.names)
+            message = f"{error.message}, but {values}" if values else error.message
+            raise InputError(error.span, message, error.fix) from None
 
     def enclose(self, formula: Formula, at: Mapping[str, Point], digits: int) -> Enclosure:
         engine = Engine()
@@ -95,12 +105,16 @@ class Problem:
             raise OutOfReach(formula.span, message, "exponents reach 10^17") from None
 
 
-def _with_values(error: InputError, formula: Formula, texts: Mapping[str, str]) -> InputError:
-    """The error, with the values of the names in the condition that failed."""
-    owed = (each for each in formula.obligations if each.reason == error.message)
-    free = {x.data for each in owed if each.span == error.span for x in each.formula.free}
-    values = ", ".join(f"{name} = {texts[name]}" for name in formula.names if name in free)
-    return InputError(error.span, f"{error.message}, but {values}", error.fix) if values else error
+def _consequences(formula: Term) -> Iterator[Term]:
+    """Its conjuncts. Of what all the terms of a sum owe, that which the first one owes."""
+    for part in conjuncts(formula):
+        yield part
+        if part.op == "forall" and part.args[0].of is REAL:
+            for guard in guards(part.args[0].args[0]):
+                if guard.op == "le" and guard.args[0].op == "num":
+                    first = part.args[0](guard.args[0])
+                    if first.op == "implies" and holds_of_numerals(first.args[0]):
+                        yield from _consequences(first.args[1])
 
 
 def read_problem(

@@ -21,28 +21,31 @@ _WINDOWS = {code: bytes([code]).decode("cp1252", "replace") for code in range(0x
 
 
 def read_sheet(file: str, headings: Collection[str]) -> tuple[Sheet, dict[str, int]]:
-    """The file, and the column under each heading. A row that cannot be split has a cell that
-    says so."""
+    """The file, and the column under each heading. A row that cannot be split has a cell."""
     text = read_source(Path(file)).translate(_WINDOWS).removesuffix("\x1a")
     lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
     stated = re.fullmatch(r'"?sep=(.)"?[;,\t]*\n', lines[0], re.IGNORECASE)
     if stated and stated[1] in '" ':
         raise InputError(start_of(file), "this separator is not supported", "use `,` or `;`")
-    candidates = [
-        (len(_columns(record.fields, headings)), -record.line, len(record.fields), -rank, delimiter)
-        for rank, delimiter in enumerate(stated[1] if stated else _DELIMITERS)
+    top = [
+        (record, delimiter)
+        for delimiter in (stated[1] if stated else _DELIMITERS)
         for record in _records(lines[:_MOST_TITLE_ROWS], delimiter)
         if any(map(str.strip, record.fields)) and not (stated and record.line == 1)
     ]
-    if not candidates:
+    if not top:
         raise InputError(start_of(file), "this file is empty", "write a header and some rows")
-    count, line, *_, delimiter = max(candidates)
-    if not count:
-        _, line, delimiter = max((width, at, mark) for _, at, width, _, mark in candidates)
+    likeliest, delimiter = max(top, key=lambda pair: _likeness(pair[0], headings))
     records = tuple(_records(lines, delimiter))
-    header = next((i for i, record in enumerate(records) if record.line == -line), 0)
+    header = next((i for i, record in enumerate(records) if record.line == likeliest.line), 0)
     columns = _require_columns(file, records[header], headings)
     return Sheet(file, records, header, delimiter), columns
+
+
+def _likeness(record: Record, headings: Collection[str]) -> tuple[int, ...]:
+    """How much a row is like the header: by the headings that it has, and then by its words."""
+    words = sum(field.strip()[:1].isalpha() for field in record.fields)
+    return len(_columns(record.fields, headings)), words, -record.line, len(record.fields)
 
 
 def _records(lines: Sequence[str], delimiter: str) -> Iterator[Record]:

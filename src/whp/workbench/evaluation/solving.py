@@ -18,8 +18,9 @@ from whp.results.source import InputError
 from whp.terms.sorts import REAL
 from whp.terms.term import scope
 from whp.workbench.evaluation.engine import WORK, Engine
+from whp.workbench.evaluation.extents import Extent
 from whp.workbench.evaluation.formulas import Formula, OutOfReach, too_much_work, variable
-from whp.workbench.evaluation.intervals import Intervals, Nowhere
+from whp.workbench.evaluation.intervals import Nowhere
 from whp.workbench.evaluation.numerals import INFINITE, WHOLE_DIGITS, Numerals
 from whp.workbench.evaluation.problem import COMMAND_LINE, Problem
 from whp.workbench.evaluation.ranges import Point
@@ -58,6 +59,7 @@ class _Search:
         self._engine.values.update({variable(name): point.value for name, point in at.items()})
         self._sign, self._boxes = 1, _MOST_BOXES
         self._fault: InputError | None = None
+        self._undefined: set[Decimal] = set()
         self._meets_at = cache(self._test)
         self._numerals, self._low, self._high = self._range()
 
@@ -129,13 +131,13 @@ class _Search:
         whole = self._numerals.whole
         finer = Numerals(whole, self._digits + _FINER)
         size = min(last.adjusted(), WHOLE_DIGITS) if whole and last.is_finite() else 0
-        intervals = Intervals(self._engine, self._x, 128 + 4 * max(self._digits, size))
+        extent = Extent(self._engine, self._x, 128 + 4 * max(self._digits, size))
         boxes, certain = [(self._low, last)], True
         with suppress(Exhausted):
             while boxes and self._boxes > 0:
                 self._boxes -= 1
                 low, high = boxes.pop()
-                if self._is_clear(intervals, low, high):
+                if self._is_clear(extent, low, high):
                     continue
                 if (middle := finer.between(low, high)) is not None:
                     ends = [self._numerals.nearest(middle)]
@@ -150,24 +152,27 @@ class _Search:
             return None, certain and not boxes
         return None, False
 
-    def _is_clear(self, intervals: Intervals, low: Decimal, high: Decimal) -> bool:
+    def _is_clear(self, extent: Extent, low: Decimal, high: Decimal) -> bool:
         ends = [self._real(end) if end.is_finite() else None for end in (low, high)]
         try:
-            return bool(intervals.of(self._gap, *ends[:: self._sign]).low > 0)
+            return bool(extent.of(self._gap, *ends[:: self._sign]).low > 0)
         except Nowhere:
             return True
 
     def _real(self, x: Decimal) -> Real:
-        return real_of(self._engine, x if self._sign > 0 else _minus(x))
+        return real_of(self._engine, self._actual(x))
 
     def _meets(self, x: Decimal) -> Truth:
-        found = self._meets_at(x if self._sign > 0 else _minus(x))
-        return None if found == "undefined" else found  # type: ignore[return-value]
+        """None where the bound has no value, or cannot be told from the target."""
+        return self._meets_at(self._actual(x))
 
     def _certainly_misses(self, x: Decimal) -> bool:
-        return self._meets_at(x if self._sign > 0 else _minus(x)) in (False, "undefined")
+        return self._meets(x) is False or self._actual(x) in self._undefined
 
-    def _test(self, x: Decimal) -> Truth | str:
+    def _actual(self, x: Decimal) -> Decimal:
+        return x if self._sign > 0 else _minus(x)
+
+    def _test(self, x: Decimal) -> Truth:
         engine = Engine(min(WORK // 2, self._engine.work_left), _PRECISION + 16 * self._digits)
         allowed, at = engine.work_left, self._with(x)
         try:
@@ -176,14 +181,16 @@ class _Search:
             if any(engine.less(value, a) for a in lows) or any(
                 engine.less(b, value) for b in highs
             ):
-                return "undefined"
+                self._undefined.add(x)
+                return None
             sides = (self._problem.value(each, engine, at) for each in (self._bound, self._target))
             return engine.at_most(*sides)
         except (OutOfReach, Exhausted):
             return None
         except InputError as error:
             self._fault = error
-            return "undefined"
+            self._undefined.add(x)
+            return None
         finally:
             self._engine.work_left -= allowed - engine.work_left
             self._engine.spend(0)
@@ -192,7 +199,7 @@ class _Search:
         return {**self._at, self._name: Point(numeral(x), real_of(self._engine, x))}
 
     def _trial(self, x: Decimal) -> Trial:
-        x = self._numerals.written(x if self._sign > 0 else _minus(x))
+        x = self._numerals.written(self._actual(x))
         try:
             return Trial(x, self._problem.enclose(self._bound, self._with(x), self._digits))
         except InputError:

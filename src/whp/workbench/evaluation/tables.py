@@ -36,7 +36,12 @@ def fill_table(
     A bad row adds to `errors`. A file that cannot be read at all raises `InputError`.
     """
     wanted = _headings(problem, headings or {})
-    sheet, places = read_sheet(file, wanted.values())
+    try:
+        sheet, places = read_sheet(file, wanted.values())
+    except InputError:
+        if any(each.text in wanted and problem.reader.hint(each.text) for each in problem.bounds):
+            problem.require_values()  # it is the name of a bound that is misspelt
+        raise
     body = [each for each in sheet.records[sheet.header + 1 :] if any(map(str.strip, each.fields))]
     if not body:
         line = sheet.records[sheet.header].line
