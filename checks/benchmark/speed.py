@@ -20,6 +20,7 @@ class Measurements(NamedTuple):
     cached: Run
     short_chain: Run
     long_chain: Run
+    step_and_suggestion: float
 
 
 def run(settings: Settings) -> Findings:
@@ -49,6 +50,7 @@ def assess(found: Measurements) -> Findings:
         ("", "time", "peak memory"),
         *((name, duration(ran.seconds), size(ran.memory)) for name, ran in runs.items()),
         ("the median decided step", duration(found.step), ""),
+        ("the same, with the search for a suggestion", duration(found.step_and_suggestion), ""),
     ]
     unit, short, long = found.unit.seconds, found.short_chain, found.long_chain
     checking = long.theorems()[0]["seconds"] / short.theorems()[0]["seconds"]
@@ -74,7 +76,8 @@ def _measure(settings: Settings) -> Measurements:
         cached = _median(lambda: verify(variables=own_cache))
         cold = _passed(verify("--no-cache", variables=own_cache))
         short, long = (_time_chain(steps, Path(folder), settings) for steps in (_SHORT, _LONG))
-    return Measurements(unit, _median_step(settings), cold, cached, short, long)
+    step, with_suggestion = _median_step(settings)
+    return Measurements(unit, step, cold, cached, short, long, with_suggestion)
 
 
 def _time_chain(steps: int, folder: Path, settings: Settings) -> Run:
@@ -83,16 +86,18 @@ def _time_chain(steps: int, folder: Path, settings: Settings) -> Run:
     return _median(lambda: verify_afresh(file, settings.timeout), repeats=3)
 
 
-def _median_step(settings: Settings) -> float:
-    decided: list[float] = [
-        theorem["seconds"]
+def _median_step(settings: Settings) -> tuple[float, float]:
+    """Until the verdict, and until the search for a suggestion has ended too."""
+    decided: list[tuple[float, float]] = [
+        (theorem["seconds"], theorem["seconds"] + theorem["suggestion_seconds"])
         for file in settings.files
         for theorem in verify_afresh(file, settings.timeout).theorems()
         if theorem["verdict"] != "open"
     ]
     if not decided:
         raise Unmeasurable("whp decided none of the cases")
-    return statistics.median(decided)
+    verdicts, suggestions = zip(*decided, strict=True)
+    return statistics.median(verdicts), statistics.median(suggestions)
 
 
 def _median(command: Callable[[], Run], repeats: int = _REPEATS) -> Run:

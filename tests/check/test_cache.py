@@ -89,7 +89,10 @@ def edit(file, old, new):
 
 def report(ran):
     """All that does not tell of the run itself."""
-    theorems = [{**each, "seconds": 0, "cached": False} for each in ran.json["theorems"]]
+    theorems = [
+        {**each, "seconds": 0, "suggestion_seconds": 0, "cached": False}
+        for each in ran.json["theorems"]
+    ]
     return ran.status, theorems, ran.json["errors"]
 
 

@@ -49,8 +49,10 @@ def test_the_weakest_simple_assumption_is_suggested_and_can_be_pasted(tmp_path):
     found = checked(tmp_path, *(f"{head} {rest}" for head, rest, _ in MENDED))
     assert [each["suggestion"] for each in found] == [text for *_, text in MENDED]
     assert {each["verdict"] for each in found} == {"refuted", "undefined"}
+    assert all(each["suggestion_seconds"] > 0 for each in found)
     pasted = checked(tmp_path, *(f"{head} assume {text} {rest}" for head, rest, text in MENDED))
     assert {each["verdict"] for each in pasted} == {"proved"}
+    assert not any(each["suggestion_seconds"] for each in pasted)
 
 
 def test_nothing_is_suggested_where_nothing_useful_mends_it(tmp_path):

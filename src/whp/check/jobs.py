@@ -118,7 +118,8 @@ class Handler:
         if isinstance(statement, Statement) and statement.proof is not None:
             result = with_written_goals(result, statement.proof, self._modules[ref.path].text)
         taken = [each for each in shelf.taken if not self._library.get(each)] if shelf else []
-        return Judged(replace(result, seconds=time.perf_counter() - started), tuple(sorted(taken)))
+        seconds = time.perf_counter() - started - result.suggestion_seconds
+        return Judged(replace(result, seconds=seconds), tuple(sorted(taken)))
 
     def _shelf(self, ref: Ref, job: Job) -> Shelf | None:
         """The library cites what it uses, so that its theorems can be checked side by side."""

@@ -203,7 +203,7 @@ class _Run:
         elif isinstance(answer, Judged):
             answer = answer.result
         if isinstance(answer, TheoremResult) and interrupted:
-            answer = replace(answer, seconds=finished.seconds)
+            answer = replace(answer, seconds=finished.seconds - answer.suggestion_seconds)
         self._settle(target, answer)
 
     def _keep(self, job: Job, answer: Reply | Failed) -> None:

@@ -6,6 +6,7 @@ and one for each condition of definedness.
 
 from __future__ import annotations
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -41,6 +42,7 @@ from whp.terms.build import FALSE, TRUE
 from whp.terms.term import Term
 
 _MOST_MENDED_STEPS = 5
+_SHARE_BEFORE_THE_PROOF = 0.3  # of `--timeout`
 _SHARE_FOR_SUGGESTIONS = 0.2  # of `--timeout`: the user is waiting for a verdict that is known
 
 
@@ -54,6 +56,19 @@ def check_theorem(
     check = _Check(statement, session, blank, shelf)
     result = check.result()
     return result if result.verdict is heading.expected else check.with_suggestions(result)
+
+
+def check_likely_false(
+    statement: Statement, session: Session, shelf: Shelf | None
+) -> TheoremResult:
+    """With no suggestion, and a short search for a witness before the proof is walked."""
+    heading = statement.heading
+    blank = TheoremResult(heading.name, heading.span, Verdict.OPEN, heading.title)
+    if statement.proof is not None:  # its broken steps would be slow to give up on
+        with suppress(OutOfTime), session.timed(statement.claim.span, _SHARE_BEFORE_THE_PROOF):
+            if failed := _Check(statement, Untimed(session), blank, shelf).by_witness():
+                return failed
+    return _Check(statement, session, blank, shelf).result()
 
 
 class _Check:
@@ -124,13 +139,17 @@ class _Check:
             spot_check=self.ledger.spot_check(self.frame.context, statement.claim.span, outcome),
         )
 
+    def by_witness(self) -> TheoremResult | None:
+        failure = self._counterexample() if self._premises_defined() is None else None
+        return None if failure is None else self._failed(failure)
+
     def with_suggestions(self, result: TheoremResult) -> TheoremResult:
         """They are one more piece of work, so running out of time costs nothing but them."""
         is_wrong = result.witness is not None and self.statement.heading.kind != "axiom"
         slips = list(self.ledger.slips.items())[:_MOST_MENDED_STEPS] if result.steps else []
         if not is_wrong and not slips:
             return result
-        steps, statement = self.ledger.steps, self.statement
+        steps, statement, started = self.ledger.steps, self.statement, time.perf_counter()
         limited = self.session.timed(statement.claim.span, _SHARE_FOR_SUGGESTIONS)
         with suppress(OutOfTime, RecursionError), limited:
             for place, slip in slips:
@@ -141,7 +160,7 @@ class _Check:
             if is_wrong:
                 text = suggestion(statement, self._tasks(), self._is_mended)
                 result = replace(result, suggestion=text)
-        return result
+        return replace(result, suggestion_seconds=time.perf_counter() - started)
 
     def _tasks(self) -> list[Task]:
         claim = self.statement.claim

@@ -44,6 +44,7 @@ def _outcome(outcome: Outcome) -> _Object:
         "expected": None if result.expected is None else result.expected.value,
         "passed": outcome.passed,
         "seconds": round(result.seconds, 4),
+        "suggestion_seconds": round(result.suggestion_seconds, 4),
         "cached": outcome.cached,
         "message": result.message,
         "where": None if result.where is None else _place(result.where),

@@ -75,5 +75,6 @@ class TheoremResult:
     instance_of: str | None = None  # the theorem that lookup proved it from
     steps: tuple[StepResult, ...] = ()
     spot_check: SpotCheck | None = None  # of a statement that has no proof
-    seconds: float = 0.0
+    seconds: float = 0.0  # until the verdict
     suggestion: str | None = None  # an assumption from which the theorem was proved
+    suggestion_seconds: float = 0.0  # after the verdict

@@ -84,7 +84,9 @@ class Verdicts:
                 "lemmas": [self._described(lemma, ref) for lemma in lemmas],
                 "footing": footing,
                 "seconds": min(result.seconds, timeout),  # no step took longer
-                "result": layout.stored(replace(result, title="", seconds=0.0)),
+                "result": layout.stored(
+                    replace(result, title="", seconds=0.0, suggestion_seconds=0.0)
+                ),
             }
             self._folder.write(self._key(ref, spot_checked), record)
 
