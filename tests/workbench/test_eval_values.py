@@ -57,6 +57,7 @@ def test_a_reference_value_lies_in_its_narrow_enclosure(loader, entry):
         (["integral[x in 0..2000](exp(-(x - 1000)^2))"], "1.77", "1.77", "1.78"),
         (["E[x ~ uniform(-1, 2)](abs(x))"], "0.833", "0.833", "0.834"),
         (["a*δ", "delta=1/a^2", "a=4"], "0.25", "0.25", "0.25"),
+        (["-omega", "omega=-2"], "2", "2", "2"),
         (["2*e", "e=3"], "6", "6", "6"),
         (["occam_realizable_bound", "δ=1/e", "m=8", "mass=1/e"], "0.25", "0.25", "0.25"),
     ],

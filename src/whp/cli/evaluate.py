@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from whp.results.evaluations import Cell, Sheet, Sweep
 
 _ASSIGNMENT = re.compile(r"\s*([^\W\d][\w']*)\s*=(?!=)(.*)", re.DOTALL)
+_NEGATIVE = re.compile(r"-(?!-|[oh]$)")
+_FILE_OPTIONS = ("-o", "--output", "--file", "--table", "--plot")
 _MOST_DIGITS = 10_000
 _MOST_ERRORS_QUOTED = 3
 _MARKS = {"point": ".", "comma": ","}
@@ -57,14 +60,14 @@ def _take_words_anywhere(parser: argparse.ArgumentParser) -> None:
     strict = parser.parse_known_args
 
     def lenient(arguments: Sequence[str], namespace: Any = None) -> tuple[Any, list[str]]:
-        arguments = list(arguments)
-        if "--target" in arguments[:-1]:
-            at = arguments.index("--target")
-            arguments[at : at + 2] = ["=".join(arguments[at : at + 2])]
-        options, rest = strict(arguments, namespace)
-        unknown = [word for word in rest if re.match(r"--[a-z]", word)]
-        words = [word for word in rest if word not in (*unknown, "--")]
-        options.words = sorted([*options.words, *words], key=arguments.index)
+        marked = [
+            f" {word}" if _NEGATIVE.match(word) and before not in _FILE_OPTIONS else word
+            for before, word in pairwise(["", *arguments])
+        ]
+        options, rest = strict(marked, namespace)
+        unknown = [word for word in rest if word.startswith("--") and word != "--"]
+        later = [word for word in rest if not word.startswith("--")]
+        options.words = [word.removeprefix(" ") for word in (*options.words, *later)]
         return options, unknown
 
     parser.parse_known_args = lenient  # type: ignore[assignment, method-assign]

@@ -16,13 +16,11 @@ from whp.syntax.parse import read_source
 _DELIMITERS = ";,\t|"  # a file of one column has the first, which leaves a decimal comma alone
 _MOST_TITLE_ROWS = 200
 _UNCLOSED = "a quotation mark in this row is not closed, or has text after it"
-# What Windows calls Latin-1 has letters in the place of these controls.
-_WINDOWS = {code: bytes([code]).decode("cp1252", "replace") for code in range(0x80, 0xA0)}
 
 
 def read_sheet(file: str, headings: Collection[str]) -> tuple[Sheet, dict[str, int]]:
     """The file, and the column under each heading. A row that cannot be split has a cell."""
-    text = read_source(Path(file)).translate(_WINDOWS).removesuffix("\x1a")
+    text = read_source(Path(file))
     lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
     stated = re.fullmatch(r'"?sep=(.)"?[;,\t]*\n', lines[0], re.IGNORECASE)
     if stated and stated[1] in '" ':
