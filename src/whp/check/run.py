@@ -32,7 +32,7 @@ from whp.check.targets import Target
 from whp.check.workers import START_METHOD, Failed, Finished, Pool, cores
 from whp.results.reports import Outcome, Progress
 from whp.results.source import InputError, Span
-from whp.results.verdicts import TheoremResult
+from whp.results.verdicts import TheoremResult, Verdict
 
 Event: TypeAlias = Outcome | InputError | Progress
 
@@ -196,7 +196,9 @@ class _Run:
             self._queue_after(self._tasks[target], answer.lemmas)
             return
         interrupted = finished.restarted or isinstance(answer, Failed)
-        if not interrupted:  # with more time or memory, the result might have been another
+        is_open = isinstance(answer, Judged) and answer.result.verdict is Verdict.OPEN
+        # With more time or memory, the result might have been another. `open` never goes to disk.
+        if is_open or not interrupted:
             self._keep(finished.job, answer)
         if isinstance(answer, Failed):
             answer = given_up(self._loader.modules, target, answer.reason)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import argparse
 import sys
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
@@ -14,6 +16,8 @@ from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
 from whp.render.console import Console
 
 if TYPE_CHECKING:
+    from whp.check.loading import Loader
+    from whp.check.run import Options
     from whp.results.source import InputError
 
 
@@ -31,28 +35,55 @@ def register(commands: Commands) -> None:
         action="store_true",
         help="also evaluate each scalar step at sample points, for a second opinion",
     )
+    parser.add_argument(
+        "--watch", action="store_true", help="check again what each save changes, until Ctrl-C"
+    )
+    parser.add_argument(
+        "--format",
+        choices=("text", "github"),
+        default="text",
+        help="github: annotations for a pull request, in place of the report",
+    )
 
 
 def _verify(options: argparse.Namespace) -> int:
-    from whp.check import run
-    from whp.check.targets import select
-    from whp.render import json_output
-    from whp.render.terminal import TerminalReport, describe_progress
-    from whp.results.reports import Outcome, Progress
-
-    started = time.monotonic()
+    if options.json and options.format != "text":
+        Console(sys.stderr).line(f"whp: give either --json or --format {options.format}")
+        return UNREADABLE
     settings = checking_options(options)
     if options.spot_check:
         from whp.workbench.spot_check import spot_check
 
         settings = replace(settings, spot_checker=spot_check)
-    loader = new_loader()
-    report = None if options.json else TerminalReport(Console(sys.stdout), loader.texts)
+    if options.watch:
+        from whp.cli.watch import keep_checking
+
+        keep_checking(options.targets, settings, partial(_check, options))
+    return _check(options, new_loader(), settings)
+
+
+def _check(
+    options: argparse.Namespace,
+    loader: Loader,
+    settings: Options,
+    between_events: Callable[[], None] = lambda: None,
+) -> int:
+    from whp.check import run
+    from whp.check.targets import select
+    from whp.render import json_output
+    from whp.render.annotations import AnnotatedReport
+    from whp.render.terminal import TerminalReport, describe_progress
+    from whp.results.reports import Outcome, Progress
+
+    started = time.monotonic()
+    kind = AnnotatedReport if options.format == "github" else TerminalReport
+    report = None if options.json else kind(Console(sys.stdout), loader.texts)
     outcomes: list[Outcome] = []
     errors: list[InputError] = []
     events = run.verify(loader, select(loader, options.targets), settings)
     with closing(events), closing(Console(sys.stderr)) as progress:
         for event in events:
+            between_events()
             progress.status(describe_progress(event) if isinstance(event, Progress) else "")
             if isinstance(event, Outcome):
                 outcomes.append(event)
@@ -65,7 +96,7 @@ def _verify(options: argparse.Namespace) -> int:
     if report:
         report.summary(outcomes, len(errors), time.monotonic() - started, options.spot_check)
     else:
-        print(json_output.verification(outcomes, errors))
+        print(json_output.verification(outcomes, errors), flush=True)
     if errors:
         return UNREADABLE
     return PASSED if all(outcome.passed for outcome in outcomes) else FAILED

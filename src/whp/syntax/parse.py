@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,9 +22,22 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 128 << 20
 
+_before_read: ContextVar[Callable[[Path], None]] = ContextVar("before_read", default=lambda _: None)
+
+
+@contextmanager
+def before_each_read(notify: Callable[[Path], None]) -> Iterator[None]:
+    """In the block, `read_source` tells of each path before it opens it."""
+    outer = _before_read.set(notify)
+    try:
+        yield
+    finally:
+        _before_read.reset(outer)
+
 
 def read_source(path: Path) -> str:
     """The text of any input file. Raises `InputError` with the cause if it has none."""
+    _before_read.get()(path)
     start = Span(str(path), 1, 1, 1, 1)
     try:
         with path.open("rb") as stream:

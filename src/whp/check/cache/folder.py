@@ -9,7 +9,7 @@ import re
 import stat
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +67,28 @@ class Folder:
 
     def _file(self, key: str) -> Path:
         return self.path / key[:2] / f"{key}.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Sitting(Folder):
+    """A folder for a process that checks again and again. It also holds its values in memory."""
+
+    held: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def over(cls, folder: Folder | None) -> Sitting:
+        return cls(folder.path if folder else Path(os.devnull))  # which can hold no file
+
+    def read(self, key: str) -> Any:
+        return json.loads(self.held[key]) if key in self.held else Folder.read(self, key)
+
+    def write(self, key: str, value: object) -> None:
+        self.hold(key, value)
+        Folder.write(self, key, value)
+
+    def hold(self, key: str, value: object) -> None:
+        """For this process alone."""
+        self.held[key] = json.dumps(value)
 
 
 def _is_own_file(status: os.stat_result) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from whp.check.cache import fingerprints
-from whp.check.cache.folder import Folder, digest
+from whp.check.cache.folder import Folder, Sitting, digest
 from whp.check.cache.records import ImmovableError, Layout, without_lines
 from whp.check.jobs import Standing
 from whp.check.loading import Modules, Ref
@@ -47,6 +47,8 @@ class Verdicts:
         record = self._folder.read(self._key(ref, spot_checked))
         if record is None or record["seconds"] > timeout:
             return None
+        if "above" in record and record["above"] != self._above(ref):
+            return None
         lemmas = []
         for name, depth, statement in record["lemmas"]:
             namesakes = self._modules.namesakes(name, ref)
@@ -74,10 +76,13 @@ class Verdicts:
         standings: Mapping[Ref, Standing],
     ) -> None:
         """`used` has every lemma that the check was given, apart from those found by a stamp."""
-        if Verdict.OPEN in (result.verdict, *(step.verdict for step in result.steps)):
+        is_open = Verdict.OPEN in (result.verdict, *(step.verdict for step in result.steps))
+        if is_open and not isinstance(self._folder, Sitting):
             return
         routine = set(self._modules.routine_before(ref))
         lemmas = [lemma for lemma in dict.fromkeys(used) if lemma not in routine]
+        if is_open and any(isinstance(standings[each], str) for each in (*routine, *lemmas)):
+            return  # its message may quote why that lemma failed
         footing, layout = self._setting(ref, lemmas, standings)
         with suppress(ImmovableError):
             record = {
@@ -88,7 +93,16 @@ class Verdicts:
                     replace(result, title="", seconds=0.0, suggestion_seconds=0.0)
                 ),
             }
-            self._folder.write(self._key(ref, spot_checked), record)
+            key = self._key(ref, spot_checked)
+            if is_open and isinstance(self._folder, Sitting):
+                self._folder.hold(key, {**record, "above": self._above(ref)})
+            else:
+                self._folder.write(key, record)
+
+    def _above(self, ref: Ref) -> str:
+        """A new statement above an open theorem may be just what lookup lacked."""
+        own = (each for each in self._modules.theorems_before(ref) if each not in self._library)
+        return digest(list(map(self._prints.statement, own)))
 
     def _described(self, lemma: Ref, seen_from: Ref) -> tuple[str, int, str]:
         """Without its file, which may move. Lookup can use a lemma whose name is hidden."""

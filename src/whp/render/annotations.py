@@ -1,0 +1,97 @@
+"""The report of `whp verify` as GitHub's workflow commands, which mark lines of a pull request."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from whp.render.terminal import TerminalReport, describe_witness
+from whp.results.reports import Outcome
+from whp.results.source import InputError, Span
+from whp.results.verdicts import StepResult, TheoremResult, Verdict
+
+_IN_MESSAGE = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
+_IN_PROPERTY = {ord(each): f"%{ord(each):02X}" for each in "%\r\n:,"}
+_ESTABLISHED = (Verdict.PROVED, Verdict.CONDITIONAL)
+_UNSETTLED = (Verdict.OPEN, Verdict.CONDITIONAL)
+_LONGEST_LINE = 1000
+
+
+class _Annotation(NamedTuple):
+    level: str
+    span: Span
+    title: str
+    lines: list[str]
+
+
+class AnnotatedReport(TerminalReport):
+    """Only the summary is plain, so no text of the user's can pass for a command."""
+
+    def outcome(self, outcome: Outcome) -> None:
+        if not outcome.as_expected:
+            for annotation in _faults(outcome.result):
+                self._console.line(_command(annotation))
+        for span, check in outcome.spot_checks:
+            if check.disagreement is not None:
+                lines = ["the spot check finds this false", describe_witness(check.disagreement)]
+                self._console.line(_command(_Annotation("error", span, "disagreement", lines)))
+
+    def error(self, error: InputError) -> None:
+        lines = [error.message, error.fix]
+        self._console.line(_command(_Annotation("error", error.span, "error", lines)))
+
+    def _note(self, text: str) -> None:
+        """The summary's notes start with a file's name."""
+
+
+def _faults(result: TheoremResult) -> Iterator[_Annotation]:
+    steps = [step for step in result.steps if step.verdict not in _ESTABLISHED]
+    for step in steps:
+        title = f"{step.verdict.value} step of {result.name}"
+        lines = _explained(step, step.goal and f"goal: {step.goal}")
+        yield _Annotation(_level(step.verdict), step.span, title, lines)
+    at_a_step = result.where is None or any(step.span == result.where for step in steps)
+    shown = result.witness is None or any(step.witness == result.witness for step in steps)
+    if steps and at_a_step and shown and result.expected is None:
+        return
+    title = f"{result.name} is {result.verdict.value}"
+    lines = _explained(result, f"rests on {', '.join(result.axioms)}" if result.axioms else "")
+    if result.expected is None:
+        yield _Annotation(_level(result.verdict), result.where or result.span, title, lines)
+    else:
+        yield _Annotation("error", result.span, f"{title}, not {result.expected.value}", lines)
+
+
+def _level(verdict: Verdict) -> str:
+    return "warning" if verdict in _UNSETTLED else "error"
+
+
+def _explained(result: StepResult | TheoremResult, detail: str) -> list[str]:
+    witness = describe_witness(result.witness) if result.witness else ""
+    repair = f"it is proved if you add `assume {result.suggestion}`" if result.suggestion else ""
+    return [result.message, detail, witness, repair]
+
+
+def _command(annotation: _Annotation) -> str:
+    level, span, title, parts = annotation
+    file = _in_workspace(span.file)
+    properties: dict[str, object] = {"file": file, "line": span.line, "endLine": span.end_line}
+    if span.line == span.end_line:  # GitHub takes columns only then
+        properties |= {"col": span.column, "endColumn": max(span.column, span.end_column - 1)}
+    properties["title"] = f"whp: {title}"
+    listed = ",".join(f"{k}={str(v).translate(_IN_PROPERTY)}" for k, v in properties.items())
+    # The job's log shows the message alone.
+    lines = [f"{file}:{span.line}: {title}", *"\n".join(filter(None, parts)).splitlines()]
+    cut = (line[:_LONGEST_LINE] + " ..." * (len(line) > _LONGEST_LINE) for line in lines)
+    return f"::{level} {listed}::" + "\n".join(cut).translate(_IN_MESSAGE)
+
+
+def _in_workspace(file: str) -> str:
+    """GitHub counts a path from the top of the repository, wherever the step runs."""
+    try:
+        top = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or os.curdir)
+        return Path(os.path.realpath(file)).relative_to(top).as_posix()
+    except (ValueError, OSError):
+        return file
