@@ -55,6 +55,8 @@ def test_a_reference_value_lies_in_its_narrow_enclosure(loader, entry):
         (["sum[m in 1..5001](occam_realizable_bound(1/e, m, 1))"], "9.09", "9.09", "9.10"),
         (["integral[x in 1..4](sqrt(x))"], "4.67", "4.66", "4.67"),
         (["integral[x in 0..2000](exp(-(x - 1000)^2))"], "1.77", "1.77", "1.78"),
+        (["Pr[x ~ uniform(0, 2)](x^2 < 1/2 or x > 3/2)"], "0.604", "0.603", "0.604"),
+        (["integral[x in -1..2](if x > 1/3 then ln(x) else x)"], "-0.359", "-0.359", "-0.358"),
         (["E[x ~ uniform(-1, 2)](abs(x))"], "0.833", "0.833", "0.834"),
         (["a*δ", "delta=1/a^2", "a=4"], "0.25", "0.25", "0.25"),
         (["-omega", "omega=-2"], "2", "2", "2"),

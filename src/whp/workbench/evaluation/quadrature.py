@@ -14,7 +14,7 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from whp.evaluate.evaluator import Evaluator
-from whp.evaluate.values import Env, Inexact, Real, Unknown
+from whp.evaluate.values import Env, Inexact, Real, Truth, Unknown, all_of, negation
 from whp.terms.definitions import unfolded
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, fresh
@@ -29,6 +29,17 @@ def _atan(analytic: bool, z: Any) -> Any:
     return acb("nan") if analytic and on_cut else z.atan()
 
 
+def _below(_: bool, a: Any, b: Any) -> Truth:
+    """Decided only if it is so for all the real points of the ball."""
+    return True if a.real < b.real else False if a.real > b.real else None
+
+
+def _choice(analytic: bool, test: Truth, yes: Any, no: Any) -> Any:
+    if test is None:
+        return acb("nan") if analytic else yes.union(no)
+    return yes if test else no
+
+
 _RULES: dict[str, Callable[..., Any]] = {
     "add": lambda _, *parts: reduce(add, parts),
     "mul": lambda _, *parts: reduce(mul, parts),
@@ -37,6 +48,12 @@ _RULES: dict[str, Callable[..., Any]] = {
     "sin": lambda _, z: z.sin(),
     "cos": lambda _, z: z.cos(),
     "atan": _atan,
+    "le": _below,
+    "lt": _below,
+    "not": lambda _, truth: negation(truth),
+    "and": lambda _, *truths: all_of(list(truths)),
+    "or": lambda _, *truths: negation(all_of(list(map(negation, truths)))),
+    "if": _choice,
     "ln": lambda analytic, z: z.log(analytic=analytic),
     "sqrt": lambda analytic, z: z.sqrt(analytic=analytic),
     "pow": lambda analytic, z, w: z.pow(w, analytic=analytic),
@@ -61,10 +78,10 @@ class Integral(Inexact):
     def _plan(self, ev: Evaluator, term: Term, env: Env) -> None:
         if term is self._z or term in self._steps:
             return
-        if self._z not in term.free:
+        if self._z not in term.free and term.sort is REAL:
             self._constants[term] = ev.value(term, env)
             return
-        if term.op not in _RULES and term.op not in _UNFOLDED:
+        if term.op not in (*_RULES, *_UNFOLDED) or (term.op == "if" and term.sort is not REAL):
             raise Unknown
         step = unfolded(term) if term.op in _UNFOLDED else term
         for arg in step.args:
