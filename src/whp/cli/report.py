@@ -1,0 +1,133 @@
+"""`whp report`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from whp import __version__
+from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
+from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
+from whp.render.console import Console
+
+if TYPE_CHECKING:
+    from whp.check.loading import Loader
+    from whp.check.targets import Target
+    from whp.results.dossier import Dossier
+    from whp.results.source import InputError
+    from whp.workbench.report.entries import Passages
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "report", _report, "check theorems, and write one HTML page")
+    parser.add_argument(
+        "targets",
+        nargs="*",
+        metavar="TARGET",
+        help="a library theorem's name, a file, a folder or FILE::NAME (default: the library)",
+    )
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the page to write")
+    parser.add_argument("--no-plots", action="store_true", help="leave out all plots; quicker")
+    add_checking_options(parser)
+
+
+def _report(options: argparse.Namespace) -> int:
+    from whp.check.targets import select
+    from whp.render.html import page
+    from whp.results.source import InputError
+    from whp.workbench.report.output import check_destination, write
+
+    started, loader, dossier = time.monotonic(), new_loader(), None
+    targets = select(loader, options.targets)
+    named = [name for word in options.targets for name in (word, word.rpartition("::")[0])]
+    inputs = [*named, *loader.texts, *loader.modules.sources, loader.library.stamp_file]
+    errors, written = loader.errors, False
+    try:
+        check_destination(options.output, inputs)
+        dossier, passages = _dossier(loader, targets, options)
+        errors = list(dossier.errors)
+        # A mistyped target must not cost the page of an earlier run.
+        if targets or loader.texts.keys() & {error.span.file for error in errors}:
+            write(options.output, page(dossier, passages, loader.texts))
+            written = True
+    except InputError as error:
+        errors.append(error)
+    if options.json:
+        print(_as_json(dossier, errors, options.output if written else None))
+    else:
+        _summarise(loader, dossier, errors, time.monotonic() - started)
+        Console(sys.stdout).line(f"wrote {options.output}" if written else "wrote nothing")
+    if errors or dossier is None:
+        return UNREADABLE
+    return PASSED if dossier.passed else FAILED
+
+
+def _dossier(
+    loader: Loader, targets: Sequence[Target], options: argparse.Namespace
+) -> tuple[Dossier, Passages]:
+    from whp.check import run
+    from whp.check.trust import trusted
+    from whp.render.html.pictures import as_svg
+    from whp.render.terminal import describe_progress
+    from whp.results.dossier import Dossier, Plot
+    from whp.results.reports import Outcome, Progress
+    from whp.workbench.report.entries import gather
+
+    settings = checking_options(options)
+    outcomes, errors, drawn = [], [], []
+    with closing(Console(sys.stderr)) as progress:
+        with closing(run.verify(loader, targets, settings)) as events:
+            for event in events:
+                if isinstance(event, Progress):
+                    progress.status(describe_progress(event))
+                elif isinstance(event, Outcome):
+                    outcomes.append(event)
+                else:
+                    errors.append(event)
+        entries, passages = gather(loader, targets, outcomes, settings.limits)
+        if not options.no_plots:
+            from whp.workbench.report.plots import plots, subjects
+
+            chosen = subjects(entries, [word.rpartition("::")[2] for word in options.targets])
+            with closing(plots(loader, chosen, as_svg, settings.jobs, settings.limits)) as made:
+                for each in made:
+                    if isinstance(each, Plot):
+                        drawn.append(each)
+                    else:
+                        progress.status(f"[{each.done}/{each.total}] plotting")
+    words, plotted = tuple(options.targets), tuple(sorted(drawn, key=lambda plot: plot.subject))
+    dossier = Dossier(words, __version__, tuple(entries), tuple(errors), plotted, tuple(trusted()))
+    return dossier, passages
+
+
+def _summarise(
+    loader: Loader, dossier: Dossier | None, errors: Sequence[InputError], seconds: float
+) -> None:
+    from whp.render.terminal import TerminalReport
+
+    complaints = TerminalReport(Console(sys.stderr), loader.texts)
+    for error in errors:
+        complaints.error(error)
+    outcomes = dossier.outcomes if dossier else []
+    TerminalReport(Console(sys.stdout), loader.texts).summary(outcomes, len(errors), seconds, False)
+
+
+def _as_json(dossier: Dossier | None, errors: Sequence[InputError], output: str | None) -> str:
+    from whp.render.json_output import verification
+
+    plots = [
+        {
+            "name": plot.subject.name,
+            "file": plot.subject.file,
+            "drawn": bool(plot.svg),
+            "message": plot.caption,
+        }
+        for plot in (dossier.plots if dossier else ())
+    ]
+    verified = json.loads(verification(dossier.outcomes if dossier else [], errors))
+    return json.dumps(verified | {"output": output, "plots": plots}, indent=1)

@@ -1,0 +1,1 @@
+"""`whp report`: gathers what the page shows, and writes the file."""
