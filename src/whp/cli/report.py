@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import sys
 import time
 from collections.abc import Sequence
@@ -52,7 +53,7 @@ def _report(options: argparse.Namespace) -> int:
         dossier, passages = _dossier(loader, targets, options)
         errors = list(dossier.errors)
         # A mistyped target must not cost the page of an earlier run.
-        if targets or loader.texts.keys() & {error.span.file for error in errors}:
+        if targets or any(map(os.path.isfile, named)):
             write(options.output, page(dossier, passages, loader.texts))
             written = True
     except InputError as error:

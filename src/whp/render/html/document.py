@@ -103,7 +103,7 @@ def _card(entry: Entry, anchor: str, passage: Passage, lines: list[str]) -> Card
     item, typesetter = passage.item, Typesetter(passage, lines)
     rows = Rows(typesetter)
     if isinstance(item, tree.Define):
-        card = Card(entry, anchor, "define", "", item.span, [rows.premise(item, 0)])
+        card = Card(entry, anchor, "definition", "", item.span, [rows.premise(item, 0)])
     else:
         statement = rows.statement(passage.premises, item)
         card = Card(entry, anchor, item.heading.kind, item.heading.title, item.span, statement)

@@ -11,6 +11,7 @@ from pathlib import Path
 from whp.check.loading import start_of
 from whp.results.source import InputError
 
+_OTHER_PLACE = "name a place that you may write to"
 _OTHER_NAME = "name another file, such as `report.html`"
 
 
@@ -26,6 +27,8 @@ def check_destination(file: str, inputs: Iterable[str | Path]) -> None:
         raise InputError(span, "this is not an ordinary file", _OTHER_NAME)
     if not os.path.isdir(path.parent):
         raise InputError(span, "the folder of this file does not exist", "make it first")
+    if not all(os.access(each, os.W_OK) for each in (path.parent, path) if os.path.exists(each)):
+        raise InputError(span, "you may not write to this file", _OTHER_PLACE)
 
 
 def _is_same(path: Path, other: str | Path) -> bool:
@@ -46,7 +49,7 @@ def write(file: str, page: str) -> None:
         part.replace(path)
     except OSError as error:
         message = f"the report cannot be written ({error.strerror})"
-        raise InputError(start_of(file), message, "name a place that you may write to") from None
+        raise InputError(start_of(file), message, _OTHER_PLACE) from None
     finally:
         with suppress(OSError):
             part.unlink()
