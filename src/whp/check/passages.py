@@ -13,7 +13,7 @@ from whp.check.run import Options, is_stamped, verify
 from whp.check.targets import Target, select
 from whp.elaborate.module import Module
 from whp.results.reports import Outcome
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, did_you_mean
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.syntax import tree
 from whp.syntax.contents import DefineEntry, TheoremEntry, UnusedPremises
@@ -59,9 +59,21 @@ def gather(loader: Loader, words: Sequence[str], with_proof: bool, options: Opti
     return Gathered(passages, outcomes)
 
 
-def given_notations(texts: Sequence[str]) -> dict[str, Notation]:
+def given_notations(texts: Sequence[str], passages: Sequence[Passage]) -> dict[str, Notation]:
     """From `--notation NAME=TEX`. Raises `InputError`."""
-    given = (notation(text, start_of("--notation")) for text in texts)
+    given = [notation(text, start_of("--notation")) for text in texts]
+    names: set[str] = set()
+    pending, seen = list(passages) if given else [], set()
+    while pending:
+        if (passage := pending.pop()) not in seen:
+            seen.add(passage)
+            pending += passage.uses
+            nodes = nodes_in((passage.premises, passage.item))
+            names.update(node.text for node in nodes if isinstance(node, tree.Name))
+    for each in given:
+        if passages and each.name not in names:
+            message = f"nothing that is printed has the name `{each.name}`"
+            raise InputError(each.span, message, did_you_mean(each.name, names) or "leave it out")
     return {each.name: each for each in given}
 
 
@@ -163,7 +175,10 @@ class Collector:
         contents = module.contents
         if module not in self._notations:
             self._notations[module] = list(notations_in(contents.lines, contents.file))
-        others = [e.span for e in contents.entries if isinstance(e, TheoremEntry) and e != entry]
+        if not self._notations[module]:
+            return {}
+        theorems = (each for each in contents.entries if isinstance(each, TheoremEntry))
+        others = [each.span for each in theorems if each is not entry]
         chosen: dict[str, Notation] = {}
         for each in self._notations[module]:
             is_above = each.span.line <= entry.span.end_line

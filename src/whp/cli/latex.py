@@ -62,7 +62,7 @@ def _latex(given: argparse.Namespace) -> int:
     passages, outcomes = gather(loader, given.targets, given.proof, checking_options(given))
     text = None
     try:
-        notations = given_notations(given.notation)
+        notations = given_notations(given.notation, passages)
         options = Options(given.proof, given.standalone, given.forall_delta, given.width, notations)
         text = document(passages, options) if passages else None
     except InputError as error:

@@ -126,6 +126,8 @@ def _joint(setter: Typesetter, previous: tree.Expr | None, left: Box, right: Box
     is_word = bool(_WORD.match(last))
     is_call = isinstance(previous, tree.Call | tree.Index) and not last.startswith(r"\sqrt")
     if _BRACKET.match(first):
+        if isinstance(previous, tree.Binary):  # `f^2(x)` would read as a call too
+            previous = ungrouped(previous.left)
         is_unknown = isinstance(previous, tree.Name) and (
             previous.text not in setter.names.declared or previous.text in setter.notations
         )

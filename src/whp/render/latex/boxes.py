@@ -113,7 +113,7 @@ def commas(boxes: Sequence[Box]) -> Box:
     parts: list[Box | str] = [boxes[0]]
     for box in boxes[1:]:
         # A line that starts with a minus after a comma could be taken for a new formula.
-        parts += [", ", box] if box.tex.startswith("-") else [", ", sign(" ", 6), box]
+        parts += [", ", box] if box.tex.startswith("-") else [",", sign(" ", 6), box]
     return row(Level.BINDER, *parts)
 
 

@@ -93,7 +93,7 @@ class Template:
             if not brackets:
                 level = min(level, Level.PRODUCT)
             if braces or after in ("_", "^", "'"):  # no line may break inside a group
-                pending, extra = pending + "{" + box.tex + "}", extra + box.width
+                pending, extra = pending + _grouped(box.tex, before, after), extra + box.width
                 extra -= width_of(box.tex)
             else:
                 parts += [atom(pending, width_of(pending) + extra, height), box]
@@ -101,6 +101,10 @@ class Template:
         if pending:
             parts.append(atom(pending, width_of(pending) + extra, height))
         return row(level, *parts)
+
+
+def _grouped(tex: str, before: str, after: str) -> str:
+    return tex if (before, after) == ("{", "}") else f"{{{tex}}}"
 
 
 class _Fault(Exception):

@@ -48,6 +48,7 @@ class ProofWriter:
             for step in steps
             if step.verdict in _FAULTS
         }
+        self._is_complete = not self._faults and "sorry" not in self._cited
         self._letters = _letters()
         self._assumptions, self._claims, self._marks = count(1), count(1), count(1)
 
@@ -61,7 +62,7 @@ class ProofWriter:
 
     def proof(self, node: tree.Proof, facts: Mapping[str, str], ending: str) -> Prose:
         prose = self._block(node, dict(facts))
-        return [*prose, *self._fault(node.end), ending]
+        return [*prose, *self._fault(node.end, "The conclusion"), ending]
 
     def _block(self, node: tree.Proof, facts: Facts) -> Prose:
         prose = self._steps(node.steps, facts)
@@ -73,7 +74,7 @@ class ProofWriter:
             prose += ["\n\n", rf"\emph{{Case {number}.}} "]
             prose += sentence("suppose that", condition)
             prose += self._steps(case.steps, own) or ["The claim is then immediate.\n"]
-            prose += self._fault(case.span)
+            prose += self._fault(case.span, "The conclusion")
         return [*prose, "\n\n"] if node.cases else prose
 
     def _steps(self, steps: Sequence[tree.Step], facts: Facts) -> Prose:
@@ -134,7 +135,8 @@ class ProofWriter:
         if isinstance(reason, tree.Proof):
             name = f"Claim~{next(self._claims)}"
             claim = sentence("" if starts_with_words else "we have ", clause)
-            body = self.proof(reason, facts, f"This proves {name}.")
+            verb = "proves" if self._is_complete else "ends the argument for"
+            body = self.proof(reason, facts, f"This {verb} {name}.")
             prose = ["\n\n", rf"\emph{{{name}.}} ", *claim, "\n\n"]
             prose += [rf"\emph{{Proof of {name}.}} ", *body, "\n\n"]
         else:
@@ -180,9 +182,9 @@ class ProofWriter:
             return [rf"\textbf{{{fault}}}", *tried]
         return remark
 
-    def _fault(self, span: Span) -> Prose:
+    def _fault(self, span: Span, what: str = "This step") -> Prose:
         fault = self._faults.pop((span.line, span.column), None)
-        return [rf"\textbf{{[This step is {fault}.]}}" + "\n"] if fault else []
+        return [rf"\textbf{{[{what} is {fault}.]}}" + "\n"] if fault else []
 
     def _tag(self, label: tree.Name | None) -> str:
         return next(self._letters) if label is not None and label.text in self._cited else ""

@@ -94,11 +94,10 @@ class Writer:
             case tree.Quantifier() | tree.Whp():
                 return self._quantified(node, shown, tag)
             case tree.Binary(left, "==>", right):
-                nested = (
-                    isinstance(inner := ungrouped(left), tree.Binary) and "=>" in inner.operator
-                )
-                condition = self._operand(left) if nested else self.clause(left)
-                return ["if ", *condition, ", then ", *self.clause(right, shown, tag)]
+                nested = _ends_in_implication(left)
+                condition = self._bracketed(left) if nested else self.clause(left)
+                conclusion = self.that(right, self.clause(right, shown, tag))
+                return ["if ", *condition, ", then", *conclusion]
             case tree.Connective(word, (*others, last)) if not tag:
                 prose = series([*map(self._operand, others), []], word)
                 if is_worded(last):
@@ -109,9 +108,11 @@ class Writer:
         return self.term(node, shown, tag)
 
     def _operand(self, node: tree.Expr, shown: bool = False) -> Prose:
+        is_simple = self.setter.box(node, Style.TEXT).level >= Level.RELATION
+        return self.clause(node, shown) if is_simple else self._bracketed(node)
+
+    def _bracketed(self, node: tree.Expr) -> Prose:
         inline = self.setter.box(node, Style.TEXT)
-        if inline.level >= Level.RELATION:
-            return self.clause(node, shown)
         if self._is_short(inline):
             return self.math(at_least(Level.RELATION, inline))
         box = self.setter.tight(Level.RELATION, node, Style.DISPLAY)
@@ -223,6 +224,16 @@ def is_worded(node: tree.Expr) -> bool:
     if isinstance(node, tree.Quantifier):
         return node.kind == "forall"
     return isinstance(node, tree.Whp) or (isinstance(node, tree.Binary) and node.operator == "==>")
+
+
+def _ends_in_implication(node: tree.Expr) -> bool:
+    """In words, as a condition, it would give two `then`s in a row."""
+    match ungrouped(node):
+        case tree.Quantifier(body=last) | tree.Whp(body=last) | tree.Connective(_, (*_, last)):
+            return _ends_in_implication(last)
+        case tree.Binary(_, operator):
+            return operator in ("==>", "<==>")
+    return False
 
 
 def _is_formula(node: tree.Expr) -> bool:
