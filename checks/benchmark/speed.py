@@ -20,6 +20,8 @@ class Measurements(NamedTuple):
     cached: Run
     short_chain: Run
     long_chain: Run
+    show: Run
+    latex: Run
     step_and_suggestion: float
 
 
@@ -45,6 +47,8 @@ def assess(found: Measurements) -> Findings:
         "the library, cached": found.cached,
         f"a chain of {_SHORT:,} steps": found.short_chain,
         f"a chain of {_LONG:,} steps": found.long_chain,
+        "`whp show`": found.show,
+        "`whp latex`": found.latex,
     }
     table = [
         ("", "time", "peak memory"),
@@ -58,6 +62,8 @@ def assess(found: Measurements) -> Findings:
         _at_most("the median decided step, in units", found.step / unit, 0.1),
         _at_most("the cold library, in units", found.cold.seconds / unit, 100),
         _at_most("the cached library, in units", found.cached.seconds / unit, 2),
+        _at_most("`whp show`, in units", found.show.seconds / unit, 2),
+        _at_most("`whp latex`, in units", found.latex.seconds / unit, 2),
         _at_most("the long chain over the short one", long.seconds / short.seconds, 12),
         _at_most("the same, without start-up", checking, 12),
         _at_most("the long chain's peak memory, in GB", long.memory / 1e9, 1),
@@ -77,7 +83,18 @@ def _measure(settings: Settings) -> Measurements:
         cold = _passed(verify("--no-cache", variables=own_cache))
         short, long = (_time_chain(steps, Path(folder), settings) for steps in (_SHORT, _LONG))
     step, with_suggestion = _median_step(settings)
-    return Measurements(unit, step, cold, cached, short, long, with_suggestion)
+    show, latex = _time_on_a_name("show"), _time_on_a_name("latex")
+    return Measurements(unit, step, cold, cached, short, long, show, latex, with_suggestion)
+
+
+def _time_on_a_name(command: str) -> Run:
+    def answer() -> Run:
+        ran = python("-m", "whp", command, "pac_bayes_agnostic")
+        if ran.status != 0:
+            raise Unmeasurable(f"whp {command} failed:\n{ran.errors[-1000:]}")
+        return ran
+
+    return _median(answer)
 
 
 def _time_chain(steps: int, folder: Path, settings: Settings) -> Run:

@@ -10,7 +10,11 @@ import pytest
 from command_line import whp
 
 from whp.check import passages
-from whp.check.library import Library
+from whp.cli.common import new_loader
+from whp.render.latex import Options, document, statement
+from whp.render.latex.prose import written
+from whp.syntax.parse import parse
+from whp.syntax.passages import Passage
 
 needs_tex = pytest.mark.skipif(
     not shutil.which("pdflatex") and not os.environ.get("WHP_REQUIRE_TEX"), reason="needs pdflatex"
@@ -48,11 +52,20 @@ def test_a_line_that_is_too_wide_is_noticed():
 @needs_tex
 def test_the_whole_library_compiles_and_fits():
     theorems = whp("list", "--json").json["theorems"]
-    for options in ([], ["--width", "345", "--forall-delta"]):
-        ran = whp("latex", Library.shipped().folder, "--proof", "--standalone", *options)
-        assert ran.status == 0, ran.err
-        assert ran.out.count(r"\label{") == len(theorems)
-        assert too_wide(ran.out) == []
+    loader, collector = new_loader(), passages.Collector()
+    modules = [loader.modules[path] for path in loader.load_library()]
+    every = [collector.passage(m, m.entry(each.name)) for m in modules for each in m.headings]
+    text = document(every, Options(proof=True, standalone=True))
+    assert text.count(r"\label{") == len(theorems)
+    assert too_wide(text) == []
+
+
+@needs_tex
+def test_the_main_theorems_fit_a_narrow_column():
+    names = ("pac_bayes_realizable", "pac_bayes_agnostic", "quantifier_reversal", "online_to_pac")
+    ran = whp("latex", *names, "--proof", "--standalone", "--width", 235, "--forall-delta")
+    assert r"\forall^{\delta} S" in ran.out
+    assert too_wide(ran.out) == []
 
 
 @needs_tex
@@ -113,16 +126,18 @@ def test_what_is_not_proved_is_marked():
         lemma leans show 1 < 2 proof sorry qed
         lemma empty let x : real assume x < x show x > 0
         lemma slip let x : real show x < x + 2 proof calc x < x + 3
-          <= x + 2 qed"""
+          <= x + 2 qed
+        lemma hasty let x : real show x < 1 proof case x > 0 case x <= 0 qed"""
     ran = latex(text, "--proof")
     assert ran.status == 1
     assert re.findall(r"\\begin\{lemma\}.*?(?:not proved: (\w+))?\}*\]", ran.out) == [
-        *("", "refuted", "conditional", "vacuous", "open")
+        *("", "refuted", "conditional", "vacuous", "open", "refuted")
     ]
     assert "axiom, not proved" in ran.out
     assert r"\le x + 2. && \text{\textbf{false}}" in ran.out
-    assert ran.out.count("[Attempted proof]") == 2
+    assert ran.out.count("[Attempted proof]") == 3
     assert "This proves" not in ran.out
+    assert "immediate" not in ran.out
 
 
 def test_every_kind_of_step_is_worded():
@@ -147,7 +162,8 @@ def test_every_kind_of_step_is_worded():
     ],
 )
 def test_a_sentence_keeps_the_scope_of_each_connective(claim, words):
-    out = " ".join(latex(f"axiom t let a, b, c : bool show {claim}").out.split())
+    (theorem,) = parse(f"lemma t let a, b, c : bool show {claim}", "t").items
+    out = " ".join(written(statement(Passage(theorem), Options())).split())
     assert words.lower() in out.lower()
 
 
@@ -190,3 +206,15 @@ def test_a_notation_for_a_name_that_is_not_there_is_an_error():
     ran = whp("latex", "pac_bayes_agnostic", "--notation", "emprical=L")
     assert (ran.status, ran.out) == (2, "")
     assert "did you mean `empirical`?" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("steps", "fault"),
+    [
+        ("show x <= x + 1 proof case x > 2 case x < 0 qed", "That the cases are exhaustive"),
+        ("show x <= x + 1 proof have x > 0 qed", "This step"),
+    ],
+)
+def test_a_failed_step_is_marked_once_and_for_what_it_is(steps, fault):
+    out = latex(f"lemma a let x : real {steps}", "--proof").out
+    assert re.findall(r"\\textbf\{\[(.*) is false", out) == [fault]

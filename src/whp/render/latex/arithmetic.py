@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from whp.render.latex.boxes import (
@@ -26,12 +27,18 @@ from whp.syntax.walk import nodes_in, ungrouped
 if TYPE_CHECKING:
     from whp.render.latex.expressions import Typesetter
 
+_LONGEST_RUN = 40  # of factors; a longer one is set flat, as nested brackets would be no help
+_SLASH_COST = 9
 _BRACKET = re.compile(r"(\\[Bb]igg?l)?\(")
 _WORD = re.compile(r"\\(math(rm|it)|text|operatorname|widehat|overline|widetilde)")
 _NAMED_FUNCTION = re.compile(r"\\(ln|log|exp|sin|cos|tanh|arctan|min|max|operatorname)")
 
 
 def run(setter: Typesetter, node: tree.Arithmetic, style: Style, followed: bool) -> Box:
+    if node.operators[0] in "*/" and len(node.operators) > _LONGEST_RUN:
+        factors = [setter.tight(Level.FUNCTION, each, style, True) for each in node.operands]
+        joints = [sign("/" if each == "/" else r" \cdot ", _SLASH_COST) for each in node.operators]
+        return row(Level.QUOTIENT, factors[0], *chain(*zip(joints, factors[1:], strict=True)))
     if node.operators[0] in "*/":
         return _product(setter, node.operands, node.operators, style, followed)
     parts = [setter.tight(Level.SUM, node.operands[0], style)]
@@ -72,7 +79,7 @@ def _product(
             divisor = setter.tight(Level.FUNCTION, operand, style, followed=True)
             top = fenced(done) if _has_slash(done) else done
             level = min(top.level, Level.QUOTIENT)
-            done, previous = row(level, top, sign("/", 9), divisor), None
+            done, previous = row(level, top, sign("/", _SLASH_COST), divisor), None
             continue
         if _has_slash(done):
             done, previous = fenced(done), None
@@ -85,7 +92,7 @@ def _product(
 
 def _has_slash(box: Box) -> bool:
     """Outside any bracket, where a factor after it could be taken for a part of the divisor."""
-    return any(piece.tex == "/" and piece.cost == 9 for piece in box.pieces)
+    return any(piece.tex == "/" and piece.cost == _SLASH_COST for piece in box.pieces)
 
 
 def _quotient(
@@ -140,7 +147,7 @@ def _joint(setter: Typesetter, previous: tree.Expr | None, left: Box, right: Box
     else:
         is_bare = is_call and last[-1] == ")" and _ends_in_function(setter, previous)
         needs_dot = first[0].isdigit() or (is_bare and not _NAMED_FUNCTION.match(first))
-        needs_dot |= is_word and bool(_WORD.match(first))
+        needs_dot |= last == first or (is_word and bool(_WORD.match(first)))
     if needs_dot:
         return sign(r" \cdot ", 7)
     spaced = is_word or is_call or _WORD.match(first) or last.startswith(r"\sqrt")

@@ -92,6 +92,8 @@ def ranging(setter: Typesetter, binder: tree.Binder, style: Style) -> Box:
                 del shown[0]
             if ends[1].tex == r"\infty":
                 del shown[-1]
+                if ends[0].tex.isdigit() and len(ends[0].tex) < 9:
+                    shown.insert(1, atom(str(int(ends[0].tex) + 1)))
             domain = fenced(commas(shown), r"\{", r"\}") if shown[1:] else atom(_SETS["int"])
     return row(Level.RELATION, variables(setter, binder), sign(relation, 20), domain)
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from whp.render.latex.glossary import glossary
 from whp.render.latex.proofs import Facts, ProofWriter
-from whp.render.latex.sentences import Writer, written
+from whp.render.latex.prose import written
+from whp.render.latex.sentences import Writer
 from whp.render.latex.statements import Options, stated, writer_for
 from whp.render.latex.text import code, escape, listed
 from whp.results.source import Span
@@ -82,7 +83,7 @@ class _Document:
             place = passage.lemmas.get(name)
             return (place and self._references.get(place)) or code(name)
 
-        prover = ProofWriter(writer, proof, lemma, result.steps if result else ())
+        prover = ProofWriter(writer, proof, lemma, result)
         facts: Facts = {}
         statement = stated(passage.premises, node, writer, prover, facts)
         kind = "lemma" if heading.kind == "lemma" else "theorem"

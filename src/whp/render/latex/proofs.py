@@ -11,10 +11,11 @@ from typing import TypeAlias
 from whp.render.latex.boxes import Box, Level, Style, row, sign
 from whp.render.latex.lines import Display, chain, display
 from whp.render.latex.names import Names
-from whp.render.latex.sentences import Prose, Writer, sentence, series, written
+from whp.render.latex.prose import Prose, sentence, series, written
+from whp.render.latex.sentences import Writer
 from whp.render.latex.widths import width_of
 from whp.results.source import Span
-from whp.results.verdicts import StepResult, Verdict
+from whp.results.verdicts import TheoremResult, Verdict
 from whp.syntax import tree
 from whp.syntax.walk import nodes_in
 
@@ -37,18 +38,19 @@ class ProofWriter:
         writer: Writer,
         proof: tree.Proof | None,
         lemma: Callable[[str], str],
-        steps: Sequence[StepResult],
+        result: TheoremResult | None,
     ) -> None:
         self._writer = writer
         self._setter = writer.setter
         self._lemma = lemma
         self._cited = {n.name.text for n in nodes_in(proof) if isinstance(n, tree.Citation)}
-        self._faults = {
-            (step.span.line, step.span.column): _FAULTS[step.verdict]
-            for step in steps
-            if step.verdict in _FAULTS
-        }
-        self._is_complete = not self._faults and "sorry" not in self._cited
+        self._verdicts: dict[tuple[int, int], list[Verdict]] = {}
+        verdicts = [(step.span, step.verdict) for step in result.steps] if result else []
+        if result and result.where and result.verdict is Verdict.OPEN:
+            verdicts.append((result.where, Verdict.OPEN))  # a conclusion is not among the steps
+        for span, verdict in verdicts:
+            self._verdicts.setdefault((span.line, span.column), []).append(verdict)
+        self._is_complete = result is not None and result.verdict is Verdict.PROVED
         self._letters = _letters()
         self._assumptions, self._claims, self._marks = count(1), count(1), count(1)
 
@@ -68,12 +70,15 @@ class ProofWriter:
         prose = self._steps(node.steps, facts)
         if node.cases:
             prose += ["We distinguish cases.\n"] if len(node.cases) > 1 else []
+            # The first verdict at the first case is that of the split itself.
+            prose += self._fault(node.cases[0].span, "That the cases are exhaustive", most=1)
         for number, case in enumerate(node.cases, 1):
             own = dict(facts)
             condition = self.assumption(case.condition, own)
             prose += ["\n\n", rf"\emph{{Case {number}.}} "]
             prose += sentence("suppose that", condition)
-            prose += self._steps(case.steps, own) or ["The claim is then immediate.\n"]
+            empty = "The claim is then immediate" if self._is_complete else "No step is given"
+            prose += self._steps(case.steps, own) or sentence(empty)
             prose += self._fault(case.span, "The conclusion")
         return [*prose, "\n\n"] if node.cases else prose
 
@@ -177,14 +182,20 @@ class ProofWriter:
 
     def _remark(self, link: tree.Link, facts: Facts) -> Prose:
         remark: Prose = ["by ", *self._reasons(link.reason, facts)] if link.reason else []
-        if fault := self._faults.get((link.span.line, link.span.column)):
+        if fault := self._failure(link.span):
             tried: Prose = [" (attempted ", *remark, ")"] if remark else []
             return [rf"\textbf{{{fault}}}", *tried]
         return remark
 
-    def _fault(self, span: Span, what: str = "This step") -> Prose:
-        fault = self._faults.pop((span.line, span.column), None)
+    def _fault(self, span: Span, what: str = "This step", most: int | None = None) -> Prose:
+        fault = self._failure(span, most)
         return [rf"\textbf{{[{what} is {fault}.]}}" + "\n"] if fault else []
+
+    def _failure(self, span: Span, most: int | None = None) -> str | None:
+        """Uses up the verdicts at this place, or the first `most` of them."""
+        waiting = self._verdicts.get((span.line, span.column), [])
+        own, waiting[:most] = waiting[:most], []
+        return next((_FAULTS[verdict] for verdict in own if verdict in _FAULTS), None)
 
     def _tag(self, label: tree.Name | None) -> str:
         return next(self._letters) if label is not None and label.text in self._cited else ""

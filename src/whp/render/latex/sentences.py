@@ -6,57 +6,20 @@ formula in any other place stays in symbols and brackets, so no sentence reads t
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
 
 from whp.render.latex import binders
 from whp.render.latex.arithmetic import one_minus
-from whp.render.latex.boxes import Box, Level, Style, at_least, row, sign
+from whp.render.latex.boxes import Box, Level, Style, at_least, joined, row, sign
 from whp.render.latex.expressions import Typesetter
 from whp.render.latex.lines import Display, display
+from whp.render.latex.prose import Prose, sentence, series
 from whp.syntax import tree
 from whp.syntax.walk import nodes_in, ungrouped
 
-Prose: TypeAlias = list[str | Display]
+__all__ = ["Prose", "Writer"]
 
 _INLINE_SHARE = 0.36  # of a line
-
-
-def written(prose: Prose) -> str:
-    """As TeX. Punctuation after a display moves into it."""
-    parts: list[str | Display] = [""]
-    for item in prose:
-        if isinstance(item, str) and isinstance(parts[-1], str):
-            parts[-1] += item
-        else:
-            parts += [item, ""]
-    blocks = []
-    for at, part in enumerate(parts):
-        if isinstance(part, str):
-            words = re.sub(r"^[,.;]\n?", "", part) if at else part
-            blocks.append(words.strip(" "))
-        else:
-            mark = str(parts[at + 1])[:1]
-            blocks.append(part.tex(mark if mark in ",.;" else ""))
-    text = "\n".join(filter(None, blocks))
-    return re.sub(r"\n{3,}", "\n\n", text).strip()
-
-
-def sentence(*parts: str | Prose) -> Prose:
-    prose = [item for part in parts for item in ([part] if isinstance(part, str) else part)]
-    prose = [item for item in prose if item != ""]
-    if isinstance(first := prose[0], str):
-        prose[0] = first[0].upper() + first[1:]
-    return [*prose, ".\n"]
-
-
-def series(items: Iterable[Prose], word: str = "and") -> Prose:
-    *others, last = items
-    prose: Prose = []
-    for at, item in enumerate(others, 1):
-        prose += [*item, ", " if at < len(others) else f"{',' * (at > 1)} {word} "]
-    return prose + last
 
 
 class Writer:
@@ -98,6 +61,12 @@ class Writer:
                 condition = self._bracketed(left) if nested else self.clause(left)
                 conclusion = self.that(right, self.clause(right, shown, tag))
                 return ["if ", *condition, ", then", *conclusion]
+            case tree.Connective(word, operands) if (shown or tag) and all(
+                isinstance(ungrouped(each), tree.Comparison) for each in operands
+            ):
+                parts = [self.setter.box(each, Style.DISPLAY) for each in operands]
+                whole = joined(Level.CONNECTIVE, sign(rf" \quad\text{{{word}}}\quad ", -25), parts)
+                return [display(whole, [], self.setter.width, tag)]
             case tree.Connective(word, (*others, last)) if not tag:
                 prose = series([*map(self._operand, others), []], word)
                 if is_worded(last):

@@ -10,7 +10,8 @@ from whp.render.latex.expressions import Typesetter
 from whp.render.latex.names import Names
 from whp.render.latex.notation import Template
 from whp.render.latex.proofs import Facts, ProofWriter
-from whp.render.latex.sentences import Prose, Writer, sentence
+from whp.render.latex.prose import Prose, sentence
+from whp.render.latex.sentences import Writer
 from whp.render.latex.text import code
 from whp.syntax import tree
 from whp.syntax.notation import Notation
@@ -46,7 +47,7 @@ def statement(passage: Passage, options: Options) -> Prose:
     writer = writer_for(passage, options)
     if isinstance(passage.item, tree.Define):
         return writer.define(passage.item, shown=True)
-    return stated(passage.premises, passage.item, writer, ProofWriter(writer, None, code, ()), {})
+    return stated(passage.premises, passage.item, writer, ProofWriter(writer, None, code, None), {})
 
 
 def stated(
