@@ -1,5 +1,16 @@
 import pytest
 
+from whp.cli.common import new_loader
+
+
+@pytest.fixture(scope="session", autouse=True)
+def library_in_memory():
+    """Each forked worker would otherwise spend a second on the library's statements."""
+    loader = new_loader()
+    for path in loader.load_library():
+        for ref in loader.modules.theorems(path):
+            assert loader.modules[path].statement(ref.name, with_proof=False).formula is not None
+
 
 @pytest.fixture(autouse=True)
 def quiet_workers(monkeypatch):

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -107,7 +107,12 @@ def parse(text: str, file: str) -> tree.File:
 
 def parse_item(lines: Sequence[str], span: Span) -> tree.Premise | tree.Theorem:
     """The one premise, define or theorem that fills a span of a file."""
-    inner = tokens(code_in(lines, span), span.file, span.line)
+    return _item(tuple(code_in(lines, span)), span)
+
+
+@lru_cache(maxsize=4096)  # a process that checks again and again parses the library once
+def _item(code: tuple[str, ...], span: Span) -> tree.Premise | tree.Theorem:
+    inner = tokens(code, span.file, span.line)
     (context,) = _parsed([Token("word", "context", span), *inner, Token("word", "end", span)])
     item: tree.Premise | tree.Theorem = (context.premises or context.items)[0]
     return item
