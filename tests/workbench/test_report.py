@@ -297,6 +297,14 @@ def test_sides_pass_through_the_witness_and_keep_to_the_assumptions(here):
     assert found[101 / 3] == pytest.approx(((101 / 3) ** 2, 1111), rel=1e-5)
 
 
+@pytest.mark.parametrize(("bound", "m", "shown"), [(2, "8", True), (1000, "10^435", False)])
+def test_a_counterexample_beyond_the_axis_is_noticed(here, bound, m, shown):
+    loader, module = module_of(f"lemma t let m : nat assume m >= 1 show ln(m) <= {bound}")
+    sides = curves.of_claim(module.statement("t"))
+    through = curves.witness_point(loader, sides, Witness({"m": m}))
+    assert curves.shows_failure(curves.sweep(sides, through)) is shown
+
+
 def test_a_plot_that_ends_its_worker_is_left_out(here):
     loader, _ = module_of("define f(x : real) := x")
     entries = [Entry(Key("a.whp", "f", True), True, False)]

@@ -12,6 +12,7 @@ from pathlib import PurePath
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from whp.render.html.pictures import numbered
 from whp.render.html.rows import Row, Rows
 from whp.render.html.text import harmless, prose, quote
 from whp.render.html.typesetting import Typesetter, sentence
@@ -153,9 +154,10 @@ def _untabulated(witness: Witness) -> list[tuple[str, str]]:
     return [(name, _value(v)) for name, v in witness.values.items() if name not in tabulated]
 
 
-def _figure(plot: Plot) -> Markup:
+def _figure(plot: Plot, number: int) -> Markup:
     label = escape(harmless(plot.caption.replace("`", "")))
-    return Markup(plot.svg.replace("<svg ", f'<svg aria-label="{label}" ', 1))
+    svg = numbered(plot.svg, number)
+    return Markup(svg.replace("<svg ", f'<svg aria-label="{label}" '))
 
 
 def _citable(dossier: Dossier) -> set[str]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import re
+import textwrap
 import warnings
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -24,46 +25,64 @@ _COLOURS = {
     "#1f6fb2": "var(--link)",
     "#c8321e": "var(--bad)",
 }
+_ID = "plot-"
+_INCHES = (4.8, 2.8)
+_LABEL_WIDTH = 24
 _FONT = "'DejaVu Sans', Verdana, sans-serif"  # the layout was measured in the first
 
 
 def as_svg(data: Sweep | Simulation) -> str:
-    """Empty if there is nothing to see."""
+    """One picture for each panel, so that they can stack. Empty if there is nothing to see."""
     import matplotlib.style
 
     settings = {"svg.fonttype": "none", "svg.hashsalt": "whp", "font.size": 9}
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser finds a font
-        if (figure := _figure(data)) is None:
-            return ""
-        stream = io.StringIO()
-        figure.savefig(stream, format="svg", metadata={"Date": None})
-    return _inline(stream.getvalue(), "wide" if isinstance(data, Simulation) else "narrow")
+        figures = _curves(data) if isinstance(data, Sweep) else _panels(data)
+        return "".join(_inline(figure, panel) for panel, figure in enumerate(figures))
 
 
-def _figure(data: Sweep | Simulation) -> Figure | None:
-    """Without its title, which the caption gives in text that can wrap."""
-    if isinstance(data, Sweep):
-        if not value_plot.can_be_drawn(data):
-            return None
-        figure = value_plot.figure(data)
-        figure.set_size_inches(4.8, 2.8)
+def numbered(svg: str, number: int) -> str:
+    """With ids of its own, as the whole page shares them."""
+    return re.sub(rf'(id="|#){_ID}', rf"\1{_ID}{number}-", svg)
+
+
+def _curves(sweep: Sweep) -> Iterator[Figure]:
+    """Without a title, which the caption gives in text that can wrap."""
+    if value_plot.can_be_drawn(sweep):
+        figure = value_plot.figure(sweep)
+        figure.set_size_inches(*_INCHES)
         figure.axes[0].set(title="", ylabel="")
-        return figure
-    if not any(world.interval or world.slack for world in data.worlds):
-        return None
-    figure = simulation_plot.figure(data)
-    figure.set_size_inches(9, figure.get_figheight() - 0.9)
-    figure.subfigs[0].suptitle("")
-    return figure
+        yield figure
 
 
-def _inline(svg: str, shape: str) -> str:
+def _panels(simulation: Simulation) -> Iterator[Figure]:
+    count = len(simulation_plot.figure(simulation).axes) if simulation.worlds else 0
+    for place in range(count):
+        figure = simulation_plot.figure(simulation)
+        row, kept = figure.subfigs[0], figure.axes[place]
+        for axes in [each for each in figure.axes if each is not kept]:
+            axes.remove()
+        row.suptitle("")
+        kept.set_subplotspec(row.add_gridspec(1, 1)[0])
+        height = _INCHES[1]
+        if kept.yaxis_inverted():  # its rows are worlds
+            names = [
+                textwrap.fill(each.get_text(), _LABEL_WIDTH) for each in kept.get_yticklabels()
+            ]
+            kept.set_yticks(kept.get_yticks(), names, fontsize=8, parse_math=False)
+            height = max(height, 1 + 0.36 * len(names))
+        figure.set_size_inches(_INCHES[0], height)
+        yield figure
+
+
+def _inline(figure: Figure, panel: int) -> str:
+    stream = io.StringIO()
+    figure.savefig(stream, format="svg", metadata={"Date": None})
+    svg = stream.getvalue()
     root = ElementTree.fromstring(svg)
-    # Ids are shared by the whole page.
-    prefix = "p" + hashlib.sha256(svg.encode()).hexdigest()[:8]
     used = dict.fromkeys(re.findall(r'(?:href="|url\()#(\w+)', svg))
-    ids = {name: f"{prefix}-{place}" for place, name in enumerate(used)}
+    ids = {name: f"{_ID}{panel}-{place}" for place, name in enumerate(used)}
     for element in root.iter():
         element.tag = _local(element.tag)
         element[:] = [each for each in element if _local(each.tag) not in ("metadata", "style")]
@@ -73,7 +92,7 @@ def _inline(svg: str, shape: str) -> str:
         element.attrib = {name: _adapted(value, ids) for name, value in attributes.items()}
         element.tail = None
         element.text = element.text if element.tag == "tspan" else (element.text or "").strip()
-    root.attrib = {"viewBox": root.attrib["viewBox"], "class": shape, "role": "img"}
+    root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img"}
     return ElementTree.tostring(root, encoding="unicode")
 
 

@@ -14,7 +14,7 @@ from whp.elaborate.scope import Definition, Parameter, spelled_out
 from whp.evaluate.ranges import conjuncts
 from whp.evaluate.values import Exhausted, Real, Unknown
 from whp.refute.spelling import number_text
-from whp.results.evaluations import Argument, Cell, Row, Sweep
+from whp.results.evaluations import Argument, Cell, Enclosure, Row, Sweep
 from whp.results.source import InputError, Span
 from whp.results.verdicts import Witness
 from whp.terms.build import whole
@@ -124,6 +124,15 @@ def sweep(curves: Curves, through: Mapping[str, Real]) -> Sweep:
     raise NoCurve("along no variable did it have three values that meet its conditions")
 
 
+def shows_failure(sides: Sweep) -> bool:
+    """Whether the side that is claimed smaller is certainly the larger somewhere on the axis."""
+    pairs = (row.cells for row in sides.rows)
+    return any(
+        isinstance(low, Enclosure) and isinstance(high, Enclosure) and low.lower > high.upper
+        for low, high in pairs
+    )
+
+
 def _usual_point(curves: Curves) -> dict[str, Real]:
     def choices(name: str) -> Sequence[fmpq]:
         if curves.is_whole(name):
@@ -134,7 +143,7 @@ def _usual_point(curves: Curves) -> dict[str, Real]:
         point: dict[str, Real] = dict(zip(curves.variables, values, strict=True))
         if _GAP not in curves.at(point):
             return point
-    raise NoCurve("no simple point was found that meets its conditions and gives it a value")
+    raise NoCurve("no simple point was found that meets its conditions and has a value in reach")
 
 
 def _by_rank(choices: Sequence[Sequence[fmpq]]) -> Iterator[tuple[fmpq, ...]]:

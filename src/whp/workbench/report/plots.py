@@ -116,7 +116,10 @@ class _Plotter:
             return None
         witness = result.witness if result.verdict is Verdict.REFUTED else None
         table = curves.sweep(sides, curves.witness_point(self.loader, sides, witness))
-        return table, f"Both sides {_along(table)}, where the assumptions hold."
+        caption = f"Both sides {_along(table)}, where the assumptions hold."
+        if witness is not None and not curves.shows_failure(table):
+            caption += " The claim is false, but that does not show here."
+        return table, caption
 
 
 def _simulated(statement: Statement) -> Simulation:
