@@ -25,7 +25,8 @@ MAY_IMPORT = {
     "cli": {"check", "workbench", "render", "results", "__version__"},
     "__main__": {"cli"},
     "pytest_plugin": {"check", "render", "results", "cli"},
-    "__init__": set(),
+    "api": BELOW_CHECK - {"kernel", "prove", "refute"} | {"check", "workbench", "render"},
+    "__init__": {"api"},
 }
 # A proof may cite an axiom, so the elaborator has to know their names.
 EXCEPTIONS = {"elaborate": {"whp.kernel.axioms.AXIOMS", "whp.kernel.axioms.SCHEMAS"}}

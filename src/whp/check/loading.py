@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from whp.elaborate.module import Module
 from whp.elaborate.outline import Heading
 from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax.contents import Contents
+from whp.syntax.decoding import plain
 from whp.syntax.parse import parse, read_source
 
 
@@ -91,11 +93,13 @@ class Modules:
 class Loader:
     """Fills `modules`. What cannot be read goes to `errors`, and the loading goes on."""
 
-    def __init__(self, library: Library, seconds: float = Limits().overhead) -> None:
+    def __init__(self, library: Library, seconds: float | None = Limits().overhead) -> None:
+        """`seconds` bounds the reading of one file. With None, no signal or timer is touched."""
         self.library = library
         self.modules = Modules()
         self.errors: list[InputError] = []
         self.texts: dict[str, str] = {}  # by the name in a span, for quoting
+        self.given: dict[str, str] = {}  # texts that stand for files, which need not exist
         self.fetch: Callable[[Path], None] = lambda _: None  # may make a file that is imported
         self._seconds = seconds
         self._unreadable: set[Path] = set()
@@ -123,8 +127,9 @@ class Loader:
 
     def _read(self, path: Path, name: str) -> None:
         try:
-            with alarm(self._seconds):
-                text = self.texts[name] = read_source(Path(name))
+            with nullcontext() if self._seconds is None else alarm(self._seconds):
+                text = plain(self.given[name]) if name in self.given else read_source(Path(name))
+                self.texts[name] = text
                 rows = self.library.index_of(path, text)
                 if rows is None:
                     contents = Contents.of(parse(text, name))

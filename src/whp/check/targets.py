@@ -30,6 +30,8 @@ def library_theorems(loader: Loader) -> list[Ref]:
 
 
 def _meaning(loader: Loader, word: str) -> list[Target]:
+    if word in loader.given:
+        return _contents(loader, [loader.load(word)])
     files = files_under(word) if os.path.isdir(word) else [word] * os.path.exists(word)
     if files and Path(os.path.realpath(word)) == loader.library.folder:
         return _contents(loader, loader.load_library())
@@ -67,7 +69,7 @@ def _contents(loader: Loader, paths: Sequence[Path | None]) -> list[Target]:
 
 
 def _load(loader: Loader, file: str) -> Path | None:
-    if not os.path.exists(file):
+    if file not in loader.given and not os.path.exists(file):
         fix = did_you_mean(file, neighbours(file)) or "check the path"
         raise InputError(start_of(file), "there is no such file", fix)
     if Path(file).is_char_device() or Path(file).is_block_device():

@@ -248,14 +248,19 @@ def _collect_rarely() -> None:
 def _end_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
+    end_with(parent.pid, parent.join)
+
+
+def end_with(parent: int | None, wait_for_its_end: Callable[[], object]) -> None:
+    """Have this process end when its parent does, however that comes about."""
     if sys.platform == "linux":  # this works even while a call into C holds up every thread
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent.pid:
+        if os.getppid() != parent:
             os._exit(1)
         return
 
     def watch() -> None:
-        parent.join()
+        wait_for_its_end()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,1 @@
+"""The Python API. Its public names are those that `whp/__init__.py` lists."""

@@ -1,0 +1,99 @@
+"""`simulate`."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from functools import partial
+
+from whp.api.apart import run_apart
+from whp.api.errors import InputError
+from whp.api.inputs import Source, Subject, as_term, merged, whole_option
+from whp.api.results import Simulation, Status, World
+from whp.api.typesetting import statement_markdown
+from whp.check.library import Library
+from whp.check.loading import Loader
+from whp.render.console import Console
+from whp.results.simulations import WorldResult
+from whp.results.verdicts import Value
+
+_DEEPEST = 40
+
+
+def simulate(
+    target: Subject,
+    world: Mapping[str, object] | None = None,
+    /,
+    *,
+    trials: int = 10_000,
+    seed: int = 0,
+    **values: object,
+) -> Simulation:
+    """Count how often one theorem's probabilistic claim fails in concrete worlds.
+
+    `world` and the keywords fix some of its variables, in the shapes of a witness. The others
+    are generated.
+    """
+    fixed = {name: _written(name, each) for name, each in merged(world, values).items()}
+    counts = whole_option("trials", trials, most=10**9), whole_option("seed", seed, 0, 10**39)
+    return run_apart(partial(_simulate, Source.of(target), fixed, *counts))
+
+
+def _written(name: str, given: object, depth: int = 0) -> Value:
+    if depth > _DEEPEST:
+        raise InputError(f"the value of `{name}` is nested too deeply")
+    if hasattr(given, "tolist"):  # NumPy's arrays and scalars
+        given = given.tolist()
+    if isinstance(given, bool):
+        return given
+    if isinstance(given, Mapping):
+        return {
+            str(x).lower() if isinstance(x, bool) else as_term(name, x): _written(
+                name, y, depth + 1
+            )
+            for x, y in given.items()
+        }
+    if isinstance(given, list | tuple | range):
+        return [_written(name, each, depth + 1) for each in given]
+    if isinstance(given, set | frozenset):
+        return sorted((_written(name, each, depth + 1) for each in given), key=str)
+    return as_term(name, given)
+
+
+def _simulate(given: Source, fixed: dict[str, Value], trials: int, seed: int) -> Simulation:
+    from whp.render.simulations import print_simulation
+    from whp.workbench import simulate as simulator
+
+    loader = Loader(Library.shipped())
+    ref = given.only_theorem(loader)
+    statement = loader.modules[ref.path].statement(ref.name, with_proof=False)
+    worlds = [simulator.Given(fixed, "<world>")] if fixed else []
+    found = simulator.simulate(statement, worlds, simulator.Options(trials, seed, jobs=1))
+    page = io.StringIO()
+    print_simulation(Console(page), found)
+    return Simulation(
+        name=found.name,
+        title=found.title,
+        status=Status(found.status.value),
+        message=found.message,
+        seed=found.seed,
+        confidence=found.confidence,
+        notes=tuple(found.notes),
+        worlds=tuple(map(_world, found.worlds)),
+        _table=page.getvalue().rstrip(),
+        _typeset=statement_markdown(loader, ref),
+    )
+
+
+def _world(world: WorldResult) -> World:
+    return World(
+        values=dict(world.values),
+        status=Status(world.status.value),
+        trials=world.trials,
+        failures=world.failures,
+        undecided=world.undecided,
+        rate=world.rate,
+        interval=world.interval,
+        budget=world.budget,
+        slack=None if world.slack is None else world.slack.mean,
+    )

@@ -1,0 +1,103 @@
+"""`theorem` and `latex`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NoReturn
+
+from whp.api import markdown
+from whp.api.apart import run_apart
+from whp.api.errors import InputError, raise_any
+from whp.api.here import in_this_process, new_loader
+from whp.api.inputs import TEXT, Source, Subject, seconds
+from whp.api.typesetting import statement_markdown
+from whp.check.cache.folder import Folder
+from whp.check.library import Library
+from whp.check.limits import Limits
+from whp.check.loading import Loader
+from whp.check.passages import Collector, gather, given_notations
+from whp.check.run import Options as RunOptions
+from whp.elaborate.excerpt import theorem_text
+from whp.render.latex import Options, document
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Theorem:
+    """A theorem as written. Nothing here says that it holds: pass it to `verify`."""
+
+    name: str
+    title: str
+    kind: str  # theorem, lemma or axiom
+    file: str
+    line: int
+    source: str  # with its proof
+    defines: tuple[str, ...]  # the top-level ones that its statement names, for `bound`
+    _origin: Source = field(compare=False)
+    _typeset: str = field(compare=False)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a theorem has not been checked; write `whp.verify(theorem).passed`")
+
+    def __repr__(self) -> str:
+        return f"<Theorem {self.name}" + f" {self.title!r}" * bool(self.title) + ">"
+
+    def __str__(self) -> str:
+        return self.source
+
+    def _repr_markdown_(self) -> str:
+        head = markdown.heading(self.kind.title(), self.name, self.title)
+        return markdown.blocks(head, self._typeset or markdown.verbatim(self.source))
+
+
+def theorem(target: str | os.PathLike[str], name: str | None = None) -> Theorem:
+    """Look up a theorem of the library, or of a file or a text. `name` chooses among several."""
+    given = Source.of(target)
+    if name is not None:
+        given = Source(f"{given.word}::{name}", given.text)
+    with in_this_process():
+        loader = new_loader()
+        ref = given.only_theorem(loader)
+        module, heading = loader.modules[ref.path], loader.modules.heading(ref)
+        module.statement(ref.name, with_proof=False)  # raises if it cannot be read
+        entry = module.entry(ref.name)
+        uses = Collector().passage(module, entry, with_proof=False).uses
+        file = ref.path if given.text is None else TEXT
+        return Theorem(
+            name=ref.name,
+            title=heading.title,
+            kind=heading.kind,
+            file=heading.span.file,
+            line=heading.span.line,
+            source=theorem_text(module.contents.lines, entry),
+            defines=tuple(each.name for each in uses),
+            _origin=Source(f"{file}::{ref.name}", given.text),
+            _typeset=statement_markdown(loader, ref),
+        )
+
+
+def latex(
+    target: Subject,
+    *,
+    proof: bool = False,
+    standalone: bool = False,
+    forall_delta: bool = False,
+    notation: Mapping[str, str] | None = None,
+    timeout: float = 10.0,
+) -> str:
+    """What `whp latex` prints. Each theorem is checked, and marked if it is not proved."""
+    if not isinstance(notation, Mapping | None):
+        raise InputError("`notation` maps names to TeX", 'write `{"m": "n"}`')
+    notations = [f"{name}={tex}" for name, tex in (notation or {}).items()]
+    options = Options(bool(proof), bool(standalone), bool(forall_delta))
+    return run_apart(partial(_latex, Source.of(target), options, notations, seconds(timeout)))
+
+
+def _latex(given: Source, options: Options, notations: list[str], timeout: float) -> str:
+    loader = Loader(Library.shipped())
+    checking = RunOptions(Limits(timeout), cache=Folder.of_user())
+    passages, _ = gather(loader, [given.word_for(loader)], options.proof, checking)
+    raise_any(loader.errors)
+    return document(passages, replace(options, notations=given_notations(notations, passages)))
