@@ -1,0 +1,173 @@
+"""What the `% whp:` comments have said so far, and which of it bears on a chain."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from whp.results.source import InputError, Span, did_you_mean
+from whp.syntax.tex import comments, refusals
+from whp.syntax.tex.layout import Node, outside, place_of
+from whp.syntax.tex.names import Identifiers, Name, name_at
+from whp.syntax.tex.scope import Declared, Scope, phrase_key
+from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, RELATIONS
+from whp.syntax.tex.tokens import Token, is_digit, is_letter
+
+_WORDS = ("let", "assume", "unknown", "reset", "skip")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Premise:
+    text: str  # a line of the `.whp` language
+    span: Span
+    uses: Mapping[str, Name]
+    order: int
+    declares: Name | None = None
+
+
+class Context:
+    def __init__(self) -> None:
+        self.identifiers = Identifiers()
+        self.skips_next: Token | None = None
+        self._count = 0
+        self._reset()
+
+    def _reset(self) -> None:
+        self.declared = Declared()
+        self.broken: Span | None = None  # a comment that could not be read
+        self._lets: dict[str, Premise] = {}
+        self._users: dict[str, dict[Premise, None]] = {}  # by name; "" for those that use none
+        self._assumed: set[str] = set()
+
+    def scope(self, in_comment: bool = False) -> Scope:
+        return Scope(self.declared, self.identifiers, in_comment)
+
+    def obey(self, comment: Token, tokens: Sequence[Token]) -> None:
+        """Raises `InputError`."""
+        letters = "".join(token.text if len(token.text) == 1 else "\0" for token in tokens)
+        found = re.match(r" *([A-Za-z]*) *", letters)
+        assert found is not None
+        word, rest = found[1], tokens[found.end() :]
+        if word == "skip":  # the reason may follow
+            self.skips_next = comment
+        elif word == "reset" and not rest:
+            self._reset()
+        elif word == "assume":
+            self._assume(comments.nodes_of(rest), comment)
+        elif word in ("let", "unknown"):
+            self._declare(comments.nodes_of(rest), comment, is_unknown=word == "unknown")
+        else:
+            fix = "start it with `let`, `assume`, `unknown`, `reset` or `skip`"
+            fix = "put `reset` on a line of its own" if word == "reset" else fix
+            near = "" if word in _WORDS else did_you_mean(word, _WORDS)
+            raise comment.fault("this `% whp:` comment says nothing that whp knows", near or fix)
+
+    def _assume(self, nodes: Sequence[Node], comment: Token) -> None:
+        scope = self.scope(in_comment=True)
+        parts, marks = comments.split(nodes, ",", "and")
+        is_conjunction = not comments.split(nodes, "or", "==>")[1]
+        for part in parts if marks and is_conjunction else [nodes]:
+            text = f"assume {comments.read_formula(part, scope, comment)}"
+            uses = scope.take_used()
+            if text not in self._assumed:
+                self._assumed.add(text)
+                self._enter(text, part, uses)
+
+    def _declare(self, nodes: Sequence[Node], comment: Token, is_unknown: bool) -> None:
+        waiting: list[Sequence[Node]] = []
+        for item in comments.split(nodes, ",")[0]:
+            (written, *types), colons = comments.split(item, ":")
+            if not written or len(colons) > 1:
+                fix = "write it as in `% whp: let m : nat, a, b : (0, 1]`"
+                raise (colons[-1].token if colons else comment).fault("a name is missing here", fix)
+            waiting.append(written)
+            if types:
+                scope = self.scope(in_comment=True)
+                kind = comments.read_type(types[0], scope, colons[0].token)
+                uses = scope.take_used()
+                for each in waiting:
+                    self._let(each, kind, uses, is_unknown)
+                waiting = []
+        if waiting and not is_unknown:
+            raise refusals.fault(waiting[-1], "has no type", "add one, as in `: real` or `: (0, 1]`")
+        for each in waiting:
+            self._let(each, "real", {}, is_unknown)
+
+    def _let(
+        self, nodes: Sequence[Node], kind: str, uses: Mapping[str, Name], is_unknown: bool
+    ) -> None:
+        found = name_at(nodes, 0)
+        name = found[0] if found and found[1] == len(nodes) else _phrase(nodes)
+        is_unknown = is_unknown or not found or name is not found[0]
+        text = f"let {self.identifiers.of(name)} : {kind}"
+        if name.key in uses:
+            raise refusals.fault(nodes, "is used in its own type", "state that in an `assume` line")
+        if (earlier := self._lets.get(name.key)) and earlier.text != text:
+            if self._users.get(name.key):
+                reason = f"has another type since line {earlier.span.line}, and premises that use it"
+                raise refusals.fault(nodes, reason, "put `% whp: reset` before this line")
+            for key in earlier.uses:
+                del self._users[key][earlier]
+        if earlier is None or earlier.text != text:
+            self._lets[name.key] = self._enter(text, nodes, uses, name)
+        self.declared.add(name, is_unknown)
+
+    def _enter(
+        self, text: str, nodes: Sequence[Node], uses: Mapping[str, Name], name: Name | None = None
+    ) -> Premise:
+        self._count += 1
+        premise = Premise(text, place_of(nodes).span, uses, self._count, name)
+        for key in uses or ([] if name else [""]):
+            self._users.setdefault(key, {})[premise] = None
+        return premise
+
+    def bearing_on(self, names: Mapping[str, Name]) -> tuple[dict[str, Name], list[Premise]]:
+        """The names and the premises that are linked to these names by a run of premises."""
+        reached, pending = dict(names), ["", *names]
+        premises: set[Premise] = set()
+        while pending:
+            key = pending.pop()
+            for premise in (*self._users.get(key, ()), *filter(None, [self._lets.get(key)])):
+                if premise not in premises:
+                    premises.add(premise)
+                    own = {premise.declares.key: premise.declares} if premise.declares else {}
+                    new = {k: n for k, n in {**premise.uses, **own}.items() if k not in reached}
+                    reached |= new
+                    pending += new
+        return reached, list(self._in_order(sorted(premises, key=lambda each: each.order), set()))
+
+    def _in_order(self, premises: Iterable[Premise], done: set[Premise]) -> Iterator[Premise]:
+        """A name may be declared after a premise has used it."""
+        for premise in premises:
+            if premise not in done:
+                done.add(premise)
+                lets = (self._lets[key] for key in premise.uses if key in self._lets)
+                yield from self._in_order(lets, done)
+                yield premise
+
+
+def _phrase(nodes: Sequence[Node]) -> Name:
+    """What a paper writes as one quantity, though it is more than a name."""
+    tops = [node.text for node in _outside_bars(nodes)]
+    depth = sum((node.text in BRACKETS) - (node.text in CLOSERS) for node in nodes)
+    are_loose = any(is_letter(b.text) and b.spaced for b in nodes[1:]) and all(map(is_letter, tops))
+    is_list = are_loose and len(tops) == len(nodes)
+    if is_list:
+        raise refusals.fault(nodes, "is not one name", "put commas between the names")
+    if depth or is_digit(nodes[0].text) or any(t in OPERATORS or t in RELATIONS for t in tops):
+        raise InputError(
+            place_of(nodes).span,
+            f"{refusals.quoted(nodes)} is neither a name nor one quantity",
+            "declare as in `let m : nat`, and give an unknown no operator outside its brackets",
+        )
+    return Name(phrase_key(nodes), tuple(nodes))
+
+
+def _outside_bars(nodes: Sequence[Node]) -> Iterator[Node]:
+    inside = False
+    for node in outside(nodes):
+        if node.text in ("|", r"\|"):
+            inside = not inside
+        elif not inside:
+            yield node

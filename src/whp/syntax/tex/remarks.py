@@ -1,0 +1,43 @@
+"""Words beside a step: a remark on why it holds, or a condition under which it does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from whp.results.source import InputError
+from whp.syntax.tex.layout import TEXT, Node, place_of, spelling
+
+_REASON = re.compile(r"\W*(by|since|because|using|from|via|due|see|cf|use|apply\w*|def\w*)\b", re.I)
+_CONDITION = re.compile(
+    r"\b(for|if|iff|when|whenever|where|provided|unless|otherwise|else|assuming|suppose|given|only"
+    r"|with|subject|such that|as long as|on the event|almost|eventually|not|false|or)\b"
+    r"|\b(s\.t|w\.h?\.?p|a\.s|a\.e)\b|\\forall|\\exists|\\to\b",
+    re.IGNORECASE,
+)
+_FORMULA = re.compile(r"[<>=]|\\(le|ge|ne|in)")
+
+
+def condition(nodes: Sequence[Node]) -> InputError:
+    fix = "state it in a `% whp: assume` line, and move it out of the display"
+    return place_of(nodes).fault(f"`{spelling(nodes)[:60]}` is a condition, not a remark", fix)
+
+
+def states_condition(words: str) -> bool:
+    return _CONDITION.match(words.lstrip(" ([,")) is not None
+
+
+def gives_reason(words: str) -> bool:
+    return _REASON.match(words) is not None
+
+
+def is_plainly_remark(node: Node) -> bool:
+    """So that it cannot be the name of a quantity."""
+    return node.text == TEXT and (node.words.lstrip()[:1] in "([" or gives_reason(node.words))
+
+
+def may_restrict(words: str) -> bool:
+    """Whether a remark might also be read as a condition. Its step is then never refuted."""
+    if gives_reason(words):
+        return re.search(r"\b(for|if|when\w*|provided)\b.*\\?[<>=$\\]|\\forall", words) is not None
+    return bool(_CONDITION.search(words) or _FORMULA.search(words))

@@ -1,0 +1,80 @@
+"""What the names in a formula stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from whp.syntax.tex.layout import Node, place_of
+from whp.syntax.tex.names import Identifiers, Name
+
+
+@dataclass(slots=True)
+class Declared:
+    """The names that `% whp:` comments have given, by key."""
+
+    names: dict[str, Name] = field(default_factory=dict)
+    unknowns: dict[str, Name] = field(default_factory=dict)
+    _lengths: dict[str, set[int]] = field(default_factory=dict)  # of unknowns, by first node
+
+    def add(self, name: Name, is_unknown: bool) -> None:
+        self.names[name.key] = name
+        self.unknowns.pop(name.key, None)
+        if is_unknown:
+            self.unknowns[name.key] = name
+            self._lengths.setdefault(name.nodes[0].key, set()).add(len(name.nodes))
+
+    def phrase_at(self, nodes: Sequence[Node], at: int) -> Name | None:
+        """The longest unknown that starts there and is more than a name."""
+        lengths = self._lengths.get(nodes[at].key, ()) if self._lengths else ()
+        keys = (phrase_key(nodes[at : at + length]) for length in sorted(lengths, reverse=True))
+        return next((self.unknowns[key] for key in keys if key in self.unknowns), None)
+
+
+def phrase_key(nodes: Sequence[Node]) -> str:
+    return "".join(f"<{node.key}>" for node in nodes)
+
+
+class Scope:
+    """That of one chain or comment. `used` gathers the free names that were read."""
+
+    def __init__(self, declared: Declared, identifiers: Identifiers, in_comment: bool) -> None:
+        self.declared = declared
+        self.in_comment = in_comment
+        self.used: dict[str, Name] = {}
+        self._identifiers = identifiers
+        self._bound: list[Name] = []
+        self._once_bound: set[str] = set()
+
+    def is_bound(self, name: Name) -> bool:
+        return any(name.key == each.key for each in self._bound)
+
+    def is_known(self, name: Name) -> bool:
+        return name.key in self.declared.names or self.is_bound(name)
+
+    def identifier(self, name: Name) -> str:
+        if not self.is_bound(name):
+            for index in self._bound:
+                if name.mentions(index):
+                    message = f"`{name.spelling}` varies with `{index.spelling}`: it is a sequence"
+                    fix = "name the whole sum in a `% whp: unknown` line"
+                    raise place_of(name.nodes).fault(f"{message}, not one number", fix)
+            name = self.used.setdefault(name.key, self.declared.names.get(name.key, name))
+        return self._identifiers.of(name)
+
+    @contextmanager
+    def binding(self, index: Name) -> Iterator[str]:
+        self._bound.append(index)
+        self._once_bound.add(index.key)
+        yield self._identifiers.of(index)
+        self._bound.pop()
+
+    def take_used(self) -> dict[str, Name]:
+        """Of one side. An index that is also free there has outrun its sum."""
+        for key in self._once_bound & self.used.keys() - self.declared.names.keys():
+            name = self.used[key]
+            message = f"`{name.spelling}` is also used outside its sum, whose body is one product"
+            raise place_of(name.nodes).fault(message, "put the body in brackets")
+        used, self.used, self._once_bound = self.used, {}, set()
+        return used
