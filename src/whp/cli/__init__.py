@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 
 from whp import __version__
-from whp.cli import browse, diff, evaluate, latex, mutate, report, simulate, verify
+from whp.cli import browse, diff, evaluate, importing, latex, mutate, report, simulate, verify
 from whp.cli.common import FAILED, INTERRUPTED, PIPE_CLOSED, UNREADABLE
 from whp.render.console import Console
 
@@ -58,6 +58,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"whp {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (verify, evaluate, latex, diff, mutate, simulate, report, browse):
+    for module in (verify, importing, evaluate, latex, diff, mutate, simulate, report, browse):
         module.register(commands)
     return parser

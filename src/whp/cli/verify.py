@@ -27,7 +27,8 @@ def register(commands: Commands) -> None:
         "targets",
         nargs="*",
         metavar="TARGET",
-        help="a library theorem's name, a file, a folder or FILE::NAME (default: the library)",
+        help="a library theorem's name, a .whp or .tex file, a folder or FILE::NAME"
+        " (default: the library)",
     )
     add_checking_options(parser)
     parser.add_argument(
@@ -68,8 +69,7 @@ def _check(
     settings: Options,
     between_events: Callable[[], None] = lambda: None,
 ) -> int:
-    from whp.check import run
-    from whp.check.targets import select
+    from whp.check.papers import Selection
     from whp.render import json_output
     from whp.render.annotations import AnnotatedReport
     from whp.render.terminal import TerminalReport, describe_progress
@@ -80,7 +80,8 @@ def _check(
     report = None if options.json else kind(Console(sys.stdout), loader.texts)
     outcomes: list[Outcome] = []
     errors: list[InputError] = []
-    events = run.verify(loader, select(loader, options.targets), settings)
+    selection = Selection(loader, options.targets)
+    events = selection.verify(settings)
     with closing(events), closing(Console(sys.stderr)) as progress:
         for event in events:
             between_events()
@@ -95,8 +96,10 @@ def _check(
                     report.error(event)
     if report:
         report.summary(outcomes, len(errors), time.monotonic() - started, options.spot_check)
+        if selection.displays:
+            report.displays(selection.displays)
     else:
-        print(json_output.verification(outcomes, errors), flush=True)
+        print(json_output.verification(outcomes, errors, selection.displays), flush=True)
     if errors:
         return UNREADABLE
     return PASSED if all(outcome.passed for outcome in outcomes) else FAILED

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, TypeAlias
 
-from whp.results.reports import Listed, Outcome, TrustedGroup
+from whp.results.reports import DISPLAY, DisplayCount, Listed, Outcome, TrustedGroup
 from whp.results.source import InputError, Span
 from whp.results.verdicts import SpotCheck, StepResult, Witness
 
@@ -15,8 +15,15 @@ _FORMAT = 1
 _Object: TypeAlias = dict[str, Any]
 
 
-def verification(outcomes: Sequence[Outcome], errors: Sequence[InputError]) -> str:
-    return _document({"theorems": [_outcome(outcome) for outcome in outcomes]}, errors)
+def verification(
+    outcomes: Sequence[Outcome], errors: Sequence[InputError], displays: DisplayCount | None = None
+) -> str:
+    count = {"displays": asdict(displays)} if displays else {}
+    return _document({"theorems": [_outcome(outcome) for outcome in outcomes], **count}, errors)
+
+
+def imported(text: str | None, displays: DisplayCount | None, errors: Sequence[InputError]) -> str:
+    return _document({"text": text, "displays": displays and asdict(displays)}, errors)
 
 
 def theorems(listed: Sequence[Listed], errors: Sequence[InputError]) -> str:
@@ -54,6 +61,7 @@ def _outcome(outcome: Outcome) -> _Object:
         "axioms": list(result.axioms),
         "spot_check": _spot_check(result.spot_check),
         "steps": [_step(step) for step in result.steps],
+        **({"undeclared": list(result.undeclared)} if outcome.kind == DISPLAY else {}),
     }
 
 

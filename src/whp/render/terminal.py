@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from whp.render.console import Console, width
-from whp.results.reports import Outcome, Progress
+from whp.results.reports import DisplayCount, Outcome, Progress
 from whp.results.source import InputError, Span
 from whp.results.verdicts import Grid, TheoremResult, Value, Verdict, Witness
 
@@ -44,6 +44,9 @@ class TerminalReport:
             self._console.line(" " * (_VERDICT_WIDTH + 3), result.message)
         if result.axioms and outcome.kind != "axiom":
             self._console.line(" " * (_VERDICT_WIDTH + 3), f"rests on {', '.join(result.axioms)}")
+        if result.undeclared:
+            letters = ", ".join(result.undeclared)
+            self._console.line(" " * (_VERDICT_WIDTH + 3), f"undeclared, so real: {letters}")
         if not outcome.as_expected:
             self._explain(result)
         for span, check in outcome.spot_checks:
@@ -57,6 +60,9 @@ class TerminalReport:
         self._diagnose(error.span, ("red", "error"), error.message)
         self._note(error.fix)
         self._gap()
+
+    def displays(self, count: DisplayCount) -> None:
+        self._console.line(describe_displays(count, "checked"))
 
     def summary(
         self, outcomes: Sequence[Outcome], errors: int, seconds: float, spot_checked: bool
@@ -176,6 +182,11 @@ class TerminalReport:
 
 def describe_progress(progress: Progress) -> str:
     return f"[{progress.done}/{progress.total}] checking {', '.join(progress.running)}"
+
+
+def describe_displays(count: DisplayCount, done: str) -> str:
+    total = _counted(count.checked + count.skipped + count.not_read, "display")
+    return f"{total}: {count.checked} {done}, {count.skipped} skipped, {count.not_read} not read"
 
 
 def describe_witness(witness: Witness) -> str:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from whp.results.source import Span
 from whp.results.verdicts import SpotCheck, TheoremResult, Verdict
 
+DISPLAY = "display"  # the kind of outcome that a chain of a paper has
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -34,6 +36,15 @@ class Outcome:
     @property
     def passed(self) -> bool:
         return self.as_expected and all(c.disagreement is None for _, c in self.spot_checks)
+
+
+@dataclass(frozen=True, slots=True)
+class DisplayCount:
+    """Every display of a paper is in one of these."""
+
+    checked: int
+    skipped: int
+    not_read: int
 
 
 @dataclass(frozen=True, slots=True)

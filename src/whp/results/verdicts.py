@@ -78,3 +78,4 @@ class TheoremResult:
     seconds: float = 0.0  # until the verdict
     suggestion: str | None = None  # an assumption from which the theorem was proved
     suggestion_seconds: float = 0.0  # after the verdict
+    undeclared: tuple[str, ...] = ()  # the letters of a paper's chain that were taken as reals

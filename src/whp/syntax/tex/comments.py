@@ -35,10 +35,9 @@ def nodes_of(tokens: Sequence[Token]) -> list[Node]:
         text, before = piece[0].text, pieces[at - 1][-1].text if at else ""
         if before == "_" and is_letter(text) and piece[1:]:
             raise piece[0].fault("only one letter of this is in the subscript", "put it in braces")
-        if (before == "^" and text != "{") or (before == "_" and is_digit(text)):
-            if text in "(-" or is_digit(text):
-                out.append(piece[0].saying("{"))
-                closings.append(depth)
+        if (before == "^" and text in "(-") or (before in ("^", "_") and is_digit(text)):
+            out.append(piece[0].saying("{"))
+            closings.append(depth)
         depth += (text in "({") - (text in ")}")
         out += piece
         while closings and closings[-1] == depth and text not in "- ":

@@ -90,7 +90,9 @@ class Context:
                     self._let(each, kind, uses, is_unknown)
                 waiting = []
         if waiting and not is_unknown:
-            raise refusals.fault(waiting[-1], "has no type", "add one, as in `: real` or `: (0, 1]`")
+            raise refusals.fault(
+                waiting[-1], "has no type", "add one, as in `: real` or `: (0, 1]`"
+            )
         for each in waiting:
             self._let(each, "real", {}, is_unknown)
 
@@ -105,7 +107,9 @@ class Context:
             raise refusals.fault(nodes, "is used in its own type", "state that in an `assume` line")
         if (earlier := self._lets.get(name.key)) and earlier.text != text:
             if self._users.get(name.key):
-                reason = f"has another type since line {earlier.span.line}, and premises that use it"
+                reason = (
+                    f"has another type since line {earlier.span.line}, and premises that use it"
+                )
                 raise refusals.fault(nodes, reason, "put `% whp: reset` before this line")
             for key in earlier.uses:
                 del self._users[key][earlier]

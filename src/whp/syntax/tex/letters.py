@@ -14,7 +14,9 @@ from whp.syntax.tex.tokens import is_digit, is_letter
 
 EULER_TERM = Term("exp(1)", ATOM)
 _CONSTANTS = {"e": EULER_TERM, r"\pi": Term("pi", ATOM)}
-_WORD = re.compile(r"ln|log|exp|sin|cos|tan|min|max|sup|inf|lim|sqrt|kl|KL|Pr|err|[vV]ar|[cC]ov|abs")
+_WORD = re.compile(
+    r"ln|log|exp|sin|cos|tan|min|max|sup|inf|lim|sqrt|kl|KL|Pr|err|[vV]ar|[cC]ov|abs"
+)
 _ORDERS = frozenset(("O", "o", r"\Omega", r"\Theta", r"\mathcal O", r"\tilde O"))
 _REACHING = BIG_OPERATORS | commands("sup inf lim limsup liminf") | {"min", "max"}
 _ENCLOSED = CLOSERS | {"|", r"\|"}
@@ -31,7 +33,9 @@ def phrase(cursor: Cursor) -> Term | None:
         return None
     cursor.at += len(found.nodes)
     tops = [node.text for node in outside(found.nodes)]
-    last = next(node for node in reversed(found.nodes) if node.text not in "^_'" or node is found.nodes[0])
+    last = next(
+        node for node in reversed(found.nodes) if node.text not in "^_'" or node is found.nodes[0]
+    )
     is_enclosed = last.text in _ENCLOSED or bool(last.args and len(found.nodes) == 1)
     reaches = not _REACHING.isdisjoint(tops)
     goes_on = cursor.starts_factor() or (reaches and cursor.peek() in ("^", "!", r"\cdot", "/"))
@@ -90,7 +94,9 @@ def _check_not_word(cursor: Cursor) -> None:
         is_doubtful = is_applied or not are_known or word in ("ln", "log", "exp")
     else:
         is_long = len(word) > 3 and list(word) != sorted(set(word))
-        is_doubtful = not are_known and (is_applied or is_long or bool(_WORD.match(word) and word[2:]))
+        is_doubtful = not are_known and (
+            is_applied or is_long or bool(_WORD.match(word) and word[2:])
+        )
     if is_doubtful:
         fix = "for a product, declare the letters and put `\\,` between them"
         raise refusals.fault(
@@ -119,7 +125,9 @@ def check_not_applied(cursor: Cursor, start: int) -> None:
 def check_power(cursor: Cursor, base: Sequence[Node], script: Node) -> None:
     (power,), seen = script.args, [*base, script]
     if len(power) == 1 and power[0].text in SIGNS and not cursor.peek() == "":
-        raise refusals.fault(seen, "has only the sign in its exponent", "put the exponent in braces")
+        raise refusals.fault(
+            seen, "has only the sign in its exponent", "put the exponent in braces"
+        )
     if cursor.scope.in_comment or base[0].text == EULER or is_digit(base[0].text):
         return
     found = name_at(base, 0)

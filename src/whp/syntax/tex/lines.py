@@ -62,7 +62,7 @@ def _is_bare_claim(row: Sequence[Node]) -> bool:
 def _without_remarks(row: Sequence[Node], after_a_step: bool) -> _Line:
     line = _Line()
     tags = [node.words for node in row if node.text == r"\tag"]
-    labels = [node.words for node in row if node.text in RELATIONS and not node.words[:1] == "("]
+    labels = [node.words for node in row if node.text in RELATIONS and node.words[:1] != "("]
     line.doubt = next(filter(remarks.may_restrict, [*tags, *labels]), "")
     row = [node for node in row if node.text != r"\tag"]
     last: Node | None = None  # that is neither `&` nor punctuation
@@ -99,7 +99,9 @@ def _is_remark(rest: Sequence[Node], apart: bool) -> bool:
     if bracketed:
         is_one = rest[-1].text in CLOSERS and not any(outside(rest[:-1]))
         has_only_words = all(node.text == TEXT for node in rest[1:-1])
-        return is_one and (has_only_words or remarks.gives_reason(first.words) or " " in first.words)
+        return is_one and (
+            has_only_words or remarks.gives_reason(first.words) or " " in first.words
+        )
     if all(node.text == TEXT for node in rest):
         return apart or remarks.is_plainly_remark(first)
     is_open_bracket = first.words.count("(") > first.words.count(")")
@@ -158,6 +160,7 @@ class _Builder:
         if run.sides[-1][-1].text in OPERATORS:
             return
         has_relation = any(node.text in RELATIONS for node in outside(solid))
+        is_in_place = self._environment != "multline" and (self._is_flush or not is_flush)
         if first.text in OPERATORS:
             has_own_side = self._environment == "gather" or (
                 not is_flush and any(node.text == "&" for node in nodes)
@@ -165,13 +168,9 @@ class _Builder:
             stands_alone = run.relations and has_relation and has_own_side
             if not self._is_closed and not (first.text == "-" and stands_alone):
                 return
-        elif self._is_closed and run.relations:
+        elif run.relations and (self._is_closed or (has_relation and is_in_place)):
             self._start(is_flush)
             return
-        elif run.relations and has_relation and self._environment != "multline":
-            if self._is_flush or not is_flush:
-                self._start(is_flush)
-                return
         message = f"the line that starts with `{spelling([first])}` may be a new chain or the same"
         fix = "to go on, end the line above with the operator; else give it a display of its own"
         raise first.fault(message, fix)

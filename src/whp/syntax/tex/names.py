@@ -11,11 +11,12 @@ from whp.syntax.tex.symbols import ACCENTS, FONTS, FUNCTIONS, GREEK, RELATIONS
 from whp.syntax.tex.tokens import is_letter
 
 _STARS = {"*": "*", r"\ast": "*", r"\star": r"\star", r"\dagger": r"\dagger"}
-_TAKEN = frozenset(
+_KEYWORDS = (
     "pi oo true false empty let assume define show proof qed calc by in and or not if then else fun"
     " forall exists whp real int nat bool sum prod integral sup inf lemma theorem axiom end have"
-    " case fix take draw import context".split()
+    " case fix take draw import context"
 )
+_TAKEN = frozenset(_KEYWORDS.split())
 _LONGEST = 24
 
 
@@ -32,7 +33,7 @@ class Name:
     def mentions(self, other: Name) -> bool:
         """In a subscript or in brackets, as `x_i` does `i`."""
         letter = _base_of(other.nodes[0])
-        return self.key != other.key and any(_holds(node, letter) for node in self.nodes[1:]) or (
+        return (self.key != other.key and any(_holds(node, letter) for node in self.nodes[1:])) or (
             any(_holds(node, letter) for args in self.nodes[0].args for node in args[1:])
         )
 

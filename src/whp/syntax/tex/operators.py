@@ -110,7 +110,9 @@ def _range(below: Node | None, above: Node | None) -> tuple[Name, list[Sequence[
 def _sum(cursor: Cursor, start: int, below: Node | None, above: Node | None) -> Term:
     head = cursor.since(start)
     if (found := _range(below, above)) is None:
-        fix = "write both, as in `\\sum_{k=1}^{n}`, or name the whole sum in a `% whp: unknown` line"
+        fix = (
+            "write both, as in `\\sum_{k=1}^{n}`, or name the whole sum in a `% whp: unknown` line"
+        )
         raise refusals.fault(head, "has no range with two ends", fix)
     index, ends = found
     low, high = (_end(cursor, nodes, head[0]) for nodes in ends)

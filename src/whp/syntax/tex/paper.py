@@ -1,4 +1,4 @@
-"""A paper's displays, each as chains of the `.whp` language or with the reason why it is not read."""
+"""A paper's displays, each as chains of the `.whp` language or with why it is not read."""
 
 from __future__ import annotations
 

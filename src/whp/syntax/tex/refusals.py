@@ -15,7 +15,10 @@ _REASONS = {
     node: (reason, fix)
     for nodes, reason, fix in [
         (
-            {":=", *commands("triangleq coloneqq coloneq eqqcolon doteq equiv defeq gets leftarrow")},
+            {
+                ":=",
+                *commands("triangleq coloneqq coloneq eqqcolon doteq equiv defeq gets leftarrow"),
+            },
             "makes a definition, not a claim",
             f"{SKIP}, and state it in a `% whp: assume` line",
         ),
@@ -98,7 +101,9 @@ def unexpected(nodes: Sequence[Node], at: int) -> InputError:
     if node.text in (r"\|", r"\lVert"):
         end = next((i for i in range(at + 1, len(nodes)) if nodes[i].key == r"\|"), at) + 1
         end += end < len(nodes) and nodes[end].text == "_"
-        return fault(nodes[at:end], "is a norm, which whp does not model", as_unknown(nodes[at:end]))
+        return fault(
+            nodes[at:end], "is a norm, which whp does not model", as_unknown(nodes[at:end])
+        )
     whole = with_brackets(nodes, at, at + 1)
     if node.text == TEXT:
         return fault([node], "is text, where a term should be", "move it to the end of its line")

@@ -1,4 +1,4 @@
-"""One side of a relation, as a term of the `.whp` language. Every node is used, or it is refused."""
+"""One side of a relation, as a term of the `.whp` language. Each node is used or refused."""
 
 from __future__ import annotations
 
@@ -82,7 +82,9 @@ class _Reader(Cursor):
             touches = not node.spaced and not node.gap
             if is_digit(before.text) or (touches and before.args):
                 reason = "prints as two numbers side by side"
-                raise refusals.fault(seen, reason, "put braces round all the digits, or add `\\cdot`")
+                raise refusals.fault(
+                    seen, reason, "put braces round all the digits, or add `\\cdot`"
+                )
         if self.bars.closed_at == self.at and node.text != "|":
             self.bars.alternate = True
 
@@ -146,19 +148,27 @@ class _Reader(Cursor):
         start = self.at
         digits = [self.take().text]
         while is_digit(text := self.peek()) or (text == "." and is_digit(self.peek(1))):
-            is_thousands = all(map(is_digit, map(self.peek, range(3)))) and not is_digit(self.peek(3))
+            is_thousands = all(map(is_digit, map(self.peek, range(3)))) and not is_digit(
+                self.peek(3)
+            )
             if self.nodes[self.at].gap and (not is_thousands or self.peek(3) == "^"):
                 break
             digits.append(self.take().text)
         text = "".join(digits)
         if len(text) > MAX_DIGITS:
             reason = f"has more than {MAX_DIGITS} digits"
-            raise refusals.fault(self.since(start), reason, "write it as a term, such as `10^{5000}`")
+            raise refusals.fault(
+                self.since(start), reason, "write it as a term, such as `10^{5000}`"
+            )
         if not re.fullmatch(r"\d*\.?\d+", text):
-            raise refusals.fault(self.since(start), "is not a number", "write `\\cdot` for a product")
+            raise refusals.fault(
+                self.since(start), "is not a number", "write `\\cdot` for a product"
+            )
         if self.peek() == "," and self._splits_number():
             seen = self.nodes[start : self.at + 4]
-            raise refusals.fault(seen, "may be one number or two", "leave out the comma, or add a space")
+            raise refusals.fault(
+                seen, "may be one number or two", "leave out the comma, or add a space"
+            )
         return Term("0" * (text[0] == ".") + text, ATOM)
 
     def _splits_number(self) -> bool:
@@ -185,14 +195,18 @@ class _Reader(Cursor):
         return terms
 
     def _takes_separator(self, between: Sequence[str]) -> bool:
-        if (text := self.peek()) not in between or (text in ("|", r"\mid") and self.peek(1) != text):
+        if (text := self.peek()) not in between or (
+            text in ("|", r"\mid") and self.peek(1) != text
+        ):
             return False
         self.at += 2 if text in ("|", r"\mid") else 1
         return True
 
     def _between_bars(self) -> Term:
         start, bars = self.at, self.bars
-        before = self.nodes[start - 1].text if start and bars.closed_at not in (None, start) else "+"
+        before = (
+            self.nodes[start - 1].text if start and bars.closed_at not in (None, start) else "+"
+        )
         follows_term = before not in (*SIGNS, *PRODUCTS, "/", ",", *FUNCTIONS)
         self.take()
         if bars.is_open or (follows_term and (bars.alternate or self.peek() in SIGNS)):
