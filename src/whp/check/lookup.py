@@ -13,11 +13,12 @@ from whp.elaborate.outline import Claim, Statement, Variable
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.context import Context
-from whp.prove.lookup.fitting import Fit, resemblance, subterms
+from whp.prove.lookup.fitting import UNDER_A_LAW, Fit, may_be_instance, resemblance, subterms
 from whp.prove.lookup.scalars import is_about_reals
 from whp.prove.lookup.search import Application, Opened
 from whp.terms.build import TRUE
 from whp.terms.printing import show
+from whp.terms.sorts import REAL
 from whp.terms.term import Term, fresh, substitute
 
 _MOST_EXACT = 3
@@ -50,10 +51,15 @@ class Lookup:
         self._remarks: dict[_Candidate, str] = {}
         self._applicable: list[_Candidate] = []  # those whose premises hold
         self._used: dict[Theorem, _Candidate] = {}
+        self._is_scalar = all(x.sort is REAL for x in context.variables) and not any(
+            part.op in UNDER_A_LAW for part in subterms(claim.formula)
+        )
+        if not self._is_scalar:
+            shelf.statements()  # now, so that a worker's first theorem gets as long as the others
 
     @cached_property
     def _similar(self) -> dict[Ref, Statement]:
-        statements = self._shelf.statements()
+        statements = self._shelf.statements(scalar=self._is_scalar)
         ranks = {r: resemblance(s.claim.formula, self._goal) for r, s in statements.items()}
         ranked = sorted(filter(ranks.get, ranks), key=lambda ref: -ranks[ref])
         return {ref: statements[ref] for ref in ranked}
@@ -61,7 +67,11 @@ class Lookup:
     @cached_property
     def _matching(self) -> list[Ref]:
         """Those whose conclusion has the goal for an instance, the most particular first."""
-        overlaps = {ref: self._opened.overlap(each.formula) for ref, each in self._similar.items()}
+        overlaps = {
+            ref: self._opened.overlap(each.formula)
+            for ref, each in self._similar.items()
+            if may_be_instance(self._goal, each.claim.formula)
+        }
         return sorted(filter(overlaps.get, overlaps), key=lambda ref: -overlaps[ref])[:_MOST_EXACT]
 
     @cached_property
@@ -176,7 +186,7 @@ class EarlierLemmas:
     @cached_property
     def _places(self) -> dict[Term, list[tuple[Ref, Statement]]]:
         places: dict[Term, list[tuple[Ref, Statement]]] = {}
-        for ref, statement in self._shelf.statements(unwritten=True).items():
+        for ref, statement in self._shelf.statements(unwritten=True, scalar=True).items():
             if is_about_reals(statement.formula):
                 places.setdefault(statement.formula, []).append((ref, statement))
         return places

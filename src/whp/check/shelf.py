@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -10,8 +11,11 @@ from whp.check.loading import Modules, Ref
 from whp.elaborate.outline import Claim, Obligation, Statement, Variable
 from whp.kernel.rules import Theorem, recall
 from whp.results.source import InputError
+from whp.syntax.tokens import code_in
 from whp.terms.build import TRUE, op
 from whp.terms.term import Term
+
+_DECLARES_A_SPACE = re.compile(r":\s*(space\b|dist\()")
 
 
 class Unchecked(BaseException):
@@ -37,16 +41,19 @@ class Shelf:
     proved: Mapping[Ref, bool]  # of those stamped or checked: whether it rests on nothing
     taken: set[Ref] = field(default_factory=set)  # those whose standing was asked for
 
-    def statements(self, unwritten: bool = False) -> dict[Ref, Statement]:
+    def statements(self, unwritten: bool = False, scalar: bool = False) -> dict[Ref, Statement]:
         """The library's, and those with a written proof that the reader's file has before it.
 
         The user's `unwritten` ones suit only a caller that takes none before it knows of a use for
-        it. Otherwise each would wait for the one above it.
+        it. Otherwise each would wait for the one above it. `scalar` saves reading those that
+        declare a space or a law.
         """
         found = {}
         for ref in self.modules.theorems_before(self.reader):
             heading = self.modules.heading(ref)
             if heading.expected is not None or heading.kind == "axiom":
+                continue
+            if scalar and self._is_about_spaces(ref):
                 continue
             if unwritten or ref in self.library or self.modules.has_proof(ref):
                 try:
@@ -56,6 +63,12 @@ class Shelf:
                 if isinstance(statement, Statement):
                     found[ref] = statement
         return found
+
+    def _is_about_spaces(self, ref: Ref) -> bool:
+        module = self.modules[ref.path]
+        entry, lines = module.entry(ref.name), module.contents.lines
+        code = (line for span in (*entry.lent, entry.statement) for line in code_in(lines, span))
+        return any(map(_DECLARES_A_SPACE.search, code))
 
     def take(self, ref: Ref, statement: Statement) -> Precedent | None:
         """None unless it was proved. A conditional theorem could hide a proof or a witness."""

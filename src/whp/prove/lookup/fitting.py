@@ -28,7 +28,7 @@ from whp.terms.term import Term, fresh, fun, var
 _MOST_LAYOUTS = 12
 _MOST_KEPT = 3
 _MOST_PAIRS = 60
-_UNDER_A_LAW = frozenset({"mean", "whp", "integrable"})
+UNDER_A_LAW = frozenset({"mean", "whp", "integrable"})
 # These depend on how a statement is put, more than on what it is about.
 _INCIDENTAL = frozenset({"forall", "apply", "fun", "scope", "bound", "whole"})
 _FEATURELESS = frozenset({"num", "bound", "scope", "forall", "implies", "and", "not", "whp"})
@@ -48,7 +48,7 @@ def subterms(term: Term) -> frozenset[Term]:
 @cache
 def _fingerprint(formula: Term) -> Counter[str]:
     telling = (t.op for t in subterms(formula) if is_opaque(t) or t.op in FUNCTIONS)
-    counts = Counter("mean" if op in _UNDER_A_LAW else op for op in telling)
+    counts = Counter("mean" if op in UNDER_A_LAW else op for op in telling)
     # A bound may be rewritten with other functions, or worked out as a number.
     weights = {op: 1 if op in FUNCTIONS else 4 for op in counts.keys() - _INCIDENTAL}
     return Counter({op: counts[op] * weight for op, weight in weights.items()})
@@ -57,6 +57,13 @@ def _fingerprint(formula: Term) -> Counter[str]:
 def resemblance(claim: Term, goal: Term) -> float:
     """From 0 to 1, by their operators alone. It is 0 if the goal lacks much that the claim has."""
     return max(_resemblance(_fingerprint(part), _fingerprint(goal)) for part in _offered(claim))
+
+
+def may_be_instance(goal: Term, claim: Term) -> bool:
+    """False only if it cannot be one of the claim's conclusion. This is cheaper than matching."""
+    while claim.op in ("forall", "scope", "implies"):
+        claim = claim.args[-1]
+    return _fingerprint(claim).keys() - FUNCTIONS <= _fingerprint(goal).keys()
 
 
 def _offered(claim: Term) -> tuple[Term, ...]:
@@ -285,7 +292,7 @@ def _align_any(
 def _akin(pattern: Term, term: Term) -> bool:
     if pattern.op == term.op:
         return is_opaque(pattern)
-    return {pattern.op, term.op} <= _UNDER_A_LAW or (pattern.op, term.op) == ("whp", "forall")
+    return {pattern.op, term.op} <= UNDER_A_LAW or (pattern.op, term.op) == ("whp", "forall")
 
 
 def _align_parts(
@@ -324,7 +331,7 @@ def _local(sort: Sort, bound: tuple[Term, ...]) -> Term:
 @cache
 def _outer_atoms(term: Term) -> tuple[Term, ...]:
     inner = {part for atom in opaque_parts(term) for arg in atom.args for part in parts(arg)}
-    atoms = (a for a in opaque_parts(term) if a not in inner or a.op in _UNDER_A_LAW)
+    atoms = (a for a in opaque_parts(term) if a not in inner or a.op in UNDER_A_LAW)
     return tuple(sorted(atoms, key=_order))
 
 
