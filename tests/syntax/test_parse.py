@@ -92,7 +92,7 @@ def test_a_keyword_can_name_a_theorem_a_variable_and_a_label(word):
         ("a > @.5", "`0.5`"),
         ("m@! > 0", "factorial"),
         ("a @\\le b", "not LaTeX"),
-        ("a @\u200b< b", "U+200B"),
+        ("a@\u200bb < b", "U+200B"),
         ("@|a| > 0", "`abs(x)`"),
         ("(a > 0@", "close the `(` at line 5, column 7"),
         ("a > 0@)", "no bracket is open"),
@@ -151,6 +151,8 @@ def test_a_slip_in_a_file_is_placed_and_repaired(text, advice):
     [
         "(" * 5000 + "a" + ")" * 5000 + " > 0",
         "-" * 5000 + "a > 0",
+        "not " * 50_000 + "?",  # refused before the end is read
+        "(" * 50_000 + "?",
         "sqrt(" * 400 + "a" + ")" * 400 + " > 0",
         "a" + "(a)" * 400 + " > 0",
         "true ==> " * 400 + "true",
@@ -160,6 +162,40 @@ def test_a_slip_in_a_file_is_placed_and_repaired(text, advice):
 )
 def test_deep_nesting_is_an_error(claim):
     assert "more than 200 levels" in error_of(f"{STOCK} show {claim}").message
+
+
+@pytest.mark.parametrize("level", ["sum[i in 1..2]((#))", "1 + 2*(#)", "(if true then 1 else #)"])
+def test_nesting_within_the_limit_is_read(level):
+    before, after = level.split("#")
+    depth = 190 // (1 + level.count("*"))
+    assert parse(f"define d := {before * depth}1{after * depth}", "a").items
+
+
+def test_too_many_tokens_are_refused_and_comments_do_not_count(monkeypatch):
+    monkeypatch.setattr("whp.syntax.tokens.MAX_TOKENS", 6)
+    assert parse("lemma t show 1 < 2  # and so on", "a").items
+    assert "more than 6 words and signs" in error_of("lemma t show 1 < -2").message
+
+
+@pytest.mark.parametrize("blank", "\t\u00a0\u2009\u202f\u3000\u200b\u2060\u00ad\u200e\ufeff")
+def test_a_blank_of_any_kind_may_stand_between_tokens(blank):
+    assert formula_of(f"{blank}a{blank}≦{blank}b {blank}+1{blank}") is formula_of("a <= b + 1")
+
+
+@pytest.mark.parametrize(
+    ("claim", "advice"),
+    [
+        ("del\u200bta > 0", "U+200B zero width space has no meaning here; remove it"),
+        ("1\u00ad000 > 0", "U+00AD soft hyphen"),
+        ("a \u202e< b", "U+202E right-to-left override"),
+        ("a\u0302 > 0", "U+0302 combining circumflex accent"),
+        ("a ＜ b", "write `<`"),
+        ("a â‰¤ b", "is `≤`, saved in the wrong encoding"),
+        ("Î´ > 0", "is `δ`, saved in the wrong encoding"),
+    ],
+)
+def test_a_character_that_is_hard_to_see_is_named(claim, advice):
+    assert advice in str(error_of(f"{STOCK} show {claim}"))
 
 
 def test_long_sums_and_products_stay_flat():

@@ -82,6 +82,8 @@ class Scope:
         if (definition := self.surroundings.definition(name)) is not None:
             return definition
         plain = spelled_out(name)
+        if plain == name and name not in _GREEK:
+            return None
         alike = [meaning for other, meaning in self.names.items() if spelled_out(other) == plain]
         return alike[-1] if alike else None
 
@@ -129,3 +131,6 @@ def spelled_out(name: str) -> str:
         return name
     letter = words[3].replace("LAMDA", "LAMBDA")
     return letter.capitalize() if name.isupper() else letter.lower()
+
+
+_GREEK = frozenset(spelled_out(chr(code)) for code in range(0x370, 0x400))

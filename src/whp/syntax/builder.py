@@ -142,9 +142,13 @@ class Builder:
         # One pair of brackets belongs to the level of what it holds.
         depth += rule != "group" or isinstance(parts[0], tree.Group)
         if depth > tree.MAX_DEPTH:
-            message = f"this is nested more than {tree.MAX_DEPTH} levels deep"
-            raise InputError(span, message, "write it with less nesting")
+            raise too_deep(span)
         return Piece((_VERBATIM_RULES if verbatim else _RULES)[rule](parts, span), span, depth)
+
+
+def too_deep(span: Span) -> InputError:
+    message = f"this is nested more than {tree.MAX_DEPTH} levels deep"
+    return InputError(span, message, "write it with less nesting")
 
 
 class _Inlined(NamedTuple):

@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whp.results.source import InputError, Span
 from whp.syntax import tree
-from whp.syntax.builder import Builder
+from whp.syntax.builder import Builder, too_deep
 from whp.syntax.decoding import decoded, plain
 from whp.syntax.hints import syntax_error
-from whp.syntax.tokens import OPERATORS, RELATIONS, Token, code_in, tokens
+from whp.syntax.tokens import OPERATORS, RELATIONS, Token, code_in, refuse_too_many, tokens
 
 if TYPE_CHECKING:
     from lark import Lark
 
 MAX_BYTES = 128 << 20
+_MOST_PENDING = 20 * tree.MAX_DEPTH  # no level leaves 20 symbols on the parser's stack
 
 _before_read: ContextVar[Callable[[Path], None]] = ContextVar("before_read", default=lambda _: None)
 
@@ -95,11 +97,12 @@ def _terminal(
 def parse(text: str, file: str) -> tree.File:
     """Raises `InputError` at the first fault."""
     text = plain(text)
-    stream = list(tokens(text.split("\n"), file))
-    if not stream:
+    refuse_too_many(text, file)
+    stream = tokens(text.split("\n"), file)
+    if (first := next(stream, None)) is None:
         fix = "write a theorem, such as `theorem t show 1 < 2`"
         raise InputError(Span(file, 1, 1, 1, 1), "this file is empty", fix)
-    parsed = _parsed(stream)
+    parsed = _parsed(chain([first], stream))
     imports = tuple(item for item in parsed if isinstance(item, tree.Import))
     items = tuple(item for item in parsed if not isinstance(item, tree.Import))
     return tree.File(file, text, imports, items)
@@ -131,26 +134,35 @@ def parse_term(text: str, file: str) -> tree.Expr:
     return body
 
 
-def _parsed(stream: list[Token]) -> tuple[Any, ...]:
+def _parsed(source: Iterable[Token]) -> tuple[Any, ...]:
+    """It takes one token at a time, so a fault is met without reading what comes after."""
     from lark import UnexpectedToken
 
-    file = stream[-1].span.file
-    row, column = stream[-1].span.end_line, stream[-1].span.end_column
-    stream.append(Token("$END", "", Span(file, row, column, row, column + 1)))
     lark, literals = _grammar()
     spellings = {name: written for written, name in literals.items()}
     parser: Any = lark.parse_interactive("")
     result: Any = None
-    for at, token in enumerate(stream):
-        following = stream[min(at + 1, len(stream) - 1)]
+    stream: list[Token] = []
+    for token, following in pairwise(_with_end(source)):
         terminal = _terminal(token, following, parser.choices(), literals)
-        stream[at] = Token(terminal, spellings.get(terminal, token.text), token.span)
+        token = Token(terminal, spellings.get(terminal, token.text), token.span)
         try:
-            result = parser.feed_token(stream[at])
+            result = parser.feed_token(token)
         except UnexpectedToken:
-            expected = {spellings.get(name, name) for name in _expected_after(stream[:at])}
-            raise syntax_error(stream[:at], stream[at], expected) from None
+            expected = {spellings.get(name, name) for name in _expected_after(stream)}
+            raise syntax_error(stream, token, expected) from None
+        if len(parser.parser_state.state_stack) > _MOST_PENDING:
+            raise too_deep(token.span)
+        stream.append(token)
     return tuple(result.value)
+
+
+def _with_end(source: Iterable[Token]) -> Iterator[Token]:
+    """The end comes twice, since each token is read with the next. There must be a token."""
+    for token in source:
+        yield token
+    file, row, column = token.span.file, token.span.end_line, token.span.end_column
+    yield from [Token("$END", "", Span(file, row, column, row, column + 1))] * 2
 
 
 def _expected_after(stream: list[Token]) -> set[str]:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from whp.results.source import InputError, Span
 
+MAX_TOKENS = 5_000_000
 MAX_DIGITS = 4_000
 MAX_EXPONENT = 100_000
 
@@ -22,8 +25,8 @@ _SPELLINGS = {
     for plain, others in {
         "^": "**",
         "=": "==",
-        "<=": "≤ ⩽",
-        ">=": "≥ ⩾",
+        "<=": "≤ ⩽ ≦",
+        ">=": "≥ ⩾ ≧",
         "!=": "≠",
         "forall": "∀",
         "exists": "∃",
@@ -36,7 +39,7 @@ _SPELLINGS = {
         "->": "→ ⟶",
         "=>": "↦",
         "<<": "≪",
-        "*": "· × ⋅ ∗",
+        "*": "· × ⋅ ∗ ∙",
         "-": "−",
         "~": "∼",
     }.items()
@@ -54,13 +57,18 @@ _FIXES = {
     "√": "write `sqrt(x)`",
     "÷": "write `/`",
     "∑": "write `sum[i in 1..n](t)`",
-    **dict.fromkeys("–—‐", "write `-`"),
-    **dict.fromkeys("“”'", 'put a title between plain `"` marks'),
+    **dict.fromkeys("–—‐‑‒", "write `-`"),
+    **dict.fromkeys("“”„«»‘'", 'put a title between plain `"` marks'),
     **dict.fromkeys("′’", "write a prime as `'`"),
 }
 
+# These come along with text that is pasted from a browser, a PDF or a word processor.
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_SPLIT_WORD = re.compile(r"(?<=\w)[\u00ad\u200b-\u200f\u2060]+\w")
+
 _TOKEN = re.compile(
-    r"""[\s\ufeff]*(?:
+    rf"[\s{_INVISIBLE}]*"
+    r"""(?:
       (?P<word>[^\W\d][\w']*|∞)
     | (?P<NUMBER>[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?)
     | (?P<sign><==>|==>|=>|->|:=|\.\.|\*\*|<<|[<>=!]=|[-+*/^()\[\]{},:|~<>="""
@@ -88,16 +96,31 @@ def tokens(lines: Iterable[str], file: str, first_line: int = 1) -> Iterator[Tok
                 break
             written = found[kind]
             span = Span(file, row, found.start(kind) + 1, row, found.end() + 1)
+            if found.start() < found.start(kind) and _SPLIT_WORD.match(line, found.start()):
+                place = Span(file, row, found.start() + 1, row, found.start() + 2)
+                raise _stray(line[found.start()], place)
             if kind == "sign":
                 written = _SPELLINGS.get(written, written)
             elif kind == "NUMBER":
                 _check_numeral(written, span)
             elif kind == "stray" or (kind == "word" and not written.isascii()):
+                if kind == "stray" or any(map(_is_superscript, written)):
+                    _refuse_misread(line, span)
                 _refuse_superscripts(line, span)
                 if kind == "stray":
                     raise _stray(written, span)
                 written = "oo" if written == "∞" else written
             yield Token(kind, written, span)
+
+
+def refuse_too_many(text: str, file: str) -> None:
+    """Counting is many times quicker than parsing."""
+    if len(text) <= MAX_TOKENS:
+        return
+    found = re.finditer(r"\w+|\S", _COMMENT.sub("", text))
+    if next(islice(found, MAX_TOKENS, None), None):
+        message = f"this file has more than {MAX_TOKENS:,} words and signs"
+        raise InputError(Span(file, 1, 1, 1, 1), message, "split it into smaller files")
 
 
 def code_in(lines: Sequence[str], span: Span) -> list[str]:
@@ -124,6 +147,22 @@ def _check_numeral(written: str, span: Span) -> None:
         raise InputError(span, message, f"write `{digits} * 10^({exponent})`")
 
 
+def _refuse_misread(line: str, span: Span) -> None:
+    """UTF-8 that an editor took for Windows-1252 and saved again shows `≤` as `â‰¤`."""
+    for start in range(max(span.column - 3, 0), span.end_column - 1):
+        for shown in (line[start : start + 3], line[start : start + 2]):
+            with suppress(UnicodeError):
+                meant = shown.encode("cp1252").decode()
+                if len(meant) == 1 < len(shown) and _is_mathematical(meant):
+                    place = Span(span.file, span.line, start + 1, span.line, start + len(shown) + 1)
+                    message = f"`{shown}` is `{meant}`, saved in the wrong encoding"
+                    raise InputError(place, message, f"write `{meant}`, and save the file as UTF-8")
+
+
+def _is_mathematical(letter: str) -> bool:
+    return letter in _SPELLINGS or unicodedata.name(letter, "").startswith(("GREEK", "INFINITY"))
+
+
 def _is_superscript(letter: str) -> bool:
     return unicodedata.decomposition(letter).startswith("<super>")
 
@@ -142,8 +181,11 @@ def _refuse_superscripts(line: str, span: Span) -> None:
 
 
 def _stray(letter: str, span: Span) -> InputError:
-    name = f"`{letter}`" if letter.isprintable() else f"U+{ord(letter):04X}"
+    code = f"U+{ord(letter):04X} {unicodedata.name(letter, '').lower()}".rstrip()
+    name = f"`{letter}`" if letter.isprintable() and not unicodedata.combining(letter) else code
+    plain = unicodedata.normalize("NFKC", letter)
     if letter == '"':
         return InputError(span, "this string is not closed", _FIXES[letter])
-    fix = f"write `{int(letter)}`" if letter.isdecimal() else _FIXES.get(letter, "remove it")
+    fix = f"write `{plain}`" if plain != letter and plain.isascii() else "remove it"
+    fix = f"write `{int(letter)}`" if letter.isdecimal() else _FIXES.get(letter, fix)
     return InputError(span, f"the character {name} has no meaning here", fix)
