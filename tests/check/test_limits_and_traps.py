@@ -1,7 +1,12 @@
 """Series, missing means and hidden contradictions, with no written proof."""
 
+from fractions import Fraction
+
 import pytest
 from command_line import verify
+
+from whp import refute
+from whp.check import judge
 
 SPACE = "let X : space, D : dist(X)"
 CASES = {
@@ -52,3 +57,14 @@ def test_a_missing_mean_has_a_witness_in_terms(tmp_path):
     assert found["witness"]["X"] == "real"
     assert found["witness"]["D"] == "uniform(0, 1)"
     assert "1/x" in found["witness"]["f"]
+
+
+def test_a_witness_at_which_an_assumption_is_undefined_refutes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(judge, "_undefined", lambda *_: None)  # as when that search misses
+    search = refute.counterexample
+    monkeypatch.setattr(refute, "counterexample", lambda *a: search(*a[:3], refute.Effort.QUICK))
+    typed = "let x : real define positive(t : (0, oo)) := t assume positive(x) <= 1"
+    claims = ["show x > 0", "show x > 0 proof have x > 0 qed", "show x > 1/2"]
+    bare, written, false = results(tmp_path, [f"{typed} {claim}" for claim in claims])
+    assert "refuted" not in [each["verdict"] for each in (bare, written, *written["steps"])]
+    assert false["verdict"] == "refuted" and 0 < Fraction(false["witness"]["x"]) <= 1 / 2

@@ -68,12 +68,13 @@ def definedness(
     context: Context, obligations: Sequence[Obligation], of: Claim | None = None
 ) -> list[Theorem] | Failure:
     """A proof of each obligation; or a witness against any one; or the first left open."""
-    proofs, left = [], []
+    proofs: list[Theorem] = []
+    left: list[Obligation] = []
     for obligation in obligations:
         if (proof := proof_of(context, obligation.formula)) is not None:
             proofs.append(proof)
             context = with_means(context, [proof])
-        elif obligation.necessary and (failure := _undefined(context, obligation, of)):
+        elif obligation.necessary and (failure := _undefined(context, obligation, of, left)):
             return failure
         else:
             left.append(obligation)
@@ -84,13 +85,17 @@ def definedness(
     return Failure(Verdict.OPEN, message, None, left[0].span, unproved)
 
 
-def _undefined(context: Context, obligation: Obligation, of: Claim | None) -> Failure | None:
+def _undefined(
+    context: Context, obligation: Obligation, of: Claim | None, left: Sequence[Obligation]
+) -> Failure | None:
     formula = obligation.formula
     named, formula = opened_by_name(context, formula, of) if of else ([], formula)
     variables = [*context.variables, *named]
     witness = refute.counterexample(variables, context.assumptions, formula, refute.Effort.FULL)
     if witness is None and calls_for_a_limit(formula):
-        witness = exhibit(context, variables, context.assumptions, formula)
+        # The kernel's terms mean what the user's do only within reach, as in a countable space.
+        reach = (each.formula for each in left if not each.necessary)
+        witness = exhibit(context, variables, [*context.assumptions, *reach], formula)
     if witness is None:
         return None
     witness = replace(witness, detail=f"it is false that {show(formula)}")
@@ -116,12 +121,14 @@ def truth(
     defined: Sequence[Theorem],
     doubted: Set[str],
     lookup: Lookup | None = None,
+    in_doubt: Sequence[Term] = (),
 ) -> Theorem | Failure:
     """Of a claim that is shown to be defined. `doubted` names the steps that failed before it.
 
     A step that only carries on from a failed one is not a second mistake, so it is not refuted.
+    A witness must also meet the conditions `in_doubt`.
     """
-    context, unproved = with_means(context, defined), on_trust(defined)
+    context, unproved = with_means(context, defined), (*in_doubt, *on_trust(defined))
     if not doubted or not any(fact.rests_on & doubted for fact in context.facts):
         return _truth(context, claim, unproved, lookup)
     alone = _truth(context.not_resting_on(doubted), claim, unproved, lookup)

@@ -73,6 +73,8 @@ class Ledger:
         self.failures: list[tuple[Span, Failure]] = []
         self.slips: dict[int, Slip] = {}  # by their places in `steps`
         self.rests_on: set[str] = set()
+        # The premises' conditions of definedness that are not shown. A witness must meet them.
+        self.in_doubt: list[Term] = []
         self._admitted: set[str] = set()
 
     def admit(self, span: Span, formula: Term, failure: Failure) -> Theorem:
@@ -145,12 +147,13 @@ class Ledger:
         defined = judge.definedness(context, claim.obligations, claim)
         if isinstance(defined, Failure):
             unsure = defined.verdict is Verdict.OPEN
-            witness = judge.counterexample(context, claim, defined.unproved) if unsure else None
+            unproved = (*self.in_doubt, *defined.unproved)
+            witness = judge.counterexample(context, claim, unproved) if unsure else None
             return Failure(Verdict.REFUTED, "this is false", witness) if witness else defined
         if any(map(_is_sorry, reason)):
             name = f"sorry in {self.theorem_name}, line {claim.span.line}"
             return [*defined, kernel.trust(name, claim.formula)]
-        proof = judge.truth(context, claim, defined, self._admitted, lookup)
+        proof = judge.truth(context, claim, defined, self._admitted, lookup, self.in_doubt)
         return proof if isinstance(proof, Failure) else [*defined, proof]
 
     def is_mended(self, slip: Slip, condition: Term, at_length: bool) -> bool:

@@ -100,6 +100,8 @@ class _Check:
                 frame = frame.assuming(claim.formula)
                 frame = frame.labelled(premise.label, kernel.assume(claim.formula), claim.binders)
         self.frame = frame
+        owed = (each for _, obligations in self.premises for each in obligations)
+        self.ledger.in_doubt = [each.formula for each in owed if each.necessary]
         self.lookup = None
         if shelf is not None and statement.proof is None and statement.heading.kind != "axiom":
             self.lookup = Lookup(shelf, frame.context, statement.claim)
@@ -185,10 +187,13 @@ class _Check:
             outcome = judge.definedness(context, obligations)
             if not isinstance(outcome, Failure):
                 self.ledger.rests_on.update(*(proof.rests_on for proof in outcome))
+                unproved = judge.on_trust(outcome)
             elif outcome.verdict is Verdict.UNDEFINED:
                 return outcome
             else:
-                unsettled = unsettled or outcome
+                unsettled, unproved = unsettled or outcome, outcome.unproved
+            shown = {each.formula for each in obligations}.difference(unproved)
+            self.ledger.in_doubt = [each for each in self.ledger.in_doubt if each not in shown]
         return unsettled
 
     def _contradictory(self) -> bool:
@@ -257,6 +262,7 @@ class _Check:
             if isinstance(defined, Failure) and defined.verdict is Verdict.UNDEFINED:
                 return defined
             unproved = defined.unproved if isinstance(defined, Failure) else judge.on_trust(defined)
+            unproved = (*self.ledger.in_doubt, *unproved)
             if (witness := judge.counterexample(context, claim, unproved)) is not None:
                 return Failure(Verdict.REFUTED, "the statement is false", witness, claim.span)
         return None
