@@ -23,7 +23,7 @@ from whp.check.targets import library_theorems
 from whp.check.workers import Failed, Pool
 from whp.cli.common import new_loader
 from whp.elaborate.outline import Statement
-from whp.results.changes import Relation
+from whp.results.workbench.changes import Relation
 from whp.workbench.diff.comparing import Comparer
 from whp.workbench.diff.pairing import Pair
 

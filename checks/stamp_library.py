@@ -9,9 +9,9 @@ from whp.check.limits import allow_deep_recursion
 from whp.check.loading import Loader, Ref
 from whp.check.run import Options, is_stamped, verify
 from whp.check.targets import library_theorems, select
-from whp.render.console import Console
-from whp.render.terminal import TerminalReport
-from whp.results.reports import Outcome
+from whp.render.text.console import Console
+from whp.render.text.verdicts import TerminalReport
+from whp.results.outcomes import Outcome
 from whp.results.source import InputError
 from whp.results.verdicts import Verdict
 from whp.syntax.contents import Contents

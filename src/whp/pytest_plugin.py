@@ -17,7 +17,7 @@ import pytest
 if TYPE_CHECKING:
     from whp.check.loading import Loader, Ref
     from whp.check.targets import Target
-    from whp.results.reports import Outcome
+    from whp.results.outcomes import Outcome
     from whp.results.source import InputError, Span
 
 
@@ -79,7 +79,7 @@ class WhpFile(pytest.File):
         from whp.check.cache.folder import Folder
         from whp.check.limits import Limits
         from whp.check.run import Options, verify
-        from whp.results.reports import Outcome
+        from whp.results.outcomes import Outcome
         from whp.results.source import InputError
 
         timeout = self.config.getoption("whp_timeout")
@@ -94,8 +94,8 @@ class WhpFile(pytest.File):
 
     def describe(self, errors: Sequence[InputError], outcomes: Sequence[Outcome] = ()) -> str:
         """In the words of `whp verify`."""
-        from whp.render.console import Console
-        from whp.render.terminal import TerminalReport
+        from whp.render.text.console import Console
+        from whp.render.text.verdicts import TerminalReport
 
         text = io.StringIO()
         report = TerminalReport(Console(text), self.loader.texts)

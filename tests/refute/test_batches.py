@@ -5,7 +5,7 @@ from refutation import question
 
 from whp.refute import Problem
 from whp.refute.search import bred_failure
-from whp.render.terminal import describe_witness
+from whp.render.text.witnesses import describe_witness
 
 SAMPLE = "let X : space, D : dist(X), U : set(X), m : nat, delta : (0, 1] "
 

@@ -3,10 +3,11 @@ import json
 
 import pytest
 
-from whp.render import json_output
-from whp.render.console import Console
-from whp.render.terminal import TerminalReport, describe_witness
-from whp.results.reports import Outcome
+from whp.render.json.verdicts import verification
+from whp.render.text.console import Console
+from whp.render.text.verdicts import TerminalReport
+from whp.render.text.witnesses import describe_witness
+from whp.results.outcomes import Outcome
 from whp.results.source import InputError, Span
 from whp.results.verdicts import SpotCheck, StepResult, TheoremResult, Verdict, Witness
 
@@ -95,7 +96,7 @@ def test_a_conditional_result_lists_what_it_rests_on():
 def test_what_counts_as_a_pass(kind, verdict, expected, passed):
     item = outcome(verdict, kind, expected=expected)
     assert rendered(item).splitlines()[-1].startswith("ok: " if passed else "failed: ")
-    assert json.loads(json_output.verification([item], []))["theorems"][0]["passed"] is passed
+    assert json.loads(verification([item], []))["theorems"][0]["passed"] is passed
 
 
 def test_the_spot_check_is_counted_and_a_disagreement_fails():
@@ -132,7 +133,7 @@ def test_control_characters_do_not_reach_the_terminal():
     text = rendered(item, text=f"{nasty} x")
     assert text.replace("\n", "").isprintable()
     assert r"\x1b[2J" in text
-    assert json_output.verification([item], []).replace("\n", "").isprintable()
+    assert verification([item], []).replace("\n", "").isprintable()
 
 
 @pytest.mark.parametrize(

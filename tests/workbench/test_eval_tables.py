@@ -7,9 +7,10 @@ import pytest
 from command_line import whp
 
 from whp.cli.common import new_loader
-from whp.render import value_tables
-from whp.render.value_latex import as_latex
-from whp.render.value_plot import figure
+from whp.render.plots.sweeps import figure
+from whp.render.tables.cells import as_sweep, shown
+from whp.render.tables.csv import sheet_as_csv
+from whp.render.tables.latex import as_latex
 from whp.results.source import InputError
 from whp.workbench.evaluation import fill_table, read_problem, sweep
 
@@ -35,7 +36,7 @@ def filled(loader, tmp_path):
 
 def column(table):
     rows = table.rows if hasattr(table, "rows") else table.records
-    return [value_tables.shown(row.cells[0], "up") for row in rows if row.cells]
+    return [shown(row.cells[0], "up") for row in rows if row.cells]
 
 
 @pytest.mark.parametrize(
@@ -150,20 +151,20 @@ def test_a_column_can_be_chosen(filled):
 
 def test_the_file_comes_back_as_it_was_written(filled):
     sheet, _ = filled("Runs\n\nm;delta\n-3;0,5\n")
-    assert value_tables.sheet_as_csv(sheet, "up") == "Runs\n\nm;delta;m*delta\n-3;0,5;-1,5\n"
+    assert sheet_as_csv(sheet, "up") == "Runs\n\nm;delta;m*delta\n-3;0,5;-1,5\n"
 
 
 def test_text_never_becomes_a_formula(filled):
     notes = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "-1+1"]
     sheet, _ = filled("".join(["=title\nm,delta,=n\n", *(f"-1,-2e-1,{n}\n" for n in notes)]))
-    title, header, *rows = csv.reader(value_tables.sheet_as_csv(sheet, "up").splitlines())
+    title, header, *rows = csv.reader(sheet_as_csv(sheet, "up").splitlines())
     assert (title, header[2]) == (["'=title"], "'=n")
     assert rows == [["-1", "-2e-1", f"'{note}", "0.2"] for note in notes]
 
 
 def test_text_stays_text_in_latex(filled):
     sheet, _ = filled("m,delta,a_b\n1,1e-9,\\input{x} & 5%\n")
-    latex = as_latex(value_tables.as_sweep(sheet), "up")
+    latex = as_latex(as_sweep(sheet), "up")
     assert r"$1 \times 10^{-9}$" in latex
     assert r"$m$ & $\delta$ & $a_{b}$" in latex
     assert r"\input" not in latex

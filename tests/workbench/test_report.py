@@ -17,9 +17,9 @@ from whp.check.targets import select
 from whp.cli.common import new_loader
 from whp.render.html.mathml import mathml
 from whp.render.html.mathml_core import NotConverted
-from whp.results.dossier import Entry, Key, Plot
-from whp.results.reports import Outcome
+from whp.results.outcomes import Outcome
 from whp.results.verdicts import TheoremResult, Verdict, Witness
+from whp.results.workbench.dossier import Entry, Key, Plot
 from whp.workbench.report import curves, plots
 from whp.workbench.report.entries import gather
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binom
 
 from whp.elaborate.module import Module
-from whp.results.simulations import Status
+from whp.results.workbench.simulations import Status
 from whp.syntax.parse import parse
 from whp.workbench.simulate import Given, Options, simulate
 from whp.workbench.simulate.statistics import binomial_interval

@@ -19,9 +19,9 @@ from whp.check.limits import Limits
 from whp.check.loading import Loader, Ref
 from whp.check.workers import cores
 from whp.elaborate.excerpt import theorem_text
-from whp.render.console import Console
+from whp.render.text.console import Console
 from whp.results import source, verdicts
-from whp.results.reports import Outcome
+from whp.results.outcomes import Outcome
 
 
 def verify(
@@ -117,7 +117,7 @@ def _values(witness: verdicts.Witness | None) -> Mapping[str, Any] | None:
 
 def _explanation(loader: Loader, outcome: Outcome) -> str:
     """What `whp verify` prints under the file's name and the verdict."""
-    from whp.render.terminal import TerminalReport
+    from whp.render.text.verdicts import TerminalReport
 
     page = io.StringIO()
     TerminalReport(Console(page), loader.texts).outcome(outcome)

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any, NoReturn
 
 from whp.api import markdown
-from whp.results.evaluations import numeral
+from whp.results.workbench.evaluations import numeral
 
 _MOST_LISTED = 20
 

@@ -13,9 +13,9 @@ from whp.api.results import Simulation, Status, World
 from whp.api.typesetting import statement_markdown
 from whp.check.library import Library
 from whp.check.loading import Loader
-from whp.render.console import Console
-from whp.results.simulations import WorldResult
+from whp.render.text.console import Console
 from whp.results.verdicts import Value
+from whp.results.workbench.simulations import WorldResult
 
 _DEEPEST = 40
 
@@ -61,7 +61,7 @@ def _written(name: str, given: object, depth: int = 0) -> Value:
 
 
 def _simulate(given: Source, fixed: dict[str, Value], trials: int, seed: int) -> Simulation:
-    from whp.render.simulations import print_simulation
+    from whp.render.text.simulations import print_simulation
     from whp.workbench import simulate as simulator
 
     loader = Loader(Library.shipped())

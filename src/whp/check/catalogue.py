@@ -5,7 +5,7 @@ from __future__ import annotations
 from whp.check.loading import Loader, start_of
 from whp.elaborate.excerpt import theorem_text
 from whp.elaborate.module import Module
-from whp.results.reports import Listed
+from whp.results.listings import Listed
 from whp.results.source import InputError, did_you_mean
 
 

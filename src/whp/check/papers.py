@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from whp.check import run
 from whp.check.loading import Loader, Ref, Source, start_of
 from whp.check.targets import Target, select
-from whp.results.reports import DISPLAY, DisplayCount, Outcome, Progress
+from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress
 from whp.results.source import InputError, did_you_mean
 from whp.syntax.contents import Contents
 from whp.syntax.parse import parse

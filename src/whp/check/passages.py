@@ -12,7 +12,7 @@ from whp.check.loading import Loader, Ref, start_of
 from whp.check.run import Options, is_stamped, verify
 from whp.check.targets import Target, select
 from whp.elaborate.module import Module
-from whp.results.reports import Outcome
+from whp.results.outcomes import Outcome
 from whp.results.source import InputError, Span, did_you_mean
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.syntax import tree

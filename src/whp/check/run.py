@@ -30,7 +30,7 @@ from whp.check.loading import Loader, Ref
 from whp.check.session import SpotChecker
 from whp.check.targets import Target
 from whp.check.workers import START_METHOD, Failed, Finished, Pool, cores
-from whp.results.reports import Outcome, Progress
+from whp.results.outcomes import Outcome, Progress
 from whp.results.source import InputError, Span
 from whp.results.verdicts import TheoremResult, Verdict
 

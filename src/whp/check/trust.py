@@ -9,7 +9,7 @@ from typing import Any, get_args
 from whp.check import library
 from whp.check.cache import verdicts
 from whp.kernel import axioms, balls, calculus, certificates, ring, rules
-from whp.results.reports import Trusted, TrustedGroup
+from whp.results.listings import Trusted, TrustedGroup
 from whp.terms import definitions, term
 from whp.terms.printing import show
 

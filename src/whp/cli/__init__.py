@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from whp import __version__
 from whp.cli import browse, diff, evaluate, importing, latex, mutate, report, simulate, verify
 from whp.cli.common import FAILED, INTERRUPTED, PIPE_CLOSED, UNREADABLE
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 _EXAMPLES = """\
 examples:

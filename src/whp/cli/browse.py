@@ -7,7 +7,7 @@ import sys
 
 from whp.cli.arguments import Commands, add_command
 from whp.cli.common import PASSED, finish, new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 
 def register(commands: Commands) -> None:
@@ -24,12 +24,12 @@ def register(commands: Commands) -> None:
 
 def _show(options: argparse.Namespace) -> int:
     from whp.check.catalogue import standalone
-    from whp.render import json_output
+    from whp.render.json import listings
 
     loader = new_loader()
     text = standalone(loader, options.name)
     if options.json:
-        print(json_output.source(options.name, text, loader.errors))
+        print(listings.source(options.name, text, loader.errors))
     elif text is not None:
         Console(sys.stdout).file(text)
     return finish(loader, options)
@@ -37,13 +37,13 @@ def _show(options: argparse.Namespace) -> int:
 
 def _list(options: argparse.Namespace) -> int:
     from whp.check.catalogue import search
-    from whp.render import json_output
-    from whp.render.listings import print_theorems
+    from whp.render.json import listings
+    from whp.render.text.listings import print_theorems
 
     loader = new_loader()
     found = search(loader, options.word)
     if options.json:
-        print(json_output.theorems(found, loader.errors))
+        print(listings.theorems(found, loader.errors))
     elif found:
         print_theorems(Console(sys.stdout), found)
     else:
@@ -53,11 +53,11 @@ def _list(options: argparse.Namespace) -> int:
 
 def _axioms(options: argparse.Namespace) -> int:
     from whp.check.trust import trusted
-    from whp.render import json_output
-    from whp.render.listings import print_trusted
+    from whp.render.json import listings
+    from whp.render.text.listings import print_trusted
 
     if options.json:
-        print(json_output.trusted(trusted()))
+        print(listings.trusted(trusted()))
     else:
         print_trusted(Console(sys.stdout), trusted())
     return PASSED

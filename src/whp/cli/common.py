@@ -6,7 +6,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 if TYPE_CHECKING:
     from whp.check.loading import Loader
@@ -25,7 +25,7 @@ def new_loader() -> Loader:
 
 def finish(loader: Loader, options: argparse.Namespace) -> int:
     """The status of a command that checks nothing. Its errors stay out of redirected output."""
-    from whp.render.terminal import TerminalReport
+    from whp.render.text.verdicts import TerminalReport
 
     if not options.json:
         report = TerminalReport(Console(sys.stderr), loader.texts)

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 if TYPE_CHECKING:
     from whp.check.loading import Loader
-    from whp.results.changes import Change
+    from whp.results.workbench.changes import Change
     from whp.workbench.diff.pairing import Side
 
 
@@ -39,7 +39,8 @@ def register(commands: Commands) -> None:
 
 
 def _diff(options: argparse.Namespace) -> int:
-    from whp.render import changes as render
+    from whp.render.json.changes import as_json
+    from whp.render.text.changes import print_changes
     from whp.workbench.diff.pairing import Side
 
     if options.git is None and len(options.targets) != 2:
@@ -53,16 +54,16 @@ def _diff(options: argparse.Namespace) -> int:
     else:
         found = _changes_since(loader, options)
     if options.json:
-        print(render.as_json(found, loader.errors))
+        print(as_json(found, loader.errors))
     else:
-        render.report(Console(sys.stdout), loader.texts, found, loader.errors)
+        print_changes(Console(sys.stdout), loader.texts, found, loader.errors)
     if loader.errors:
         return UNREADABLE
     return PASSED if all(each.new is None or each.new.passed for each in found) else FAILED
 
 
 def _changes(loader: Loader, old: Side, new: Side, options: argparse.Namespace) -> list[Change]:
-    from whp.render.terminal import describe_progress
+    from whp.render.text.verdicts import describe_progress
     from whp.workbench.diff.survey import changes
 
     with closing(Console(sys.stderr)) as console:

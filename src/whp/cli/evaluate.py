@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 from whp.cli.arguments import Commands, add_command, count
 from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader
 from whp.cli.simulate import _picture
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 if TYPE_CHECKING:
     from whp.check.loading import Loader
-    from whp.results.evaluations import Cell, Sheet, Sweep
+    from whp.results.workbench.evaluations import Cell, Sheet, Sweep
 
 _ASSIGNMENT = re.compile(r"\s*([^\W\d][\w']*)\s*=(?!=)(.*)", re.DOTALL)
 _NEGATIVE = re.compile(r"-(?!-|[oh]$)")
@@ -99,9 +99,9 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> int:
-    from whp.render.evaluations import as_json
-    from whp.results.evaluations import Sweep, is_settled
+    from whp.render.json.evaluations import as_json
     from whp.results.source import InputError
+    from whp.results.workbench.evaluations import Sweep, is_settled
     from whp.workbench.evaluation import OutOfReach
 
     _check(options)
@@ -148,9 +148,11 @@ def _result(loader: Loader, options: argparse.Namespace) -> Cell | Sweep | Sheet
 
 
 def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
-    from whp.render import value_tables as tables
-    from whp.render.evaluations import describe
-    from whp.results.evaluations import Sheet, Sweep
+    from whp.render.tables.cells import as_sweep
+    from whp.render.tables.csv import as_csv, sheet_as_csv
+    from whp.render.tables.text import as_text
+    from whp.render.text.evaluations import describe
+    from whp.results.workbench.evaluations import Sheet, Sweep
 
     console = Console(sys.stdout)
     if not isinstance(result, Sweep | Sheet):
@@ -163,18 +165,18 @@ def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
         return
     usual = "csv" if isinstance(result, Sheet) else "text"
     form = options.format or _FORMATS.get(Path(options.output or "").suffix.lower(), usual)
-    table = tables.as_sweep(result) if isinstance(result, Sheet) else result
+    table = as_sweep(result) if isinstance(result, Sheet) else result
     if form == "text":
-        lines = tables.as_text(table, options.round)
+        lines = as_text(table, options.round)
         text = "".join(f"{console.harmless(line)}\n" for line in lines)
     elif form == "latex":
-        from whp.render.value_latex import as_latex
+        from whp.render.tables.latex import as_latex
 
         text = as_latex(table, options.round)
     elif isinstance(result, Sheet):
-        text = tables.sheet_as_csv(result, options.round)
+        text = sheet_as_csv(result, options.round)
     else:
-        text = tables.as_csv(table, options.round)
+        text = as_csv(table, options.round)
     if options.output is None:
         console.file(text.removeprefix("\ufeff") if sys.stdout.isatty() else text)
     else:
@@ -183,7 +185,7 @@ def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
 
 def _plot(table: Sweep, file: Path) -> None:
     from whp.check.loading import start_of
-    from whp.render.value_plot import can_be_drawn, figure
+    from whp.render.plots.sweeps import can_be_drawn, figure
     from whp.results.source import InputError
 
     if not can_be_drawn(table):

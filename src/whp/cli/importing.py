@@ -7,7 +7,7 @@ import sys
 
 from whp.cli.arguments import Commands, add_command
 from whp.cli.common import FAILED, finish, new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 
 def register(commands: Commands) -> None:
@@ -17,13 +17,13 @@ def register(commands: Commands) -> None:
 
 def _import(options: argparse.Namespace) -> int:
     from whp.check.papers import imported
-    from whp.render import json_output
-    from whp.render.terminal import describe_displays
+    from whp.render.json import verdicts
+    from whp.render.text.verdicts import describe_displays
 
     loader = new_loader()
     text, count = imported(loader, options.file) or (None, None)
     if options.json:
-        print(json_output.imported(text, count, loader.errors))
+        print(verdicts.imported(text, count, loader.errors))
     elif text is not None and count is not None:
         Console(sys.stdout).file(text)
         Console(sys.stderr).line(describe_displays(count, "imported"))

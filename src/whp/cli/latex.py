@@ -7,7 +7,7 @@ import sys
 
 from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
 from whp.cli.common import FAILED, PASSED, finish, new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 _NARROWEST, _WIDEST = 200, 600
 
@@ -54,8 +54,8 @@ def _points(text: str) -> float:
 
 def _latex(given: argparse.Namespace) -> int:
     from whp.check.passages import gather, given_notations
+    from whp.render.json.passages import as_json
     from whp.render.latex import Options, document
-    from whp.render.latex.report import as_json
     from whp.results.source import InputError
 
     loader = new_loader()

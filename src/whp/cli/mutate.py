@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 if TYPE_CHECKING:
-    from whp.results.mutants import Study
     from whp.results.source import InputError
+    from whp.results.workbench.mutants import Study
 
 
 def register(commands: Commands) -> None:
@@ -33,8 +33,9 @@ def register(commands: Commands) -> None:
 
 
 def _mutate(options: argparse.Namespace) -> int:
-    from whp.render import mutants as render
-    from whp.render.terminal import TerminalReport
+    from whp.render.json.mutants import as_json
+    from whp.render.text.mutants import print_differences
+    from whp.render.text.verdicts import TerminalReport
     from whp.results.source import InputError
     from whp.workbench.mutate import baseline
 
@@ -56,9 +57,9 @@ def _mutate(options: argparse.Namespace) -> int:
         if not options.json:
             TerminalReport(console, {}).error(error)
     if options.json:
-        print(render.as_json(studies, differences, errors))
+        print(as_json(studies, differences, errors))
     elif differences is not None:
-        render.print_differences(console, options.check, differences, studies)
+        print_differences(console, options.check, differences, studies)
     elif options.save is not None:
         console.line(f"{options.save} was not written" if errors else f"saved to {options.save}")
     if errors:
@@ -70,10 +71,10 @@ def _mutate(options: argparse.Namespace) -> int:
 
 def _run(options: argparse.Namespace, console: Console) -> tuple[list[Study], list[InputError]]:
     from whp.check.targets import select
-    from whp.render import mutants as render
-    from whp.render.terminal import TerminalReport, describe_progress
-    from whp.results.mutants import Study
-    from whp.results.reports import Progress
+    from whp.render.text.mutants import print_study, print_tally
+    from whp.render.text.verdicts import TerminalReport, describe_progress
+    from whp.results.outcomes import Progress
+    from whp.results.workbench.mutants import Study
     from whp.workbench.mutate.trials import mutate
 
     started, loader = time.monotonic(), new_loader()
@@ -87,11 +88,11 @@ def _run(options: argparse.Namespace, console: Console) -> tuple[list[Study], li
                 studies.append(event)
                 if in_full:
                     TerminalReport(console, loader.texts).outcome(event.original)
-                    render.print_study(console, event)
+                    print_study(console, event)
             elif not isinstance(event, Progress):
                 errors.append(event)
                 if not options.json:
                     TerminalReport(console, loader.texts).error(event)
     if studies and not options.json:
-        render.print_tally(console, studies, time.monotonic() - started)
+        print_tally(console, studies, time.monotonic() - started)
     return studies, errors

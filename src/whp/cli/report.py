@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import sys
 import time
@@ -14,13 +13,13 @@ from typing import TYPE_CHECKING
 from whp import __version__
 from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 if TYPE_CHECKING:
     from whp.check.loading import Loader
     from whp.check.targets import Target
-    from whp.results.dossier import Dossier
     from whp.results.source import InputError
+    from whp.results.workbench.dossier import Dossier
     from whp.workbench.report.entries import Passages
 
 
@@ -40,6 +39,7 @@ def register(commands: Commands) -> None:
 def _report(options: argparse.Namespace) -> int:
     from whp.check.targets import select
     from whp.render.html import page
+    from whp.render.json.dossier import as_json
     from whp.results.source import InputError
     from whp.workbench.report.output import check_destination, write
 
@@ -59,7 +59,7 @@ def _report(options: argparse.Namespace) -> int:
     except InputError as error:
         errors.append(error)
     if options.json:
-        print(_as_json(dossier, errors, options.output if written else None))
+        print(as_json(dossier, errors, options.output if written else None))
     else:
         _summarise(loader, dossier, errors, time.monotonic() - started)
         Console(sys.stdout).line(f"wrote {options.output}" if written else "wrote nothing")
@@ -74,9 +74,9 @@ def _dossier(
     from whp.check import run
     from whp.check.trust import trusted
     from whp.render.html.pictures import as_svg
-    from whp.render.terminal import describe_progress
-    from whp.results.dossier import Dossier, Plot
-    from whp.results.reports import Outcome, Progress
+    from whp.render.text.verdicts import describe_progress
+    from whp.results.outcomes import Outcome, Progress
+    from whp.results.workbench.dossier import Dossier, Plot
     from whp.workbench.report.entries import gather
 
     settings = checking_options(options)
@@ -109,26 +109,10 @@ def _dossier(
 def _summarise(
     loader: Loader, dossier: Dossier | None, errors: Sequence[InputError], seconds: float
 ) -> None:
-    from whp.render.terminal import TerminalReport
+    from whp.render.text.verdicts import TerminalReport
 
     complaints = TerminalReport(Console(sys.stderr), loader.texts)
     for error in errors:
         complaints.error(error)
     outcomes = dossier.outcomes if dossier else []
     TerminalReport(Console(sys.stdout), loader.texts).summary(outcomes, len(errors), seconds, False)
-
-
-def _as_json(dossier: Dossier | None, errors: Sequence[InputError], output: str | None) -> str:
-    from whp.render.json_output import verification
-
-    plots = [
-        {
-            "name": plot.subject.name,
-            "file": plot.subject.file,
-            "drawn": bool(plot.svg),
-            "message": plot.caption,
-        }
-        for plot in (dossier.plots if dossier else ())
-    ]
-    verified = json.loads(verification(dossier.outcomes if dossier else [], errors))
-    return json.dumps(verified | {"output": output, "plots": plots}, indent=1)

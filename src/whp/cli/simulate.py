@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 
 from whp.cli.arguments import Commands, add_command, count
 from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 if TYPE_CHECKING:
     from whp.check.loading import Loader
-    from whp.results.simulations import Simulation
+    from whp.results.workbench.simulations import Simulation
     from whp.workbench.simulate import Given
 
 _ASSIGNMENT = re.compile(r"\s*[^\W\d][\w']*\s*=")
@@ -82,9 +82,10 @@ def _simulate(options: argparse.Namespace) -> int:
     # Small products of matrices gain nothing from threads, which would compete with `--jobs`.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _keep_freed_memory()
-    from whp.render.simulations import as_json, print_simulation
-    from whp.results.simulations import Status
+    from whp.render.json.simulations import as_json
+    from whp.render.text.simulations import print_simulation
     from whp.results.source import InputError
+    from whp.results.workbench.simulations import Status
 
     loader = new_loader()
     done: list[Simulation] = []
@@ -98,7 +99,7 @@ def _simulate(options: argparse.Namespace) -> int:
     if options.json:
         print(as_json(done, loader.errors))
     if options.plot and (drawn := [each for each in done if each.worlds]):
-        from whp.render.simulation_plot import figure
+        from whp.render.plots.simulations import figure
 
         figure(*drawn).savefig(options.plot)
     statuses = {each.status for each in done} - {Status.SKIPPED}

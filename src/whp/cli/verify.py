@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 if TYPE_CHECKING:
     from whp.check.loading import Loader
@@ -70,10 +70,10 @@ def _check(
     between_events: Callable[[], None] = lambda: None,
 ) -> int:
     from whp.check.papers import Selection
-    from whp.render import json_output
-    from whp.render.annotations import AnnotatedReport
-    from whp.render.terminal import TerminalReport, describe_progress
-    from whp.results.reports import Outcome, Progress
+    from whp.render.json.verdicts import verification
+    from whp.render.text.github import AnnotatedReport
+    from whp.render.text.verdicts import TerminalReport, describe_progress
+    from whp.results.outcomes import Outcome, Progress
 
     started = time.monotonic()
     kind = AnnotatedReport if options.format == "github" else TerminalReport
@@ -99,7 +99,7 @@ def _check(
         if selection.displays:
             report.displays(selection.displays)
     else:
-        print(json_output.verification(outcomes, errors, selection.displays), flush=True)
+        print(verification(outcomes, errors, selection.displays), flush=True)
     if errors:
         return UNREADABLE
     return PASSED if all(outcome.passed for outcome in outcomes) else FAILED

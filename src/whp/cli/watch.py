@@ -14,7 +14,7 @@ from whp.check.loading import Loader
 from whp.check.run import Options
 from whp.check.watching import Watch
 from whp.cli.common import new_loader
-from whp.render.console import Console
+from whp.render.text.console import Console
 
 # The last argument is to be called now and then. It raises if the check is out of date.
 Check = Callable[[Loader, Options, Callable[[], None]], object]

@@ -1,1 +1,1 @@
-"""Terminal text and JSON. Nothing here decides a verdict."""
+"""Results as output, with one folder for each format. Nothing here decides a verdict."""

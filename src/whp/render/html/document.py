@@ -17,10 +17,10 @@ from whp.render.html.rows import Row, Rows
 from whp.render.html.text import harmless, prose, quote
 from whp.render.html.typesetting import Typesetter, sentence
 from whp.render.latex.glossary import glossary
-from whp.render.terminal import _tally_name, _value
-from whp.results.dossier import Dossier, Entry, Key, Plot
+from whp.render.text.verdicts import tally_name
+from whp.render.text.witnesses import untabulated
 from whp.results.source import Span
-from whp.results.verdicts import Witness
+from whp.results.workbench.dossier import Dossier, Entry, Key, Plot
 from whp.syntax import tree
 from whp.syntax.passages import Passage
 
@@ -71,7 +71,7 @@ def page(dossier: Dossier, passages: Mapping[Key, Passage], texts: Mapping[str, 
         files=_by_file(targets),
         defines=[card for card in cards.values() if card.entry.key.is_define],
         cited=[c for c in cards.values() if not (c.entry.is_target or c.entry.key.is_define)],
-        tally=Counter(map(_tally_name, dossier.outcomes)).most_common(),
+        tally=Counter(map(tally_name, dossier.outcomes)).most_common(),
         assumed=assumed,
         errors=[
             (error, quote(error.span, lines.get(error.span.file, []))) for error in dossier.errors
@@ -141,17 +141,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"prose": prose, "untabulated": _untabulated, "figure": _figure}
+    environment.filters |= {"prose": prose, "untabulated": untabulated, "figure": _figure}
     return environment
 
 
 def _harmless(value: object) -> object:
     return harmless(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
-def _untabulated(witness: Witness) -> list[tuple[str, str]]:
-    tabulated = {name for table in witness.tables for name in table.shows}
-    return [(name, _value(v)) for name, v in witness.values.items() if name not in tabulated]
 
 
 def _figure(plot: Plot, number: int) -> Markup:

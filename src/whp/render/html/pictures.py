@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
-from whp.render import simulation_plot, value_plot
-from whp.results.evaluations import Sweep
-from whp.results.simulations import Simulation
+from whp.render.plots import simulations, sweeps
+from whp.results.workbench.evaluations import Sweep
+from whp.results.workbench.simulations import Simulation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,17 +49,17 @@ def numbered(svg: str, number: int) -> str:
 
 def _curves(sweep: Sweep) -> Iterator[Figure]:
     """Without a title, which the caption gives in text that can wrap."""
-    if value_plot.can_be_drawn(sweep):
-        figure = value_plot.figure(sweep)
+    if sweeps.can_be_drawn(sweep):
+        figure = sweeps.figure(sweep)
         figure.set_size_inches(*_INCHES)
         figure.axes[0].set(title="", ylabel="")
         yield figure
 
 
 def _panels(simulation: Simulation) -> Iterator[Figure]:
-    count = len(simulation_plot.figure(simulation).axes) if simulation.worlds else 0
+    count = len(simulations.figure(simulation).axes) if simulation.worlds else 0
     for place in range(count):
-        figure = simulation_plot.figure(simulation)
+        figure = simulations.figure(simulation)
         row, kept = figure.subfigs[0], figure.axes[place]
         for axes in [each for each in figure.axes if each is not kept]:
             axes.remove()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from whp.render.console import _visible
+from whp.render.text.console import visible
 from whp.results.source import Span
 
 _LONGEST_QUOTE = 120  # on each side of an error
@@ -17,7 +17,7 @@ def harmless(text: str) -> str:
     """Control characters are spelt out, so that a title cannot reorder the text around it."""
     if text.isprintable():
         return text
-    return "".join(each if each in "\t\n" else _visible(each) for each in text)
+    return "".join(each if each in "\t\n" else visible(each) for each in text)
 
 
 def prose(message: str) -> Markup:

@@ -6,7 +6,7 @@ Brackets have fixed sizes, not `\\left` and `\\right`, so a line may break insid
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -146,7 +146,3 @@ def scripted(base: Box, mark: str, script: Box, level: Level = Level.POWER) -> B
 def fraction(top: Box, bottom: Box, style: Style) -> Box:
     width, height = max(top.width, bottom.width) + 2.4, TALL if style is Style.DISPLAY else 1
     return atom(rf"\frac{{{top.tex}}}{{{bottom.tex}}}", width, height, Level.FRACTION)
-
-
-def with_level(level: Level, box: Box) -> Box:
-    return replace(box, level=level)

@@ -16,8 +16,8 @@ from whp.check.workers import Clock
 from whp.elaborate.outline import Statement
 from whp.kernel.rules import Theorem
 from whp.prove.search import empty_context
-from whp.results.changes import Comparison, Difference, Relation
 from whp.results.source import InputError
+from whp.results.workbench.changes import Comparison, Difference, Relation
 from whp.workbench.diff.alignment import Part, is_renaming
 from whp.workbench.diff.covering import Covering
 from whp.workbench.diff.pairing import Pair

@@ -13,8 +13,8 @@ from functools import reduce
 from whp.kernel.ring import normal
 from whp.prove import logic
 from whp.prove.context import Context
-from whp.results.changes import Difference
 from whp.results.verdicts import Witness
+from whp.results.workbench.changes import Difference
 from whp.terms.build import FALSE, ZERO, and_, eq, exists, forall, implies, le, lt, not_, op, or_
 from whp.terms.printing import show
 from whp.terms.term import Term, fresh

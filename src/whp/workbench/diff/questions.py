@@ -9,8 +9,8 @@ from whp import refute
 from whp.check.judge import proof_of
 from whp.kernel.rules import Theorem
 from whp.prove.context import Context, Depth
-from whp.results.changes import Difference
 from whp.results.verdicts import Witness
+from whp.results.workbench.changes import Difference
 from whp.terms.term import Term
 from whp.workbench.diff.infinite import too_large
 

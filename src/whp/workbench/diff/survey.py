@@ -11,9 +11,9 @@ from whp.check.jobs import Checker
 from whp.check.loading import Loader, Ref
 from whp.check.targets import library_theorems
 from whp.check.workers import START_METHOD, Failed, Pool
-from whp.results.changes import Change, Version
-from whp.results.reports import Outcome, Progress
+from whp.results.outcomes import Outcome, Progress
 from whp.results.source import InputError, Span
+from whp.results.workbench.changes import Change, Version
 from whp.workbench.diff.comparing import Compared, Comparer, unknown
 from whp.workbench.diff.pairing import Pair, Side, pairs
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from decimal import Decimal
 
-from whp.results.evaluations import trimmed
+from whp.results.workbench.evaluations import trimmed
 from whp.workbench.evaluation.rounding import context
 
 INFINITE = Decimal("Infinity")

@@ -11,8 +11,8 @@ from whp.elaborate.ledger import holds_of_numerals
 from whp.elaborate.scope import spelled_out
 from whp.evaluate.ranges import conjuncts, guards
 from whp.evaluate.values import Exhausted, Real, Unknown
-from whp.results.evaluations import Enclosure
 from whp.results.source import InputError, Span, did_you_mean
+from whp.results.workbench.evaluations import Enclosure
 from whp.terms.build import is_nat, whole
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, substitute

@@ -10,8 +10,8 @@ from decimal import Decimal
 from flint import fmpq
 
 from whp.evaluate.values import Real
-from whp.results.evaluations import Argument, numeral, trimmed
 from whp.results.source import InputError, Span
+from whp.results.workbench.evaluations import Argument, numeral, trimmed
 from whp.workbench.evaluation.engine import Engine
 from whp.workbench.evaluation.rounding import context, enclosure, real_of
 

@@ -18,7 +18,7 @@ from flint import arb, fmpq, fmpz
 
 from whp.evaluate.reals import LEAST_PRECISION, Calculator
 from whp.evaluate.values import Exhausted, Real, Unknown
-from whp.results.evaluations import Enclosure, trimmed
+from whp.results.workbench.evaluations import Enclosure, trimmed
 
 _SPARE_DIGITS = 6
 _PATIENCE = 1 << 15  # bits; sin(10^1000) narrows only after thousands

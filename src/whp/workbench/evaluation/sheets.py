@@ -9,8 +9,8 @@ from pathlib import Path
 
 from whp.check.loading import start_of
 from whp.elaborate.scope import spelled_out
-from whp.results.evaluations import Record, Sheet
 from whp.results.source import InputError, Span, did_you_mean
+from whp.results.workbench.evaluations import Record, Sheet
 from whp.syntax.parse import read_source
 
 _DELIMITERS = ";,\t|"  # a file of one column has the first, which leaves a decimal comma alone

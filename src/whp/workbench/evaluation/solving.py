@@ -13,8 +13,8 @@ from functools import cache
 
 from whp.evaluate.ranges import range_of
 from whp.evaluate.values import Exhausted, Real, Truth, Unknown
-from whp.results.evaluations import Solution, Trial, numeral
 from whp.results.source import InputError
+from whp.results.workbench.evaluations import Solution, Trial, numeral
 from whp.terms.sorts import REAL
 from whp.terms.term import scope
 from whp.workbench.evaluation.engine import WORK, Engine

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from itertools import product
 
 from whp.evaluate.values import Exhausted, Unknown
-from whp.results.evaluations import Cell, Row, Sweep
 from whp.results.source import InputError
+from whp.results.workbench.evaluations import Cell, Row, Sweep
 from whp.workbench.evaluation.formulas import Formula
 from whp.workbench.evaluation.problem import COMMAND_LINE, DIGITS, Problem
 from whp.workbench.evaluation.ranges import MOST_ROWS, Point

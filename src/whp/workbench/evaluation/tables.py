@@ -10,8 +10,8 @@ from functools import cache
 
 from whp.elaborate.scope import spelled_out
 from whp.evaluate.values import Real
-from whp.results.evaluations import Cell, Record, Sheet, numeral, trimmed
 from whp.results.source import InputError, Span
+from whp.results.workbench.evaluations import Cell, Record, Sheet, numeral, trimmed
 from whp.workbench.evaluation.cells import marks_shown, may_be_a_term, readings
 from whp.workbench.evaluation.engine import Engine
 from whp.workbench.evaluation.problem import COMMAND_LINE, Problem, constant

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from whp.check.loading import start_of
-from whp.results.mutants import Difference, Study
 from whp.results.source import InputError, Span
 from whp.results.verdicts import Verdict
+from whp.results.workbench.mutants import Difference, Study
 from whp.syntax.parse import read_source
 
 _FORMAT = 1

@@ -9,8 +9,8 @@ from decimal import Decimal, localcontext
 from typing import Any
 
 from whp.elaborate.module import Module
-from whp.results.mutants import Edit, Mutant, Part
 from whp.results.source import Span
+from whp.results.workbench.mutants import Edit, Mutant, Part
 from whp.syntax import tree
 from whp.syntax.tokens import MAX_DIGITS
 from whp.workbench.mutate.reach import Piece, bound_names, descendants, free_names, pieces

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from whp.check.loading import Loader, Ref, Source
 from whp.elaborate.module import Module
-from whp.results.mutants import Edit
+from whp.results.workbench.mutants import Edit
 from whp.syntax import tree
 from whp.syntax.contents import Contents, DefineEntry, Entry, TheoremEntry
 from whp.workbench.mutate.checker import TITLE

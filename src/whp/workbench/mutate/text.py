@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from whp.results.mutants import Edit
 from whp.results.source import Span
+from whp.results.workbench.mutants import Edit
 from whp.syntax.tokens import Token, code_in, tokens
 
 _TIGHT = frozenset(("*", "/", "^", ".."))

@@ -9,10 +9,10 @@ from typing import TypeAlias
 from whp.check.loading import Loader, Ref
 from whp.check.run import Options, verify
 from whp.check.targets import Target
-from whp.results.mutants import Mutant, Study, Trial
-from whp.results.reports import Outcome, Progress
+from whp.results.outcomes import Outcome, Progress
 from whp.results.source import InputError
 from whp.results.verdicts import TheoremResult, Verdict
+from whp.results.workbench.mutants import Mutant, Study, Trial
 from whp.syntax.tokens import code_in, words_in
 from whp.workbench.mutate.checker import checker
 from whp.workbench.mutate.mutations import mutants_of

@@ -14,9 +14,9 @@ from whp.elaborate.scope import Definition, Parameter, spelled_out
 from whp.evaluate.ranges import conjuncts
 from whp.evaluate.values import Exhausted, Real, Unknown
 from whp.refute.spelling import number_text
-from whp.results.evaluations import Argument, Cell, Enclosure, Row, Sweep
 from whp.results.source import InputError, Span
 from whp.results.verdicts import Witness
+from whp.results.workbench.evaluations import Argument, Cell, Enclosure, Row, Sweep
 from whp.terms.build import whole
 from whp.terms.sorts import REAL
 from whp.terms.term import Term

@@ -13,9 +13,9 @@ from whp.check.passages import Collector
 from whp.check.session import OutOfTime
 from whp.check.targets import Target
 from whp.elaborate.excerpt import theorem_text
-from whp.results.dossier import Entry, Key
-from whp.results.reports import Outcome
+from whp.results.outcomes import Outcome
 from whp.results.source import InputError
+from whp.results.workbench.dossier import Entry, Key
 from whp.syntax.contents import DefineEntry, TheoremEntry
 from whp.syntax.passages import Passage
 from whp.syntax.walk import free_names

@@ -14,12 +14,12 @@ from whp.check.session import OutOfTime
 from whp.check.workers import Clock, Failed, Pool
 from whp.elaborate.outline import Statement
 from whp.elaborate.scope import Definition
-from whp.results.dossier import Entry, Key, Plot
-from whp.results.evaluations import Sweep
-from whp.results.reports import Progress
-from whp.results.simulations import Simulation, Status
+from whp.results.outcomes import Progress
 from whp.results.source import InputError
 from whp.results.verdicts import Verdict
+from whp.results.workbench.dossier import Entry, Key, Plot
+from whp.results.workbench.evaluations import Sweep
+from whp.results.workbench.simulations import Simulation, Status
 from whp.workbench.report import curves
 from whp.workbench.report.entries import paths_by_file
 

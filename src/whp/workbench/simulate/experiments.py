@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whp.results.simulations import Histogram, Origin, Slack, Status, WorldResult
+from whp.results.workbench.simulations import Histogram, Origin, Slack, Status, WorldResult
 from whp.terms.term import Term
 from whp.workbench.simulate import laws
 from whp.workbench.simulate.arrays import METER, NO, UNSURE, YES, OutOfReach

@@ -10,8 +10,8 @@ import numpy as np
 from whp.check.loading import start_of
 from whp.elaborate.outline import Inexpressible, Statement, Variable
 from whp.elaborate.scope import spelled_out
-from whp.results.simulations import Origin, Simulation, Status, WorldResult
 from whp.results.source import InputError, did_you_mean
+from whp.results.workbench.simulations import Origin, Simulation, Status, WorldResult
 from whp.workbench.simulate.arrays import OutOfReach
 from whp.workbench.simulate.batches import Job, run_jobs
 from whp.workbench.simulate.claims import Claim, claims_of

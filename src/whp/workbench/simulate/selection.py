@@ -14,9 +14,9 @@ from random import Random
 from flint import fmpq
 
 from whp.check.loading import start_of
-from whp.results.simulations import Origin
 from whp.results.source import InputError
 from whp.results.verdicts import Value
+from whp.results.workbench.simulations import Origin
 from whp.terms.build import eq
 from whp.terms.term import Term, number
 from whp.workbench.simulate.arrays import METER, OutOfReach

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from whp.results.reports import Outcome, TrustedGroup
+from whp.results.listings import TrustedGroup
+from whp.results.outcomes import Outcome
 from whp.results.source import InputError
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from whp.render.latex import formula
 from whp.render.latex.text import escape
-from whp.render.value_tables import ROUNDED, Rounding, is_doubtful, notes, shown
-from whp.results.evaluations import Sweep
+from whp.render.tables.cells import ROUNDED, Rounding, is_doubtful, notes, shown
 from whp.results.source import InputError
+from whp.results.workbench.evaluations import Sweep
 from whp.syntax.parse import parse_term
 
 

@@ -1,17 +1,12 @@
-"""The report of `whp simulate`, as text and as JSON."""
+"""The report of `whp simulate`, for a person to read."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
-
-from whp.render import json_output
-from whp.render.console import Console, width
-from whp.render.terminal import describe_witness
-from whp.results.simulations import Simulation, Status, WorldResult
-from whp.results.source import InputError
+from whp.render.text.console import Console
+from whp.render.text.layout import aligned
+from whp.render.text.witnesses import describe_witness
 from whp.results.verdicts import Witness
+from whp.results.workbench.simulations import Simulation, Status, WorldResult
 
 _STYLES = {Status.PASSED: "green", Status.FLAGGED: "red"}
 _LONGEST_LABEL = 44
@@ -79,33 +74,6 @@ def print_simulation(console: Console, simulation: Simulation) -> None:
 
 
 def _table(console: Console, rows: list[list[str]]) -> None:
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (text + " " * (n - width(text)) for text, n in zip(row, widths, strict=True))
+    for row, cells in zip(rows, aligned(rows), strict=True):
         style = "dim" if row is rows[0] else "red" if row[-1] == Status.FLAGGED.value else ""
         console.line((style, ("  " + "  ".join(cells)).rstrip()))
-
-
-def as_json(simulations: Sequence[Simulation], errors: Sequence[InputError]) -> str:
-    return json_output._document({"theorems": list(map(_theorem, simulations))}, errors)
-
-
-def _theorem(simulation: Simulation) -> dict[str, Any]:
-    return {
-        "name": simulation.name,
-        "title": simulation.title,
-        "file": simulation.span.file,
-        "line": simulation.span.line,
-        "status": simulation.status.value,
-        "message": simulation.message,
-        "seed": simulation.seed,
-        "confidence": simulation.confidence,
-        "notes": simulation.notes,
-        "worlds": [_world(world) for world in simulation.worlds],
-    }
-
-
-def _world(world: WorldResult) -> dict[str, Any]:
-    fields = asdict(world) | {"origin": world.origin.value, "status": world.status.value}
-    del fields["histogram"]
-    return fields | {"rate": world.rate}

@@ -6,7 +6,7 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from whp.results.evaluations import Cell, Row, Solution, Sweep
+from whp.results.workbench.evaluations import Cell, Row, Solution, Sweep
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,7 +44,6 @@ def can_be_drawn(sweep: Sweep) -> bool:
 
 
 def figure(sweep: Sweep) -> Figure:
-    """It needs no display, and leaves pyplot alone."""
     from matplotlib.figure import Figure
 
     sweep = _longest_first(sweep)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import PurePath
 
-from whp.render.console import Console
-from whp.results.reports import Listed, TrustedGroup
+from whp.render.text.console import Console
+from whp.results.listings import Listed, TrustedGroup
 
 _WIDTH = 100
 

@@ -1,4 +1,4 @@
-"""What the commands have to tell, as plain data for the renderers."""
+"""What a run over many theorems has to tell: how each fared, and how far the run has come."""
 
 from __future__ import annotations
 
@@ -52,28 +52,3 @@ class Progress:
     done: int
     total: int
     running: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Listed:
-    """A theorem of the library, as written. Nothing here says that it was checked."""
-
-    kind: str
-    name: str
-    title: str
-    span: Span
-
-
-@dataclass(frozen=True, slots=True)
-class Trusted:
-    name: str
-    meaning: str
-    formula: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class TrustedGroup:
-    key: str  # in the JSON
-    title: str
-    note: str
-    items: tuple[Trusted, ...]

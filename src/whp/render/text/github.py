@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from whp.render.terminal import TerminalReport, describe_witness
-from whp.results.reports import Outcome
+from whp.render.text.layout import clipped
+from whp.render.text.verdicts import TerminalReport
+from whp.render.text.witnesses import describe_witness
+from whp.results.outcomes import Outcome
 from whp.results.source import InputError, Span
 from whp.results.verdicts import StepResult, TheoremResult, Verdict
 
@@ -16,7 +18,6 @@ _IN_MESSAGE = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
 _IN_PROPERTY = {ord(each): f"%{ord(each):02X}" for each in "%\r\n:,"}
 _ESTABLISHED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _UNSETTLED = (Verdict.OPEN, Verdict.CONDITIONAL)
-_LONGEST_LINE = 1000
 
 
 class _Annotation(NamedTuple):
@@ -84,8 +85,7 @@ def _command(annotation: _Annotation) -> str:
     listed = ",".join(f"{k}={str(v).translate(_IN_PROPERTY)}" for k, v in properties.items())
     # The job's log shows the message alone.
     lines = [f"{file}:{span.line}: {title}", *"\n".join(filter(None, parts)).splitlines()]
-    cut = (line[:_LONGEST_LINE] + " ..." * (len(line) > _LONGEST_LINE) for line in lines)
-    return f"::{level} {listed}::" + "\n".join(cut).translate(_IN_MESSAGE)
+    return f"::{level} {listed}::" + "\n".join(map(clipped, lines)).translate(_IN_MESSAGE)
 
 
 def _in_workspace(file: str) -> str:

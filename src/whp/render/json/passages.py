@@ -1,11 +1,11 @@
-"""What `whp latex --json` prints."""
+"""The JSON of `whp latex`."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from whp.render.json_output import _document
-from whp.results.reports import Outcome
+from whp.render.json.document import document
+from whp.results.outcomes import Outcome
 from whp.results.source import InputError
 
 
@@ -14,4 +14,4 @@ def as_json(text: str | None, outcomes: Sequence[Outcome], errors: Sequence[Inpu
         {"name": result.name, "file": result.span.file, "verdict": result.verdict.value}
         for result in (outcome.result for outcome in outcomes)
     ]
-    return _document({"latex": text, "theorems": theorems}, errors)
+    return document({"latex": text, "theorems": theorems}, errors)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from whp.render.simulations import label
-from whp.results.simulations import Simulation, Status, WorldResult
+from whp.render.text.simulations import label
+from whp.results.workbench.simulations import Simulation, Status, WorldResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,7 +18,7 @@ _MOST_WORLDS = 24
 
 
 def figure(*simulations: Simulation) -> Figure:
-    """One row of panels for each simulation. It needs no display, and leaves pyplot alone."""
+    """One row of panels for each simulation."""
     from matplotlib.figure import Figure
 
     heights = [2.4 + 0.22 * min(len(each.worlds), _MOST_WORLDS) for each in simulations]

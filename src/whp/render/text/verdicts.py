@@ -6,10 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from whp.render.console import Console, width
-from whp.results.reports import DisplayCount, Outcome, Progress
+from whp.render.text.console import Console
+from whp.render.text.layout import clipped, counted, width
+from whp.render.text.witnesses import describe_witness
+from whp.results.outcomes import DisplayCount, Outcome, Progress
 from whp.results.source import InputError, Span
-from whp.results.verdicts import Grid, TheoremResult, Value, Verdict, Witness
+from whp.results.verdicts import TheoremResult, Verdict, Witness
 
 _STYLES = {
     Verdict.PROVED: "green",
@@ -22,7 +24,6 @@ _STYLES = {
 _ESTABLISHED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _VERDICT_WIDTH = max(len(verdict.value) for verdict in Verdict)
 _LONGEST_QUOTE = 160
-_LONGEST_GOAL = 1000
 
 
 class TerminalReport:
@@ -70,9 +71,9 @@ class TerminalReport:
         self._gap()
         if spot_checked:
             self._spot_summary(outcomes)
-        tally = Counter(map(_tally_name, outcomes))
+        tally = Counter(map(tally_name, outcomes))
         counts = [f"{count} {name}" for name, count in tally.most_common()] or ["no theorems"]
-        counts += [_counted(errors, "error")] * bool(errors)
+        counts += [counted(errors, "error")] * bool(errors)
         passed = not errors and all(outcome.passed for outcome in outcomes)
         word = ("green", "ok") if passed else ("red", "failed")
         cached = sum(outcome.cached for outcome in outcomes)
@@ -131,7 +132,7 @@ class TerminalReport:
         self._after_gap = False
         self._quote(span, label[0])
         if goal:
-            self._note(f"goal: {goal[:_LONGEST_GOAL]}{' ...' * (len(goal) > _LONGEST_GOAL)}")
+            self._note(f"goal: {clipped(goal)}")
         self._note("\n".join(others))
         if witness is not None:
             self._note(describe_witness(witness))
@@ -161,10 +162,10 @@ class TerminalReport:
 
     def _spot_summary(self, outcomes: Sequence[Outcome]) -> None:
         checks = [found for outcome in outcomes for found in outcome.spot_checks]
-        steps = _counted(sum(check.points > 0 for _, check in checks), "scalar step")
-        points = _counted(sum(check.points for _, check in checks), "point")
+        steps = counted(sum(check.points > 0 for _, check in checks), "scalar step")
+        points = counted(sum(check.points for _, check in checks), "point")
         disputed = sum(check.disagreement is not None for _, check in checks)
-        disputes = ("red" if disputed else "", _counted(disputed, "disagreement"))
+        disputes = ("red" if disputed else "", counted(disputed, "disagreement"))
         self._console.line(f"spot check: {steps} at {points}, ", disputes)
         for span, check in checks:
             if check.points == 0:
@@ -185,40 +186,11 @@ def describe_progress(progress: Progress) -> str:
 
 
 def describe_displays(count: DisplayCount, done: str) -> str:
-    total = _counted(count.checked + count.skipped + count.not_read, "display")
+    total = counted(count.checked + count.skipped + count.not_read, "display")
     return f"{total}: {count.checked} {done}, {count.skipped} skipped, {count.not_read} not read"
 
 
-def describe_witness(witness: Witness) -> str:
-    """One line, or for a finite world: its numbers, its tables, what fails, and on which draws."""
-    tabulated = {name for table in witness.tables for name in table.shows}
-    named = (pair for pair in witness.values.items() if pair[0] not in tabulated)
-    values = ", ".join(f"{name} = {_value(value)}" for name, value in named)
-    if not witness.tables:
-        return " ".join(filter(None, [values and f"at {values}", witness.detail]))
-    world = [line for table in witness.tables if table.shows for line in _aligned(table)]
-    draws = [line for table in witness.tables if not table.shows for line in _aligned(table)]
-    return "\n".join(filter(None, [values and f"at {values}", *world, witness.detail, *draws]))
-
-
-def _aligned(table: Grid) -> list[str]:
-    widths = [max(map(width, column)) for column in zip(*table.rows, strict=True)]
-    padded = [
-        [cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
-        for row in table.rows
-    ]
-    return [f"  {first} | {'  '.join(rest)}".rstrip() for first, *rest in padded]
-
-
-def _value(value: Value) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_value(item)}" for key, item in value.items()) + "}"
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _tally_name(outcome: Outcome) -> str:
+def tally_name(outcome: Outcome) -> str:
     verdict, expected = outcome.result.verdict, outcome.result.expected
     if expected is None:
         return "assumed" if outcome.kind == "axiom" and outcome.as_expected else verdict.value
@@ -227,7 +199,3 @@ def _tally_name(outcome: Outcome) -> str:
 
 def _place(span: Span) -> str:
     return f"{span.file}:{span.line}:{span.column}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -7,6 +7,8 @@ import shutil
 import unicodedata
 from typing import TextIO, TypeAlias
 
+from whp.render.text.layout import width
+
 _CODES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "33", "blue": "34"}
 
 Part: TypeAlias = str | tuple[str, str]  # text, or a style and text
@@ -22,7 +24,7 @@ class Console:
     def harmless(self, text: str) -> str:
         """The text with an escape for each character that could not, or must not, be shown."""
         if not text.isprintable():
-            text = "".join(map(_visible, text))
+            text = "".join(map(visible, text))
         encoding = self._stream.encoding or "utf-8"
         return text.encode(encoding, "backslashreplace").decode(encoding)
 
@@ -56,15 +58,9 @@ class Console:
         return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if style and text and self._colour else text
 
 
-def _visible(character: str) -> str:
+def visible(character: str) -> str:
     if character.isprintable():
         return character
     if character in "\t\n" or unicodedata.category(character) == "Zs":
         return " "
     return ascii(character)[1:-1]
-
-
-def width(text: str) -> int:
-    """How many columns of a terminal the text takes."""
-    spaced = (character for character in text if not unicodedata.combining(character))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spaced)

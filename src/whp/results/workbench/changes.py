@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
-from whp.results.reports import Outcome
+from whp.results.outcomes import Outcome
 from whp.results.source import Span
 from whp.results.verdicts import StepResult, Verdict, Witness
 

@@ -1,18 +1,16 @@
-"""The report of `whp mutate`, as text and as JSON."""
+"""The report of `whp mutate`, for a person to read."""
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
-from whp.render import json_output
-from whp.render.console import Console, Part
-from whp.render.terminal import describe_witness
-from whp.results.mutants import Difference, Finding, Need, Study, Trial
-from whp.results.source import InputError, Span
+from whp.render.text.console import Console, Part
+from whp.render.text.layout import counted
+from whp.render.text.witnesses import describe_witness
+from whp.results.source import Span
 from whp.results.verdicts import Verdict
+from whp.results.workbench.mutants import Difference, Finding, Need, Study, Trial
 
 _GROUPS = {
     Verdict.REFUTED: ("red", "refuted"),
@@ -75,7 +73,7 @@ def _place(span: Span, home: str) -> Part:
 def print_tally(console: Console, studies: Sequence[Study], seconds: float) -> None:
     tally = Counter(trial.verdict for study in studies for trial in study.trials)
     counts = [f"{tally[each]} {name}" for each, (_, name) in _GROUPS.items() if tally[each]]
-    total = f"{tally.total()} mutant{'s' * (tally.total() != 1)} in {seconds:.1f} s"
+    total = f"{counted(tally.total(), 'mutant')} in {seconds:.1f} s"
     console.line(": ".join(filter(None, [total, ", ".join(counts)])))
 
 
@@ -96,52 +94,7 @@ def print_differences(
             for line in _evidence(trial):
                 console.line(f"      {line}")
     if differences:
-        count = f"{len(differences)} difference{'s' * (len(differences) != 1)}"
+        count = counted(len(differences), "difference")
         console.line(("red", "failed"), f": {count} from {file}; `--save` accepts the new verdicts")
     else:
         console.line(("green", "ok"), f": no difference from {file}")
-
-
-def as_json(
-    studies: Sequence[Study], differences: Sequence[Difference] | None, errors: Sequence[InputError]
-) -> str:
-    """What `whp verify` says of the theorems, and more."""
-    document = json.loads(json_output.verification([each.original for each in studies], errors))
-    for theorem, study in zip(document["theorems"], studies, strict=True):
-        theorem["mutants"] = list(map(_trial, study.trials))
-        theorem["parts"] = list(map(_finding, study.findings))
-    document["differences"] = None if differences is None else list(map(_difference, differences))
-    return json.dumps(document, indent=1)
-
-
-def _trial(trial: Trial) -> dict[str, Any]:
-    mutant, witness = trial.mutant, trial.witness
-    return {
-        "id": mutant.identity,
-        "kind": mutant.part.kind,
-        "verdict": trial.verdict.value,
-        "message": trial.message,
-        "witness": None if witness is None else dict(witness.values),
-        "detail": "" if witness is None else witness.detail,
-        "edits": [{**_span(edit.span), "text": edit.text} for edit in mutant.edits],
-    }
-
-
-def _finding(finding: Finding) -> dict[str, Any]:
-    return {
-        "kind": finding.part.kind,
-        "description": finding.part.description,
-        **_span(finding.part.span),
-        "need": finding.need.value,
-        "mutants": [trial.mutant.identity for trial in finding.trials],
-    }
-
-
-def _difference(each: Difference) -> dict[str, Any]:
-    saved, now = (None if side is None else side.value for side in (each.saved, each.now))
-    return {"theorem": each.theorem, "mutant": each.mutant, "saved": saved, "now": now}
-
-
-def _span(span: Span) -> dict[str, Any]:
-    start = {"file": span.file, "line": span.line, "column": span.column}
-    return {**start, "end_line": span.end_line, "end_column": span.end_column}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal, TypeAlias
 
-from whp.results.reports import Outcome
+from whp.results.outcomes import Outcome
 from whp.results.source import Span
 from whp.results.verdicts import Verdict, Witness
 

@@ -1,0 +1,1 @@
+"""What each command prints with `--json`. Keys may be added, but none may change its meaning."""

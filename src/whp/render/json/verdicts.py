@@ -1,0 +1,72 @@
+"""The JSON of `whp verify` and `whp import`, and the parts of it that other commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from whp.render.json.document import Object, document, place
+from whp.render.json.listings import listed_keys
+from whp.results.listings import Listed
+from whp.results.outcomes import DISPLAY, DisplayCount, Outcome
+from whp.results.source import InputError
+from whp.results.verdicts import SpotCheck, StepResult, Witness
+
+
+def verification(
+    outcomes: Sequence[Outcome], errors: Sequence[InputError], displays: DisplayCount | None = None
+) -> str:
+    count = {"displays": asdict(displays)} if displays else {}
+    return document({"theorems": [outcome_keys(outcome) for outcome in outcomes], **count}, errors)
+
+
+def imported(text: str | None, displays: DisplayCount | None, errors: Sequence[InputError]) -> str:
+    return document({"text": text, "displays": displays and asdict(displays)}, errors)
+
+
+def outcome_keys(outcome: Outcome) -> Object:
+    result = outcome.result
+    return {
+        **listed_keys(Listed(outcome.kind, result.name, result.title, result.span)),
+        "verdict": result.verdict.value,
+        "expected": None if result.expected is None else result.expected.value,
+        "passed": outcome.passed,
+        "seconds": round(result.seconds, 4),
+        "suggestion_seconds": round(result.suggestion_seconds, 4),
+        "cached": outcome.cached,
+        "message": result.message,
+        "where": None if result.where is None else place(result.where),
+        **witness_keys(result.witness),
+        "suggestion": result.suggestion,
+        "instance_of": result.instance_of,
+        "axioms": list(result.axioms),
+        "spot_check": _spot_check(result.spot_check),
+        "steps": [step_keys(step) for step in result.steps],
+        **({"undeclared": list(result.undeclared)} if outcome.kind == DISPLAY else {}),
+    }
+
+
+def step_keys(step: StepResult) -> Object:
+    return {
+        "line": step.span.line,
+        "column": step.span.column,
+        "verdict": step.verdict.value,
+        "goal": step.goal,
+        "message": step.message,
+        **witness_keys(step.witness),
+        "suggestion": step.suggestion,
+        "spot_check": _spot_check(step.spot_check),
+    }
+
+
+def witness_keys(witness: Witness | None) -> Object:
+    if witness is None:
+        return {"witness": None, "detail": ""}
+    return {"witness": dict(witness.values), "detail": witness.detail}
+
+
+def _spot_check(check: SpotCheck | None) -> Object | None:
+    if check is None:
+        return None
+    agrees = check.disagreement is None
+    return {"points": check.points, "agrees": agrees, **witness_keys(check.disagreement)}

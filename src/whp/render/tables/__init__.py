@@ -1,0 +1,1 @@
+"""The tables of `whp eval`. Each is rounded up, unless it says otherwise."""

@@ -1,0 +1,1 @@
+"""Text for a terminal. It is written through a `Console`, which makes it harmless."""

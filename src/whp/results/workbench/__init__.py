@@ -1,0 +1,1 @@
+"""What the tools of `whp.workbench` find. The checker uses none of it."""
