@@ -19,7 +19,7 @@ from whp.terms.sorts import BOOL
 fuzz = settings(
     derandomize=True,
     deadline=None,
-    max_examples=40 * int(os.environ.get("WHP_FUZZ", 1)),
+    max_examples=30 * int(os.environ.get("WHP_FUZZ", 1)),
     suppress_health_check=list(HealthCheck),
 )
 

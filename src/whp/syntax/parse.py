@@ -37,6 +37,12 @@ def before_each_read(notify: Callable[[Path], None]) -> Iterator[None]:
         _before_read.reset(outer)
 
 
+def is_source(name: str) -> bool:
+    """Whether there is a file to read. It tells of the path too, as one may come later."""
+    _before_read.get()(Path(name))
+    return os.path.isfile(name)
+
+
 def read_source(path: Path) -> str:
     """The text of any input file. Raises `InputError` with the cause if it has none."""
     _before_read.get()(path)
