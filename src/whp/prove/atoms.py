@@ -58,6 +58,12 @@ def size(term: Term) -> int:
     return 1 + sum(map(size, term.args))
 
 
+@cache
+def mentions(name: str, term: Term) -> bool:
+    """Whether the operator occurs anywhere in the term, even under a binder."""
+    return term.op == name or any(mentions(name, arg) for arg in term.args)
+
+
 def is_quantified(formula: Term) -> bool:
     """Whether proving it may take more than reasoning about its atoms."""
     return any(part.op in STRUCTURED for part in opaque_parts(formula))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from flint import fmpq
 
@@ -15,6 +15,7 @@ from whp.prove.atoms import (
     STRUCTURED,
     distinct,
     is_opaque,
+    mentions,
     opaque_forms,
     opaque_parts,
     parts,
@@ -74,10 +75,19 @@ class Evidence:
         cited = [f for f in context.cited if f.formula.op != "forall"] if self.depth else []
         return list(dict.fromkeys([*cited, *near]))[:_MAX_NEARBY_FACTS]
 
+    @cached_property
+    def _is_about_densities(self) -> bool:
+        """Unfolding `KL` brings in a density, which leads nowhere unless more is said of one."""
+        context = self.context
+        said = [f.formula for f in context.facts if f.formula.op != "integrable"]
+        said += [rule.theorem.formula for rule in context.rules if rule.source is Source.CITED]
+        return any(mentions("density", formula) for formula in (self.goal, *said))
+
     def _follow(self, topics: Iterable[Term], rounds: int) -> None:
         """Add what is known of these terms, then of the terms that this brings in, and so on."""
         for round_ in range(rounds):
             new = [topic for topic in distinct(topics) if normal(topic) not in self._atoms]
+            new = [t for t in new if not mentions("density", t) or self._is_about_densities]
             if not new:
                 return
             self._atoms.update((normal(topic), topic) for topic in new)

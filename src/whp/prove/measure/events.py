@@ -14,6 +14,7 @@ from whp.kernel.certificates import negated
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
+from whp.prove.atoms import opaque_forms
 from whp.prove.context import Context, Depth, pieces
 from whp.prove.instances import event_instances
 from whp.prove.laws import by_law
@@ -193,6 +194,12 @@ def prove_likely(context: Context, goal: Term, depth: Depth) -> Theorem | None:
     cited = [event for event in costly if event in context.cited]
     choices = [(*cited,), *((event,) for event in costly), (), (*costly,)][0 if cited else 1 :]
     x = context.fresh(law.sort.args[0])
+    if (
+        depth > Depth.SIDE
+        and _is_weighed(context, law, x, body(x))
+        and (found := _by_probability(context, goal, x, Depth.SIDE)) is not None
+    ):
+        return found
     for chosen in dict.fromkeys(choices):
         cost = add(*(event.formula.args[0] for event in chosen))
         if context.prove(le(cost, budget), min(depth, Depth.WIDE)) is not None:
@@ -202,6 +209,14 @@ def prove_likely(context: Context, goal: Term, depth: Depth) -> Theorem | None:
             if event is not None and (found := loosen(context, event, goal, depth)) is not None:
                 return found
     return None if depth < Depth.WIDE else _by_probability(context, goal, x, depth)
+
+
+def _is_weighed(context: Context, law: Term, x: Term, event: Term) -> bool:
+    """Whether a fact speaks of the probability that the event fails."""
+    if x in event.rough:
+        return False
+    failure = normal(mean(x, law, ind(negated(event))))
+    return any(failure in opaque_forms(fact.formula) for fact in context.facts)
 
 
 def _by_probability(context: Context, goal: Term, x: Term, depth: Depth) -> Theorem | None:
