@@ -82,6 +82,6 @@ def files_under(top: str) -> list[str]:
     files = []
     for folder, inner, names in os.walk(top):
         inner[:] = sorted(name for name in inner if not name.startswith("."))
-        wanted = (name for name in names if name.endswith(".whp") and not name.startswith("."))
+        wanted = (name for name in names if name.lower().endswith(".whp") and name[0] != ".")
         files += [str(Path(folder, name)) for name in sorted(wanted)]
     return files
