@@ -58,6 +58,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"whp {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (verify, importing, evaluate, latex, diff, mutate, simulate, report, browse):
+    for module in (verify, browse, evaluate, latex, importing, diff, mutate, simulate, report):
         module.register(commands)
     return parser

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from whp.check.run import Options
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
+PICTURES = (".png", ".svg", ".pdf")
+TARGET_HELP = "a library theorem's name, a file, a folder or FILE::NAME"
 _LONGEST_TIMEOUT = 1e6  # the system's timers overflow not far beyond
 
 
@@ -19,8 +23,20 @@ def add_command(
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.set_defaults(command=run)
+    parser.set_defaults(command=run, refuse=parser.error)
     return parser
+
+
+def take_words_anywhere(parser: argparse.ArgumentParser) -> None:
+    """By itself argparse refuses any of the `words` that comes after an option."""
+    strict = parser.parse_known_args
+
+    def lenient(arguments: Sequence[str], namespace: Any = None) -> tuple[Any, list[str]]:
+        options, rest = strict(arguments, namespace)
+        options.words += [word for word in rest if not word.startswith("-")]
+        return options, [word for word in rest if word.startswith("-") and word != "--"]
+
+    parser.parse_known_args = lenient  # type: ignore[assignment, method-assign]
 
 
 def add_checking_options(parser: argparse.ArgumentParser) -> None:
@@ -65,3 +81,11 @@ def count(text: str) -> int:
     if text.isdecimal() and len(text) < 10 and int(text) > 0:
         return int(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+
+
+def picture(text: str) -> Path:
+    if Path(text).suffix.lower() not in PICTURES:
+        raise argparse.ArgumentTypeError(f"{text!r} must end in {' or '.join(PICTURES)}")
+    if not os.path.isdir(Path(text).parent) or os.path.isdir(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a file in a folder that exists")
+    return Path(text)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whp.render.text.console import Console
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from whp.check.loading import Loader
 
 PASSED, FAILED, UNREADABLE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
@@ -21,6 +25,15 @@ def new_loader() -> Loader:
 
     allow_deep_recursion()
     return Loader(Library.shipped())
+
+
+def write_plot(figure: Figure, file: Path) -> None:
+    """In the format of the file's ending. Raises `InputError`."""
+    from whp.workbench.output import write_whole
+
+    drawn = io.BytesIO()
+    figure.savefig(drawn, format=file.suffix[1:].lower())
+    write_whole(file, drawn.getvalue(), "the plot")
 
 
 def finish(loader: Loader, options: argparse.Namespace) -> int:

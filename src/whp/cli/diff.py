@@ -9,7 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
+from whp.cli.arguments import (
+    TARGET_HELP,
+    Commands,
+    add_checking_options,
+    add_command,
+    checking_options,
+)
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
 from whp.render.text.console import Console
 
@@ -27,7 +33,7 @@ def register(commands: Commands) -> None:
         "targets",
         nargs="*",
         metavar="OLD NEW",
-        help="each a library theorem's name, a file, a folder or FILE::NAME",
+        help=f"each {TARGET_HELP}",
     )
     parser.add_argument(
         "--git",
@@ -35,7 +41,6 @@ def register(commands: Commands) -> None:
         help="compare one TARGET (default: this folder) with what it was at a git revision",
     )
     add_checking_options(parser)
-    parser.set_defaults(refuse=parser.error)
 
 
 def _diff(options: argparse.Namespace) -> int:

@@ -11,9 +11,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from whp.cli.arguments import Commands, add_command, count
-from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader
-from whp.cli.simulate import _picture
+from whp.cli.arguments import PICTURES, Commands, add_command, count, picture, take_words_anywhere
+from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader, write_plot
 from whp.render.text.console import Console
 
 if TYPE_CHECKING:
@@ -49,14 +48,14 @@ def register(commands: Commands) -> None:
     add("--decimal", choices=_MARKS, help="the decimal mark in the table, if it is ambiguous")
     add("--format", choices=sorted(_FORMATS.values()), help="of a table")
     add("--round", choices=("up", "down", "nearest"), default="up", help="in a table (default: up)")
-    add("--plot", type=_picture, metavar="FILE", help="draw the values along the longest range")
+    add("--plot", type=picture, metavar="FILE", help="draw the values along the longest range")
     add("-o", "--output", metavar="FILE", help="write the table to this file")
-    parser.set_defaults(refuse=parser.error)
-    _take_words_anywhere(parser)
+    take_words_anywhere(parser)
+    _take_negative_words(parser)
 
 
-def _take_words_anywhere(parser: argparse.ArgumentParser) -> None:
-    """argparse takes `-ln(2)` for an option, and leaves over the words that follow an option."""
+def _take_negative_words(parser: argparse.ArgumentParser) -> None:
+    """By itself argparse takes `-ln(2)` for an option."""
     strict = parser.parse_known_args
 
     def lenient(arguments: Sequence[str], namespace: Any = None) -> tuple[Any, list[str]]:
@@ -64,10 +63,8 @@ def _take_words_anywhere(parser: argparse.ArgumentParser) -> None:
             f" {word}" if _NEGATIVE.match(word) and before not in _FILE_OPTIONS else word
             for before, word in pairwise(["", *arguments])
         ]
-        options, rest = strict(marked, namespace)
-        unknown = [word for word in rest if word.startswith("--") and word != "--"]
-        later = [word for word in rest if not word.startswith("--")]
-        options.words = [word.removeprefix(" ") for word in (*options.words, *later)]
+        options, unknown = strict(marked, namespace)
+        options.words = [word.removeprefix(" ") for word in options.words]
         return options, unknown
 
     parser.parse_known_args = lenient  # type: ignore[assignment, method-assign]
@@ -94,7 +91,7 @@ def _check(options: argparse.Namespace) -> None:
         return
     if not os.path.isdir(Path(options.output).parent) or os.path.isdir(options.output):
         options.refuse(f"{options.output!r} is not a file in a folder that exists")
-    if Path(options.output).suffix.lower() in (".png", ".svg", ".pdf"):
+    if Path(options.output).suffix.lower() in PICTURES:
         options.refuse("-o writes a table; for a picture, give --plot")
 
 
@@ -127,18 +124,15 @@ def _pairs(words: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _result(loader: Loader, options: argparse.Namespace) -> Cell | Sweep | Sheet:
-    from whp.check.loading import start_of
-    from whp.results.source import InputError
     from whp.workbench.evaluation import fill_table, read_problem, sweep
+    from whp.workbench.output import refuse_if_read
 
     bounds = [word for word in options.words if not _ASSIGNMENT.fullmatch(word)]
     solve = None if options.solve is None else (options.solve, options.target)
     problem = read_problem(loader, bounds, _pairs(options.words), options.file, solve)
     inputs = [*filter(None, [options.table]), *loader.modules.sources]
-    for written in filter(os.path.exists, filter(None, [options.output, options.plot])):
-        if any(os.path.exists(each) and os.path.samefile(each, written) for each in inputs):
-            message = "this file is read, so it is not written over"
-            raise InputError(start_of(str(written)), message, "name another file for the output")
+    for written in filter(None, [options.output, options.plot]):
+        refuse_if_read(written, inputs, "name another file for the output")
     if options.table is not None:
         headings, mark = dict(_pairs(options.column)), _MARKS.get(options.decimal)
         return fill_table(problem, options.table, options.digits, loader.errors, headings, mark)
@@ -153,6 +147,7 @@ def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
     from whp.render.tables.text import as_text
     from whp.render.text.evaluations import describe
     from whp.results.workbench.evaluations import Sheet, Sweep
+    from whp.workbench.output import write_whole
 
     console = Console(sys.stdout)
     if not isinstance(result, Sweep | Sheet):
@@ -180,7 +175,7 @@ def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
     if options.output is None:
         console.file(text.removeprefix("\ufeff") if sys.stdout.isatty() else text)
     else:
-        Path(options.output).write_text(text, "utf-8", "replace", "\n")
+        write_whole(options.output, text.encode(errors="replace"), "the table")
 
 
 def _plot(table: Sweep, file: Path) -> None:
@@ -191,4 +186,4 @@ def _plot(table: Sweep, file: Path) -> None:
     if not can_be_drawn(table):
         fix = "give a range, as in `m=10..10^6:log50`, with values between 1e-290 and 1e290"
         raise InputError(start_of(str(file)), "there is nothing to draw", fix)
-    figure(table).savefig(file)
+    write_plot(figure(table), file)

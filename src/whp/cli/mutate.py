@@ -8,7 +8,13 @@ import time
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
+from whp.cli.arguments import (
+    TARGET_HELP,
+    Commands,
+    add_checking_options,
+    add_command,
+    checking_options,
+)
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
 from whp.render.text.console import Console
 
@@ -20,12 +26,7 @@ if TYPE_CHECKING:
 def register(commands: Commands) -> None:
     job = "find which assumptions and constants a theorem needs"
     parser = add_command(commands, "mutate", _mutate, job)
-    parser.add_argument(
-        "targets",
-        nargs="+",
-        metavar="TARGET",
-        help="a library theorem's name, a file, a folder or FILE::NAME",
-    )
+    parser.add_argument("targets", nargs="+", metavar="TARGET", help=TARGET_HELP)
     add_checking_options(parser)
     kept = parser.add_mutually_exclusive_group()
     kept.add_argument("--save", metavar="FILE", help="write the verdicts to a baseline")

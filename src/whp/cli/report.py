@@ -11,7 +11,13 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from whp import __version__
-from whp.cli.arguments import Commands, add_checking_options, add_command, checking_options
+from whp.cli.arguments import (
+    TARGET_HELP,
+    Commands,
+    add_checking_options,
+    add_command,
+    checking_options,
+)
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
 from whp.render.text.console import Console
 
@@ -29,7 +35,7 @@ def register(commands: Commands) -> None:
         "targets",
         nargs="*",
         metavar="TARGET",
-        help="a library theorem's name, a file, a folder or FILE::NAME (default: the library)",
+        help=f"{TARGET_HELP} (default: the library)",
     )
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the page to write")
     parser.add_argument("--no-plots", action="store_true", help="leave out all plots; quicker")
@@ -41,7 +47,8 @@ def _report(options: argparse.Namespace) -> int:
     from whp.render.html import page
     from whp.render.json.dossier import as_json
     from whp.results.source import InputError
-    from whp.workbench.report.output import check_destination, write
+    from whp.workbench.output import write_whole
+    from whp.workbench.report.destination import check_destination
 
     started, loader, dossier = time.monotonic(), new_loader(), None
     targets = select(loader, options.targets)
@@ -54,7 +61,7 @@ def _report(options: argparse.Namespace) -> int:
         errors = list(dossier.errors)
         # A mistyped target must not cost the page of an earlier run.
         if targets or any(map(os.path.isfile, named)):
-            write(options.output, page(dossier, passages, loader.texts))
+            write_whole(options.output, page(dossier, passages, loader.texts), "the report")
             written = True
     except InputError as error:
         errors.append(error)

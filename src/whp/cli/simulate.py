@@ -6,14 +6,20 @@ import argparse
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from whp.cli.arguments import Commands, add_command, count
-from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader
+from whp.cli.arguments import (
+    TARGET_HELP,
+    Commands,
+    add_command,
+    count,
+    picture,
+    take_words_anywhere,
+)
+from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader, write_plot
 from whp.render.text.console import Console
 
 if TYPE_CHECKING:
@@ -22,7 +28,6 @@ if TYPE_CHECKING:
     from whp.workbench.simulate import Given
 
 _ASSIGNMENT = re.compile(r"\s*[^\W\d][\w']*\s*=")
-_PICTURES = (".png", ".svg", ".pdf")
 _TRIALS_WORTH_PROCESSES = 1_000_000
 
 
@@ -33,7 +38,7 @@ def register(commands: Commands) -> None:
         "words",
         nargs="+",
         metavar="TARGET",
-        help="a library theorem's name, a file, a folder or FILE::NAME; then any NAME=VALUE, "
+        help=f"{TARGET_HELP}; then any NAME=VALUE, "
         "such as m=100, P=[1/4,3/4], X=real or 'D=normal(0,1)'",
     )
     add = parser.add_argument
@@ -41,36 +46,16 @@ def register(commands: Commands) -> None:
     add("--seed", type=_seed, default=0, metavar="S", help="of all random choices (default: 0)")
     add("--world", metavar="FILE", help="worlds in JSON, or the JSON of `verify` or `simulate`")
     add("--generate", type=count, default=8, metavar="N", help="how many worlds (default: 8)")
-    add("--plot", type=_picture, metavar="FILE", help="draw the failure rate and the slack")
+    add("--plot", type=picture, metavar="FILE", help="draw the failure rate and the slack")
     add("--jobs", type=count, metavar="N", help="processes (default: all cores from 10^6 trials)")
     add("--scheduler", metavar="ADDRESS", help="run the trials on this Dask cluster")
-    parser.parse_known_args = _taking_late_values(parser)  # type: ignore[method-assign]
-
-
-def _taking_late_values(parser: argparse.ArgumentParser) -> Callable[..., Any]:
-    """By itself argparse refuses a NAME=VALUE that comes after an option."""
-    parse = parser.parse_known_args
-
-    def parse_all(*arguments: Any) -> tuple[argparse.Namespace, list[str]]:
-        options, rest = parse(*arguments)
-        options.words += [word for word in rest if not word.startswith("-")]
-        return options, [word for word in rest if word.startswith("-")]
-
-    return parse_all
+    take_words_anywhere(parser)
 
 
 def _seed(text: str) -> int:
     if text.isdecimal() and len(text) < 40:
         return int(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 0")
-
-
-def _picture(text: str) -> Path:
-    if Path(text).suffix.lower() not in _PICTURES:
-        raise argparse.ArgumentTypeError(f"{text!r} must end in {' or '.join(_PICTURES)}")
-    if not os.path.isdir(Path(text).parent) or os.path.isdir(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a file in a folder that exists")
-    return Path(text)
 
 
 def _keep_freed_memory() -> None:
@@ -96,12 +81,15 @@ def _simulate(options: argparse.Namespace) -> int:
                 print_simulation(Console(sys.stdout), simulation)
     except InputError as error:
         loader.errors.append(error)
-    if options.json:
-        print(as_json(done, loader.errors))
     if options.plot and (drawn := [each for each in done if each.worlds]):
         from whp.render.plots.simulations import figure
 
-        figure(*drawn).savefig(options.plot)
+        try:
+            write_plot(figure(*drawn), options.plot)
+        except InputError as error:
+            loader.errors.append(error)
+    if options.json:
+        print(as_json(done, loader.errors))
     statuses = {each.status for each in done} - {Status.SKIPPED}
     if finish(loader, options) == UNREADABLE:
         return UNREADABLE

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from whp.results.source import InputError, Span
 from whp.results.verdicts import Verdict
 from whp.results.workbench.mutants import Difference, Study
 from whp.syntax.parse import read_source
+from whp.workbench.output import write_whole
 
 _FORMAT = 1
 _MARK = "whp mutate"
@@ -119,7 +119,7 @@ def _is_replaceable(path: Path) -> bool:
 
 
 def write(file: str, baseline: Baseline) -> None:
-    """The file holds the old baseline or the new one, and never half of one."""
+    """Raises `InputError`."""
     theorems = {
         name: {
             "verdict": record.verdict.value,
@@ -129,19 +129,4 @@ def write(file: str, baseline: Baseline) -> None:
     }
     content = {"format": _FORMAT, "baseline": _MARK, "theorems": theorems}
     text = json.dumps(content, indent=1, ensure_ascii=False) + "\n"
-    path = Path(os.path.realpath(file))
-    part = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        with part.open("wb") as stream:
-            stream.write(text.encode(errors="backslashreplace"))
-            stream.flush()
-            os.fsync(stream.fileno())
-        with suppress(FileNotFoundError):
-            shutil.copymode(path, part)
-        part.replace(path)
-    except OSError as error:
-        message = f"this baseline cannot be written ({error.strerror})"
-        raise InputError(start_of(file), message, "name a place that you may write to") from None
-    finally:
-        with suppress(OSError):
-            part.unlink()
+    write_whole(file, text, "this baseline")

@@ -1,1 +1,1 @@
-"""`whp report`: gathers what the page shows, and writes the file."""
+"""`whp report`: gathers what the page shows."""

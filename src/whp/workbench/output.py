@@ -1,0 +1,54 @@
+"""Writes a user's file whole or not at all, and never over an input."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from whp.check.loading import start_of
+from whp.results.source import InputError
+
+OTHER_PLACE = "name a place that you may write to"
+
+
+def refuse_if_read(file: str | Path, inputs: Iterable[str | Path], fix: str) -> None:
+    """Raises `InputError` if the file is one of the inputs, under any name."""
+    existing = filter(os.path.exists, inputs)
+    if os.path.exists(file) and any(os.path.samefile(file, each) for each in existing):
+        raise InputError(start_of(str(file)), "this file is read, so it is not written over", fix)
+
+
+def write_whole(file: str | Path, content: str | bytes, what: str) -> None:
+    """Raises `InputError`, which says that `what` cannot be written. Then the file is as it was."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    try:
+        if os.path.exists(file) and not os.path.isfile(file):  # a pipe or a device
+            Path(file).write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(file)), data)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        message = f"{what} cannot be written ({error.strerror})"
+        raise InputError(start_of(str(file)), message, OTHER_PLACE) from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    if path.exists() and not os.access(path, os.W_OK):  # a rename would not ask
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    part = path.with_name(f".whp.{os.getpid()}.part")
+    try:
+        with part.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, part)
+        part.replace(path)
+    finally:
+        with suppress(OSError):
+            part.unlink()
