@@ -58,7 +58,7 @@ def test_a_full_disk_leaves_the_earlier_file(file, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    Path("coin.whp").write_text("lemma coin show whp[1/2] x ~ bernoulli(1/4): x = 0\n")
+    Path("coin.whp").write_text("lemma coin show whp[1/2] x ~ bernoulli(1/4), x = 0\n")
     Path(file).write_text("earlier")
     monkeypatch.setattr(os, "fsync", full)
     ran = whp(*WRITERS[file], file, "--json")
