@@ -1,5 +1,6 @@
 """`--watch` and `--format github`."""
 
+import io
 import os
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from command_line import whp
 from pretend import checked, theorem, write
 
 from whp.check import watching
+from whp.cli import main
 
 
 @pytest.fixture(autouse=True)
@@ -104,7 +106,7 @@ def test_a_folder_may_appear_and_gain_files(watch):
     rounds, _ = watch(
         ["notes"],
         lambda: write("notes/a.whp", theorem("a")),
-        lambda: write("notes/more/b.whp", theorem("b")),
+        lambda: write("notes/more/B.WHP", theorem("b")),
     )
     assert rounds == [[], ["a"], ["b"]]
 
@@ -165,3 +167,9 @@ def test_every_failure_gets_an_annotation_and_no_pass_does(monkeypatch):
 
 def test_json_and_annotations_exclude_each_other():
     assert whp("verify", "--json", "--format", "github").status == 2
+
+
+def test_annotations_are_utf8_whatever_the_terminal(monkeypatch):
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert main(["verify", "--format", "github", "δ.whp"]) == 2
+    assert out.buffer.getvalue().decode().startswith("::error file=δ.whp,")

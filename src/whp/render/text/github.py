@@ -77,7 +77,7 @@ def _explained(result: StepResult | TheoremResult, detail: str) -> list[str]:
 
 def _command(annotation: _Annotation) -> str:
     level, span, title, parts = annotation
-    file = _in_workspace(span.file)
+    file = os.fsencode(_in_workspace(span.file)).decode(errors="replace")  # in any locale
     properties: dict[str, object] = {"file": file, "line": span.line, "endLine": span.end_line}
     if span.line == span.end_line:  # GitHub takes columns only then
         properties |= {"col": span.column, "endColumn": max(span.column, span.end_column - 1)}
