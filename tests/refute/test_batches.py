@@ -4,6 +4,7 @@ import pytest
 from refutation import question
 
 from whp.refute import Problem
+from whp.refute.batches.walls import walls
 from whp.refute.search import bred_failure
 from whp.render.text.witnesses import describe_witness
 
@@ -46,3 +47,37 @@ def test_a_failure_that_needs_a_long_sample_is_found():
 )
 def test_what_is_true_or_out_of_reach_ends_with_no_witness(text):
     assert bred(text)[0] is None
+
+
+MARTINGALE = """let X : space, D : dist(X), step : seq(X) * X -> real, low : seq(X) -> real
+  let width : (0, oo), T : nat, s : [0, oo) assume T >= 1
+  assume forall H : seq(X), forall x : X, low(H) <= step(H, x) <= low(H) + width
+  assume forall H : seq(X), E[x ~ D](step(H, x)) <= 0
+  show Pr[S ~ D^T](sum[t in 1..T](step(prefix(S, t - 1), S[t])) >= s)
+    <= exp(-3 * s^2 / (T * width^2))"""
+
+
+def test_a_failure_that_needs_several_tight_assumptions_is_found():
+    asked = question(MARTINGALE)
+    problem = Problem(asked.variables, asked.assumptions, asked.claim)
+    assert bred_failure(problem, 300_000_000)[0] is not None
+
+
+@pytest.mark.parametrize(
+    ("premise", "slopes"),
+    [
+        ("forall x : X, a <= f(x) <= a + 2*b", {"a": 1, "b": -2}),
+        ("E[x ~ D](f(x)) <= 0", {"f": 1}),
+        ("forall g : X -> real, forall x : X, g(x) <= f(x) ==> g(x) <= b", {"b": -1}),
+        ("forall x : X, f(x) <= b^2", {}),
+        ("forall x : X, f(x) >= b ==> f(x) <= b", {}),
+        ("forall x : X, 0 <= f(x)", {}),
+        ("a <= b", {}),
+    ],
+)
+def test_a_premise_is_made_tight_by_its_last_variable_if_that_is_linear(premise, slopes):
+    asked = question(
+        f"let X : space, D : dist(X), f : X -> real, a, b : real assume {premise} show false"
+    )
+    problem = Problem(asked.variables, asked.assumptions, asked.claim)
+    assert {x.data: wall.slope for x, wall in walls(problem, problem.premises).items()} == slopes

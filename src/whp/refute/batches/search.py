@@ -14,6 +14,7 @@ from whp.evaluate.values import World
 from whp.refute.batches.arrays import TooLarge, Unsupported
 from whp.refute.batches.genes import Layout, Shape
 from whp.refute.batches.population import FAILS, Population
+from whp.refute.batches.walls import walls
 from whp.refute.descent import Meter
 from whp.refute.problem import Problem
 from whp.terms.term import Term
@@ -98,6 +99,8 @@ def _shapes(problem: Problem) -> list[Shape]:
     elif len(spaces) == 2:
         choices += dict.fromkeys(sizes[::way] for sizes in _MANY for way in (1, -1))
     options = []
+    forgetting = (False, True) if any(map(reads_history, problem.variables)) else (False,)
+    tightness = (True, False) if walls(problem, problem.premises) else (False,)
     for sizes, count in product(choices, _COUNTS if counted else (0,)):
         by_space = {space: sizes[i] if i < 3 else 2 for i, space in enumerate(spaces)}
         drawn = [by_space.get(sort, 2) for sort in problem.drawn]
@@ -105,10 +108,8 @@ def _shapes(problem: Problem) -> list[Shape]:
             continue  # nothing is random
         samples = prod((count + 1) ** (0.45 * max(size - 1, 1)) for size in drawn or [2])
         effort = prod(by_space.values()) * samples
-        for counts in _counts(problem, counted, count):
-            options.append((effort, Shape(by_space, counts)))
-            if any(map(reads_history, problem.variables)):
-                options.append((effort, Shape(by_space, counts, forgets=True)))
+        for kind in product(_counts(problem, counted, count), forgetting, tightness):
+            options.append((effort, Shape(by_space, *kind)))
     return [shape for _, shape in sorted(options, key=lambda option: option[0])[:_MOST_SHAPES]]
 
 
