@@ -13,7 +13,7 @@ import pytest
 import sympy
 
 import whp
-from whp.api.here import library
+from whp.api.this_process import library
 
 NAN = float("nan")
 

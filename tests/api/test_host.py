@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import whp
-from whp.api.apart import run_apart
+from whp.api.new_process import run_apart
 
 SCRIPT = """
 import gc, os, resource, signal, sys, threading

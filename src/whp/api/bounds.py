@@ -12,16 +12,16 @@ from typing import Any
 
 from whp.api import markdown
 from whp.api.errors import InputError, raise_any
-from whp.api.here import in_this_process, library, new_loader
 from whp.api.inputs import Source, as_term, merged, whole_option
 from whp.api.results import Enclosure
+from whp.api.this_process import in_this_process, library, new_loader
 from whp.api.typesetting import bound_latex
 from whp.check.loading import Loader
 from whp.elaborate.scope import spelled_out
 from whp.evaluate.ranges import conjuncts
 from whp.terms.term import Term
-from whp.workbench.evaluation import evaluate
-from whp.workbench.evaluation.formulas import Formula, Reader, variable
+from whp.workbench.eval import evaluate
+from whp.workbench.eval.formulas import Formula, Reader, variable
 
 _MOST_DIGITS = 10_000
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from whp.api.apart import run_apart
 from whp.api.errors import InputError, UnsupportedError, raise_any
 from whp.api.inputs import TEXT, Source, Subject, seconds, whole_option
+from whp.api.new_process import run_apart
 from whp.api.results import Report, Result, Step, Verdict
 from whp.api.typesetting import statement_markdown
 from whp.check.library import Library

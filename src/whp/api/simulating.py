@@ -6,9 +6,9 @@ import io
 from collections.abc import Mapping
 from functools import partial
 
-from whp.api.apart import run_apart
 from whp.api.errors import InputError
 from whp.api.inputs import Source, Subject, as_term, merged, whole_option
+from whp.api.new_process import run_apart
 from whp.api.results import Simulation, Status, World
 from whp.api.typesetting import statement_markdown
 from whp.check.library import Library

@@ -9,10 +9,10 @@ from functools import partial
 from typing import NoReturn
 
 from whp.api import markdown
-from whp.api.apart import run_apart
 from whp.api.errors import InputError, raise_any
-from whp.api.here import in_this_process, new_loader
 from whp.api.inputs import TEXT, Source, Subject, seconds
+from whp.api.new_process import run_apart
+from whp.api.this_process import in_this_process, new_loader
 from whp.api.typesetting import statement_markdown
 from whp.check.cache.folder import Folder
 from whp.check.library import Library

@@ -10,7 +10,7 @@ import numpy as np
 
 from whp.api.errors import InputError, UnsupportedError
 from whp.terms.term import Term
-from whp.workbench.evaluation.formulas import Formula, variable
+from whp.workbench.eval.formulas import Formula, variable
 from whp.workbench.simulate.arrays import METER, YES, OutOfReach
 from whp.workbench.simulate.compiler import compiled
 from whp.workbench.simulate.frames import Frame, Reading, Setting

@@ -99,7 +99,7 @@ def _evaluate(options: argparse.Namespace) -> int:
     from whp.render.json.evaluations import as_json
     from whp.results.source import InputError
     from whp.results.workbench.evaluations import Sweep, is_settled
-    from whp.workbench.evaluation import OutOfReach
+    from whp.workbench.eval import OutOfReach
 
     _check(options)
     loader, result = new_loader(), None
@@ -124,7 +124,7 @@ def _pairs(words: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _result(loader: Loader, options: argparse.Namespace) -> Cell | Sweep | Sheet:
-    from whp.workbench.evaluation import fill_table, read_problem, sweep
+    from whp.workbench.eval import fill_table, read_problem, sweep
     from whp.workbench.output import refuse_if_read
 
     bounds = [word for word in options.words if not _ASSIGNMENT.fullmatch(word)]

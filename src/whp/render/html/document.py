@@ -12,9 +12,9 @@ from pathlib import PurePath
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from whp.render.html.escaping import harmless, prose, quote
 from whp.render.html.pictures import numbered
 from whp.render.html.rows import Row, Rows
-from whp.render.html.text import harmless, prose, quote
 from whp.render.html.typesetting import Typesetter, sentence
 from whp.render.latex.glossary import glossary
 from whp.render.text.verdicts import tally_name

@@ -8,7 +8,7 @@ from html import unescape
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
-from whp.render.latex.text import pairs
+from whp.render.latex.escaping import pairs
 
 # After `\big` the library leaves these as they are.
 _SIZED = pairs(r"\lvert | \rvert | \{ { \} } \lfloor ⌊ \rfloor ⌋ \lceil ⌈ \rceil ⌉")

@@ -7,9 +7,9 @@ from functools import partial
 
 from markupsafe import Markup
 
+from whp.render.html.escaping import harmless
 from whp.render.html.mathml import mathml, wrapping
 from whp.render.html.mathml_core import NotConverted
-from whp.render.html.text import harmless
 from whp.render.latex import binders, expressions
 from whp.render.latex.boxes import Box, Level, Style, row, sign
 from whp.render.latex.names import Names

@@ -21,7 +21,7 @@ from whp.render.latex.boxes import (
     scripted,
     sign,
 )
-from whp.render.latex.text import pairs
+from whp.render.latex.escaping import pairs
 from whp.syntax import tree
 from whp.syntax.walk import ungrouped
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from whp.render.latex.escaping import code, escape, listed
 from whp.render.latex.glossary import glossary
 from whp.render.latex.proofs import Facts, ProofWriter
 from whp.render.latex.prose import written
 from whp.render.latex.sentences import Writer
 from whp.render.latex.statements import Options, stated, writer_for
-from whp.render.latex.text import code, escape, listed
 from whp.results.source import Span
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.syntax import tree

@@ -20,9 +20,9 @@ from whp.render.latex.boxes import (
     scripted,
     sign,
 )
+from whp.render.latex.escaping import pairs
 from whp.render.latex.names import Names
 from whp.render.latex.notation import Template
-from whp.render.latex.text import pairs
 from whp.results.source import InputError
 from whp.syntax import tree
 from whp.syntax.walk import ungrouped

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from whp.render.latex.text import listed
+from whp.render.latex.escaping import listed
 
 _SPACES = (
     r"The $\sigma$-algebra of each measurable space is countably generated and separates points."

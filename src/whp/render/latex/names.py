@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from whp.render.latex.text import GREEK, escape, pairs
+from whp.render.latex.escaping import GREEK, escape, pairs
 from whp.syntax import tree
 from whp.syntax.walk import declared_in, nodes_in
 

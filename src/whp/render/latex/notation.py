@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from whp.render.latex.boxes import Box, Level, Style, at_least, atom, row
-from whp.render.latex.text import GREEK
+from whp.render.latex.escaping import GREEK
 from whp.render.latex.widths import TOKEN, width_of
 from whp.results.source import InputError, did_you_mean
 from whp.syntax.notation import Notation

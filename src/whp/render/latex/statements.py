@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from whp.render.latex.escaping import code
 from whp.render.latex.expressions import Typesetter
 from whp.render.latex.names import Names
 from whp.render.latex.notation import Template
 from whp.render.latex.proofs import Facts, ProofWriter
 from whp.render.latex.prose import Prose, sentence
 from whp.render.latex.sentences import Writer
-from whp.render.latex.text import code
 from whp.syntax import tree
 from whp.syntax.notation import Notation
 from whp.syntax.passages import Passage

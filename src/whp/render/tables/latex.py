@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from whp.render.latex import formula
-from whp.render.latex.text import escape
+from whp.render.latex.escaping import escape
 from whp.render.tables.cells import ROUNDED, Rounding, is_doubtful, notes, shown
 from whp.results.source import InputError
 from whp.results.workbench.evaluations import Sweep

@@ -13,8 +13,8 @@ from whp.results.source import Span
 from whp.results.workbench.mutants import Edit, Mutant, Part
 from whp.syntax import tree
 from whp.syntax.tokens import MAX_DIGITS
+from whp.workbench.mutate.edits import between, code, quote, quote_around, up_to
 from whp.workbench.mutate.reach import Piece, bound_names, descendants, free_names, pieces
-from whp.workbench.mutate.text import between, code, quote, quote_around, up_to
 
 
 def mutants_of(module: Module, name: str) -> list[tuple[Module, Mutant]]:

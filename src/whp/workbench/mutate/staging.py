@@ -17,7 +17,7 @@ from whp.results.workbench.mutants import Edit
 from whp.syntax import tree
 from whp.syntax.contents import Contents, DefineEntry, Entry, TheoremEntry
 from whp.workbench.mutate.checker import TITLE
-from whp.workbench.mutate.text import Edited
+from whp.workbench.mutate.edits import Edited
 
 
 class Stage:

@@ -20,10 +20,10 @@ from whp.results.workbench.evaluations import Argument, Cell, Enclosure, Row, Sw
 from whp.terms.build import whole
 from whp.terms.sorts import REAL
 from whp.terms.term import Term
-from whp.workbench.evaluation.engine import Engine
-from whp.workbench.evaluation.formulas import Formula, Reader
-from whp.workbench.evaluation.problem import constant
-from whp.workbench.evaluation.rounding import enclosure
+from whp.workbench.eval.engine import Engine
+from whp.workbench.eval.formulas import Formula, Reader
+from whp.workbench.eval.problem import constant
+from whp.workbench.eval.rounding import enclosure
 
 _WORK = 20_000  # for one value
 _PRECISION = 1 << 10

@@ -12,11 +12,11 @@ from whp.results.workbench.simulations import Histogram, Origin, Slack, Status, 
 from whp.terms.term import Term
 from whp.workbench.simulate import laws
 from whp.workbench.simulate.arrays import METER, NO, UNSURE, YES, OutOfReach
-from whp.workbench.simulate.batches import Job
 from whp.workbench.simulate.claims import Rate, outer_means, rate_of
 from whp.workbench.simulate.comparisons import doubt_in
 from whp.workbench.simulate.compiler import compiled
 from whp.workbench.simulate.frames import UNBOUNDED, Frame, Reading
+from whp.workbench.simulate.parallel import Job
 from whp.workbench.simulate.shapes import event_of
 from whp.workbench.simulate.slack import slack
 from whp.workbench.simulate.statistics import binomial_interval, mean_interval

@@ -18,7 +18,7 @@ from whp.workbench.simulate.arrays import afford
 from whp.workbench.simulate.claims import Claim, rate_of
 from whp.workbench.simulate.compiler import compiled
 from whp.workbench.simulate.frames import Frame, Reading, Setting
-from whp.workbench.simulate.notation import Given
+from whp.workbench.simulate.given import Given
 from whp.workbench.simulate.reading import Reader, spaces_of, written_for
 from whp.workbench.simulate.shapes import Span
 from whp.workbench.simulate.worlds import World, assign

@@ -21,7 +21,7 @@ from whp.syntax.parse import parse
 from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term
 from whp.workbench.simulate.claims import Claim
-from whp.workbench.simulate.notation import Given, structured
+from whp.workbench.simulate.given import Given, structured
 from whp.workbench.simulate.shapes import type_name
 
 _RATIONAL = re.compile(

@@ -13,10 +13,10 @@ from whp.elaborate.scope import spelled_out
 from whp.results.source import InputError, did_you_mean
 from whp.results.workbench.simulations import Origin, Simulation, Status, WorldResult
 from whp.workbench.simulate.arrays import OutOfReach
-from whp.workbench.simulate.batches import Job, run_jobs
 from whp.workbench.simulate.claims import Claim, claims_of
 from whp.workbench.simulate.experiments import Experiment
-from whp.workbench.simulate.notation import Given
+from whp.workbench.simulate.given import Given
+from whp.workbench.simulate.parallel import Job, run_jobs
 from whp.workbench.simulate.selection import Selection
 from whp.workbench.simulate.trials import Tally
 

@@ -23,7 +23,7 @@ from whp.workbench.simulate.arrays import METER, OutOfReach
 from whp.workbench.simulate.claims import Claim
 from whp.workbench.simulate.experiments import Experiment
 from whp.workbench.simulate.generation import complete
-from whp.workbench.simulate.notation import Given
+from whp.workbench.simulate.given import Given
 from whp.workbench.simulate.reading import spaces_of, written_for
 from whp.workbench.simulate.shapes import parts_of
 from whp.workbench.simulate.worlds import World, standing, undefined_because, undefined_variable

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from whp.cli.common import new_loader
 from whp.evaluate.balls import ENCLOSURES
 from whp.results.source import InputError
-from whp.workbench.evaluation import OutOfReach, evaluate
-from whp.workbench.evaluation.engine import Engine
-from whp.workbench.evaluation.problem import read_problem
+from whp.workbench.eval import OutOfReach, evaluate
+from whp.workbench.eval.engine import Engine
+from whp.workbench.eval.problem import read_problem
 
-VALUES = json.loads((Path(__file__).parents[1] / "data" / "values.json").read_text())
+VALUES = json.loads((Path(__file__).parents[2] / "data" / "values.json").read_text())
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,7 @@ from whp.syntax.tokens import OPERATORS, words_in
 from whp.terms.printing import show
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term, var
-from whp.workbench.evaluation.engine import Engine
+from whp.workbench.eval.engine import Engine
 
 _RESERVED = {*CONSTANTS, *FUNCTION_NAMES, "oo", "real", "int", "nat", "bool", "space"}
 _LONGEST_CONDITION = 100

@@ -12,13 +12,13 @@ from whp.elaborate.scope import spelled_out
 from whp.evaluate.values import Real
 from whp.results.source import InputError, Span
 from whp.results.workbench.evaluations import Cell, Record, Sheet, numeral, trimmed
-from whp.workbench.evaluation.cells import marks_shown, may_be_a_term, readings
-from whp.workbench.evaluation.engine import Engine
-from whp.workbench.evaluation.problem import COMMAND_LINE, Problem, constant
-from whp.workbench.evaluation.ranges import Point
-from whp.workbench.evaluation.rounding import real_of
-from whp.workbench.evaluation.sheets import read_sheet
-from whp.workbench.evaluation.sweeps import answer, labels
+from whp.workbench.eval.csv_numbers import marks_shown, may_be_a_term, readings
+from whp.workbench.eval.csv_rows import read_sheet
+from whp.workbench.eval.engine import Engine
+from whp.workbench.eval.problem import COMMAND_LINE, Problem, constant
+from whp.workbench.eval.ranges import Point
+from whp.workbench.eval.rounding import real_of
+from whp.workbench.eval.sweeps import answer, labels
 
 _LONGEST_QUOTE = 40
 

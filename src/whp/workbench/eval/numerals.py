@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from whp.results.workbench.evaluations import trimmed
-from whp.workbench.evaluation.rounding import context
+from whp.workbench.eval.rounding import context
 
 INFINITE = Decimal("Infinity")
 WHOLE_DIGITS = 1000

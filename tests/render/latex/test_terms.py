@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from whp.elaborate.builtins import FUNCTION_NAMES
 from whp.render.latex import Options, formula
-from whp.render.latex.text import escape
+from whp.render.latex.escaping import escape
 from whp.results.source import InputError, Span
 from whp.syntax import tree
 from whp.syntax.notation import notation

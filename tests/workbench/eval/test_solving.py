@@ -10,12 +10,12 @@ from flint import fmpq
 
 from whp.cli.common import new_loader
 from whp.results.source import InputError
-from whp.workbench.evaluation import read_problem, solving, sweep
-from whp.workbench.evaluation.engine import Engine
-from whp.workbench.evaluation.extents import Extent
-from whp.workbench.evaluation.formulas import variable
-from whp.workbench.evaluation.intervals import Nowhere
-from whp.workbench.evaluation.ranges import Point
+from whp.workbench.eval import read_problem, solving, sweep
+from whp.workbench.eval.engine import Engine
+from whp.workbench.eval.extents import Extent
+from whp.workbench.eval.formulas import variable
+from whp.workbench.eval.intervals import Nowhere
+from whp.workbench.eval.ranges import Point
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,8 @@ from whp.evaluate.values import Real, Truth, Unknown, all_of, negation
 from whp.terms.definitions import unfolded
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, number, var
-from whp.workbench.evaluation.engine import Engine
-from whp.workbench.evaluation.intervals import (
+from whp.workbench.eval.engine import Engine
+from whp.workbench.eval.intervals import (
     ALL,
     INFINITY,
     RULES,

@@ -9,7 +9,7 @@ from whp.elaborate.outline import Calc, Variable
 from whp.syntax.parse import parse
 from whp.workbench.spot_check import spot_check
 
-CASES = Path(__file__).parents[1] / "data" / "cases"
+CASES = Path(__file__).parents[2] / "data" / "cases"
 
 
 def statements(folder, label):

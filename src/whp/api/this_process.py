@@ -11,7 +11,7 @@ from whp.api.errors import UnsupportedError, published, raise_any
 from whp.check.library import Library
 from whp.check.loading import Loader
 from whp.results.source import InputError
-from whp.workbench.evaluation import OutOfReach
+from whp.workbench.eval import OutOfReach
 
 # The tables of terms and FLINT's precision belong to the whole process.
 _LOCK = threading.RLock()

@@ -12,7 +12,7 @@ from whp.evaluate.evaluator import Evaluator
 from whp.evaluate.reals import ONE, ZERO
 from whp.evaluate.values import Env, Inexact, Real, Truth, Unknown, Value, World, decided, require
 from whp.terms.term import Term
-from whp.workbench.evaluation.quadrature import Integral
+from whp.workbench.eval.quadrature import Integral
 
 WORK = 4_000_000  # some seconds
 PRECISION = 1 << 19  # bits; enough to tell 1 - 1e-100000 from 1

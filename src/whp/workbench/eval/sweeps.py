@@ -9,10 +9,10 @@ from itertools import product
 from whp.evaluate.values import Exhausted, Unknown
 from whp.results.source import InputError
 from whp.results.workbench.evaluations import Cell, Row, Sweep
-from whp.workbench.evaluation.formulas import Formula
-from whp.workbench.evaluation.problem import COMMAND_LINE, DIGITS, Problem
-from whp.workbench.evaluation.ranges import MOST_ROWS, Point
-from whp.workbench.evaluation.solving import solve
+from whp.workbench.eval.formulas import Formula
+from whp.workbench.eval.problem import COMMAND_LINE, DIGITS, Problem
+from whp.workbench.eval.ranges import MOST_ROWS, Point
+from whp.workbench.eval.solving import solve
 
 
 def sweep(problem: Problem, digits: int = DIGITS, errors: list[InputError] | None = None) -> Sweep:

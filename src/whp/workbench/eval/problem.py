@@ -16,8 +16,8 @@ from whp.results.workbench.evaluations import Enclosure
 from whp.terms.build import is_nat, whole
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, substitute
-from whp.workbench.evaluation.engine import Engine
-from whp.workbench.evaluation.formulas import (
+from whp.workbench.eval.engine import Engine
+from whp.workbench.eval.formulas import (
     Formula,
     OutOfReach,
     Reader,
@@ -25,8 +25,8 @@ from whp.workbench.evaluation.formulas import (
     too_much_work,
     variable,
 )
-from whp.workbench.evaluation.ranges import Point, Spread, read_spread
-from whp.workbench.evaluation.rounding import enclosure
+from whp.workbench.eval.ranges import Point, Spread, read_spread
+from whp.workbench.eval.rounding import enclosure
 
 DIGITS = 15
 COMMAND_LINE = start_of("<command line>")

@@ -12,8 +12,8 @@ from flint import fmpq
 from whp.evaluate.values import Real
 from whp.results.source import InputError, Span
 from whp.results.workbench.evaluations import Argument, numeral, trimmed
-from whp.workbench.evaluation.engine import Engine
-from whp.workbench.evaluation.rounding import context, enclosure, real_of
+from whp.workbench.eval.engine import Engine
+from whp.workbench.eval.rounding import context, enclosure, real_of
 
 MOST_ROWS = 100_000
 _DIGITS = 60

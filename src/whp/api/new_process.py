@@ -23,7 +23,7 @@ from whp.results.source import InputError
 
 _T = TypeVar("_T")
 
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from whp.api.apart import serve; serve()"
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from whp.api.new_process import serve; serve()"
 _LAST_WORDS = 2000  # characters
 _WATCH_EVERY = 0.5  # seconds
 

@@ -4,8 +4,8 @@ import pytest
 
 from whp.elaborate.module import Module
 from whp.syntax.parse import parse
+from whp.workbench.mutate.edits import Edited
 from whp.workbench.mutate.mutations import mutants_of, neighbours
-from whp.workbench.mutate.text import Edited
 
 
 def mutants(text):

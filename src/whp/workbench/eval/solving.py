@@ -17,14 +17,14 @@ from whp.results.source import InputError
 from whp.results.workbench.evaluations import Solution, Trial, numeral
 from whp.terms.sorts import REAL
 from whp.terms.term import scope
-from whp.workbench.evaluation.engine import WORK, Engine
-from whp.workbench.evaluation.extents import Extent
-from whp.workbench.evaluation.formulas import Formula, OutOfReach, too_much_work, variable
-from whp.workbench.evaluation.intervals import Nowhere
-from whp.workbench.evaluation.numerals import INFINITE, WHOLE_DIGITS, Numerals
-from whp.workbench.evaluation.problem import COMMAND_LINE, Problem
-from whp.workbench.evaluation.ranges import Point
-from whp.workbench.evaluation.rounding import enclosure, real_of
+from whp.workbench.eval.engine import WORK, Engine
+from whp.workbench.eval.extents import Extent
+from whp.workbench.eval.formulas import Formula, OutOfReach, too_much_work, variable
+from whp.workbench.eval.intervals import Nowhere
+from whp.workbench.eval.numerals import INFINITE, WHOLE_DIGITS, Numerals
+from whp.workbench.eval.problem import COMMAND_LINE, Problem
+from whp.workbench.eval.ranges import Point
+from whp.workbench.eval.rounding import enclosure, real_of
 
 _MOST_BOXES = 6000
 _PRECISION = 8192

@@ -12,7 +12,7 @@ from whp.render.tables.cells import as_sweep, shown
 from whp.render.tables.csv import sheet_as_csv
 from whp.render.tables.latex import as_latex
 from whp.results.source import InputError
-from whp.workbench.evaluation import fill_table, read_problem, sweep
+from whp.workbench.eval import fill_table, read_problem, sweep
 
 
 @pytest.fixture(scope="module")
