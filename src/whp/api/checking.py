@@ -21,7 +21,7 @@ from whp.check.workers import cores
 from whp.elaborate.excerpt import theorem_text
 from whp.render.text.console import Console
 from whp.results import source, verdicts
-from whp.results.outcomes import Outcome
+from whp.results.outcomes import DISPLAY, Outcome
 
 
 def verify(
@@ -61,26 +61,32 @@ def verify_sympy(
 def _verify(given: Source, timeout: float, jobs: int, cache: bool) -> Report:
     from whp.check import run
     from whp.check.cache.folder import Folder
+    from whp.check.papers import Selection
 
     loader = Loader(Library.shipped())
-    targets = given.targets(loader)
+    selection = Selection(loader, [given.word_for(loader)])
+    targets = selection.targets
     refs = {(loader.modules[t.path].file, t.name): t for t in targets if isinstance(t, Ref)}
     options = run.Options(Limits(timeout), jobs, cache=Folder.of_user(), afresh=not cache)
-    with closing(run.verify(loader, targets, options)) as running:
+    with closing(selection.verify(options)) as running:
         events = list(running)
-    report = Report(
-        tuple(
-            _result(loader, refs[each.result.span.file, each.result.name], each)
-            for each in events
-            if isinstance(each, Outcome)
-        )
-    )
+
+    def result_of(outcome: Outcome) -> Result:
+        name, span = outcome.result.name, outcome.result.span
+        if outcome.kind == DISPLAY:
+            return _result(loader, outcome, selection.source(name, span), "")
+        ref = refs[span.file, name]
+        module = loader.modules[ref.path]
+        text = theorem_text(module.contents.lines, module.entry(name))
+        return _result(loader, outcome, text, statement_markdown(loader, ref))
+
+    report = Report(tuple(result_of(each) for each in events if isinstance(each, Outcome)))
     raise_any([each for each in events if isinstance(each, source.InputError)], report)
     return report
 
 
-def _result(loader: Loader, ref: Ref, outcome: Outcome) -> Result:
-    result, module = outcome.result, loader.modules[ref.path]
+def _result(loader: Loader, outcome: Outcome, text: str, typeset: str) -> Result:
+    result = outcome.result
     return Result(
         name=result.name,
         title=result.title,
@@ -93,9 +99,9 @@ def _result(loader: Loader, ref: Ref, outcome: Outcome) -> Result:
         suggestion=result.suggestion,
         axioms=result.axioms,
         steps=tuple(map(_step, result.steps)),
-        source=theorem_text(module.contents.lines, module.entry(ref.name)),
+        source=text,
         _explanation=_explanation(loader, outcome),
-        _typeset=statement_markdown(loader, ref),
+        _typeset=typeset,
     )
 
 

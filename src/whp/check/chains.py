@@ -86,9 +86,13 @@ def _step(chain: Chain, step: Step, found: StepResult) -> StepResult:
             f"this is {_BROKEN[verdict]} unless `{step.doubt.strip()}` is a condition\n"
             "if it is one, state it in a `% whp: assume` line",
         )
-    elif verdict is Verdict.REFUTED and step.may_define:
+    elif verdict in _BROKEN and step.may_define:
         defined = chain.spellings[step.may_define]
-        message += f"\nif it defines `{defined}`, skip it and state it in a `% whp: assume` line"
+        fix = f"if it defines `{defined}`, state it in a `% whp: assume` line"
+        if step.may_define in chain.undeclared:  # no formula equals a letter that is free
+            message = f"this reads as a definition, as `{defined}` is undeclared\n{fix}"
+            return StepResult(step.span, Verdict.OPEN, step.written, message)
+        message += f"\n{fix}" * (verdict is Verdict.REFUTED)
     suggestion = found.suggestion and _spelt(chain, found.suggestion)
     spot = found.spot_check
     spot = spot and SpotCheck(spot.points, _witness(chain, step, spot.disagreement))

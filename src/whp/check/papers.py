@@ -18,7 +18,7 @@ from whp.check import run
 from whp.check.loading import Loader, Ref, Source, start_of
 from whp.check.targets import Target, select
 from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress
-from whp.results.source import InputError, did_you_mean
+from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax.contents import Contents
 from whp.syntax.parse import parse
 
@@ -81,9 +81,10 @@ class Selection:
     def __init__(self, loader: Loader, words: Sequence[str]) -> None:
         self._loader = loader
         others = [word for word in words if not is_paper(word)]
-        self._targets: list[Target] = select(loader, others) if others or not words else []
+        self.targets: list[Target] = select(loader, others) if others or not words else []
         self._entries: deque[_Entry] = deque()
         self._files: set[str] = set()  # of the lemmas
+        self._chains: dict[tuple[str, Span], Chain] = {}
         self._displays: list[Display] = []
         self._has_papers = len(others) < len(words)
         self._library = tuple(loader.load_library()) if self._has_papers else ()
@@ -93,6 +94,13 @@ class Selection:
     @property
     def displays(self) -> DisplayCount | None:
         return _count(self._displays) if self._has_papers else None
+
+    def source(self, name: str, span: Span) -> str:
+        """The lemma that a chain was checked as, or "" if its display was not read."""
+        from whp.syntax.tex.lemmas import lemma
+
+        chain = self._chains.get((name, span))
+        return "\n".join(line for line, _ in lemma(chain, name)) if chain else ""
 
     def _add_paper(self, file: str, wanted: str) -> None:
         from whp.syntax.tex import lemmas
@@ -122,8 +130,9 @@ class Selection:
             digest = hashlib.sha256(contents.text.encode()).hexdigest()
             self._loader.modules.add(Path(contents.file), Source(contents, self._library, digest))
             self._files.add(contents.file)
-            self._targets.append(Ref(Path(contents.file), _LEMMA))
+            self.targets.append(Ref(Path(contents.file), _LEMMA))
             self._entries.append(_Entry(name, display, chain))
+            self._chains[name, display.span] = chain
 
     def _parsed(self, chain: Chain, offset: int) -> Contents:
         from whp.syntax.tex.lemmas import lemma
@@ -133,7 +142,7 @@ class Selection:
 
     def verify(self, options: run.Options) -> Generator[run.Event, None, None]:
         """As `run.verify` does, but with each chain in the paper's own terms."""
-        with closing(run.verify(self._loader, self._targets, options)) as events:
+        with closing(run.verify(self._loader, self.targets, options)) as events:
             for event in events:
                 if isinstance(event, Progress):
                     yield event

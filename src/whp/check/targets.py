@@ -72,6 +72,9 @@ def _load(loader: Loader, file: str) -> Path | None:
     if file not in loader.given and not os.path.exists(file):
         fix = did_you_mean(file, neighbours(file)) or "check the path"
         raise InputError(start_of(file), "there is no such file", fix)
+    if file.lower().endswith(".tex"):
+        fix = "use `whp verify` on it, or turn it into a .whp file with `whp import`"
+        raise InputError(start_of(file), "this command does not read LaTeX", fix)
     if Path(file).is_char_device() or Path(file).is_block_device():
         raise InputError(start_of(file), "this is a device, not a file", "name a .whp file")
     return loader.load(file)

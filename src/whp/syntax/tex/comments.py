@@ -35,6 +35,8 @@ def nodes_of(tokens: Sequence[Token]) -> list[Node]:
         text, before = piece[0].text, pieces[at - 1][-1].text if at else ""
         if before == "_" and is_letter(text) and piece[1:]:
             raise piece[0].fault("only one letter of this is in the subscript", "put it in braces")
+        if text == "_" and at > 1 and pieces[at - 2][0].text == "^" and not is_digit(before):
+            raise piece[0].fault("this subscript reads two ways", "put the exponent in brackets")
         if (before == "^" and text in "(-") or (before in ("^", "_") and is_digit(text)):
             out.append(piece[0].saying("{"))
             closings.append(depth)
@@ -43,7 +45,8 @@ def nodes_of(tokens: Sequence[Token]) -> list[Node]:
         while closings and closings[-1] == depth and text not in "- ":
             out.append(piece[-1].saying("}"))
             closings.pop()
-    return lay_out(out)
+    nodes = lay_out(out)
+    return nodes[:-1] if nodes and nodes[-1].text in ".;" else nodes
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[list[Token]]:

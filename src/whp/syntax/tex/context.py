@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax.tex import comments, refusals
 from whp.syntax.tex.layout import Node, outside, place_of
 from whp.syntax.tex.names import Identifiers, Name, name_at
-from whp.syntax.tex.scope import Declared, Scope, phrase_key
+from whp.syntax.tex.scope import HOLE, Declared, Family, Scope, phrase_key
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, RELATIONS
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
 
@@ -99,6 +100,20 @@ class Context:
     def _let(
         self, nodes: Sequence[Node], kind: str, uses: Mapping[str, Name], is_unknown: bool
     ) -> None:
+        r"""One name, or with `\cdot` alone in a pair of brackets, a family of unknowns."""
+        for at in range(1, len(nodes) - 1):
+            opener, hole, closer = nodes[at - 1 : at + 2]
+            is_pair = BRACKETS.get(opener.text) == closer.text or opener.key == closer.key
+            if hole.text == HOLE and is_pair and not is_letter(opener.text):
+                key, declare = _phrase(nodes).key, partial(self._let_one, kind, uses, True)
+                family = Family(nodes[:at], nodes[at + 1 :], declare)
+                self.declared.families.setdefault(nodes[0].key, {})[key] = family
+                return
+        self._let_one(kind, uses, is_unknown, nodes)
+
+    def _let_one(
+        self, kind: str, uses: Mapping[str, Name], is_unknown: bool, nodes: Sequence[Node]
+    ) -> Name:
         found = name_at(nodes, 0)
         name = found[0] if found and found[1] == len(nodes) else _phrase(nodes)
         is_unknown = is_unknown or not found or name is not found[0]
@@ -116,6 +131,7 @@ class Context:
         if earlier is None or earlier.text != text:
             self._lets[name.key] = self._enter(text, nodes, uses, name)
         self.declared.add(name, is_unknown)
+        return name
 
     def _enter(
         self, text: str, nodes: Sequence[Node], uses: Mapping[str, Name], name: Name | None = None
@@ -125,6 +141,9 @@ class Context:
         for key in uses or ([] if name else [""]):
             self._users.setdefault(key, {})[premise] = None
         return premise
+
+    def constrains(self, key: str) -> bool:
+        return bool(self._users.get(key))
 
     def bearing_on(self, names: Mapping[str, Name]) -> tuple[dict[str, Name], list[Premise]]:
         """The names and the premises that are linked to these names by a run of premises."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import TypeAlias
 
 from whp.syntax.tex.macros import Macro, Macros
@@ -52,6 +53,20 @@ def _environment(stream: Stream, _: Macros) -> Made:
     yield environment_key(r"\end", name), Macro(_texts(stream.argument()))
 
 
+def _collected_environment(stream: Stream, _: Macros) -> Made:
+    name, macro = stream.word(), _with_parameters(stream)
+    if r"\BODY" in macro.body:
+        at = macro.body.index(r"\BODY")
+        yield environment_key(r"\begin", name), replace(macro, body=macro.body[:at])
+        yield environment_key(r"\end", name), Macro(macro.body[at + 1 :])
+
+
+def _document_environment(stream: Stream, macros: Macros) -> Made:
+    for name, macro in _document_command(stream, macros):
+        yield environment_key(r"\begin", name), macro
+        yield environment_key(r"\end", name), Macro(_texts(stream.argument()))
+
+
 def _def(stream: Stream, _: Macros) -> Made:
     name = stream.word()
     parts: list[list[str]] = [[]]
@@ -97,7 +112,7 @@ def _document_command(stream: Stream, _: Macros) -> Made:
     signature = [text for text in _texts(stream.argument()) if text != " "]
     body = _texts(stream.argument())
     if not (found := re.fullmatch(r"(O\{[^{}]*\})?(m*)", "".join(signature))):
-        yield name, _UNMODELLED
+        yield name, replace(_UNMODELLED, body=body)
         return
     default = tuple(signature[2 : signature.index("}")]) if found[1] else None
     yield name, Macro(body, ((),) * (len(found[2]) + bool(found[1])), default=default)
@@ -116,6 +131,8 @@ READERS = {
     **_each("newcommand renewcommand DeclareRobustCommand newrobustcmd renewrobustcmd", _command),
     **_each("providecommand", _provided),
     **_each("newenvironment renewenvironment", _environment),
+    **_each("NewEnviron RenewEnviron", _collected_environment),
+    **_each("NewDocumentEnvironment RenewDocumentEnvironment", _document_environment),
     **_each("def gdef", _def),
     **_each("edef xdef", _expanded_def),
     **_each("let", _let),

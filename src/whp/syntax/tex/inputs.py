@@ -14,7 +14,7 @@ MAX_INPUTS = 5_000
 MAX_CHARACTERS = 20_000_000  # of all files, each as often as it is read
 
 INPUTS = commands("input include subfile import subimport")
-PACKAGES = commands("usepackage RequirePackage")
+PACKAGES = commands("usepackage RequirePackage documentclass")
 _PART_OF_TEX = frozenset(("glyphtounicode", "xy", "xypic", "epsf", "amssym", "pictex", "psfig"))
 
 
@@ -54,7 +54,7 @@ class Inputs:
 
     def package(self, token: Token, written: str) -> File | None:
         """The author's own, if it has not been read yet."""
-        name = self._find(token, f"{written}.sty")
+        name = self._find(token, written + (".cls" if token.text == r"\documentclass" else ".sty"))
         return None if name is None or os.path.realpath(name) in self.files else self._read(name)
 
     def _find(self, token: Token, *spellings: str) -> str | None:

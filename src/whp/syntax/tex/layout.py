@@ -89,6 +89,7 @@ class _Layout:
         self._tokens = tokens
         self._at = 0
         self._depth = 0
+        self._is_blank = True  # so far
 
     def _peek(self) -> str:
         while self._at < len(self._tokens) and self._tokens[self._at].text == " ":
@@ -146,19 +147,16 @@ class _Layout:
                 self._option("[tbc]")
                 if inner[2] in ("alignedat", "array"):
                     self._words(token)
-            if inner[2] != "array" or self._is_outermost(inner[1]):
+            if text != r"\begin{array}" or self._is_blank:
+                self._is_blank &= text != r"\begin{array}"
                 return WIDE
-            raise token.fault("an `array` inside a formula may be a matrix")
+        if text.startswith("\\begin{"):
+            raise _unread_environment(token)
         return None
-
-    def _is_outermost(self, side: str) -> bool:
-        if side == "end":
-            return True
-        opening = next(i for i, t in enumerate(self._tokens) if t.text == r"\begin{array}")
-        return not lay_out(self._tokens[:opening]) if not self._depth else False
 
     def _item(self, token: Token) -> list[Node]:
         self._depth += 1
+        self._is_blank = False
         if self._depth > MAX_NESTING:
             raise too_deep(token)
         nodes = self.row(token) if token.text == "{" else self._command(token)
@@ -177,6 +175,8 @@ class _Layout:
             if text == r"\tag":
                 return [Node(text, self._so_far(token), words=words)]
             return [_upright(self._so_far(token), words if text in symbols.TEXTS else "(ref)")]
+        if text in (r"\eqno", r"\leqno"):
+            return [Node(r"\tag", token, words=self._rest_of_group())]
         if text in (r"\intertext", r"\shortintertext"):
             self._words(token)
             return [Node(r"\\", token)]
@@ -284,6 +284,14 @@ class _Layout:
         if (binds or self._peek() in ("^", "!")) and any(n.text in SIGNS for n in outside(group)):
             message = "these braces do not print, so the page shows no bracket"
             raise place_of(group).fault(message, "write `( )` in their place")
+
+
+def _unread_environment(token: Token) -> InputError:
+    if "cases" in token.text:
+        fix = "give each case a display, after a `% whp: assume` line"
+        return token.fault(f"`{token.text}` states a condition", fix)
+    fix = "put `% whp: skip` before the display"
+    return token.fault(f"`{token.text}` may be a matrix or a table, not a number", fix)
 
 
 def too_deep(token: Token) -> InputError:

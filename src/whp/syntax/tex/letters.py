@@ -9,7 +9,7 @@ from whp.syntax.tex import refusals
 from whp.syntax.tex.cursor import ATOM, Cursor, Term
 from whp.syntax.tex.layout import EULER, TEXT, Node, outside, spelling
 from whp.syntax.tex.names import Name, name_at
-from whp.syntax.tex.symbols import BIG_OPERATORS, CLOSERS, PLAIN_BRACKETS, SIGNS, commands
+from whp.syntax.tex.symbols import BIG_OPERATORS, CLOSERS, PLAIN_BRACKETS, PRODUCTS, SIGNS, commands
 from whp.syntax.tex.tokens import is_digit, is_letter
 
 EULER_TERM = Term("exp(1)", ATOM)
@@ -19,6 +19,7 @@ _WORD = re.compile(
 )
 _ORDERS = frozenset(("O", "o", r"\Omega", r"\Theta", r"\mathcal O", r"\tilde O"))
 _REACHING = BIG_OPERATORS | commands("sup inf lim limsup liminf") | {"min", "max"}
+_MEANS = frozenset(("E", r"\mathbb{E}", r"\mathbf{E}", r"\mathds{E}", f"{TEXT}E"))
 _ENCLOSED = CLOSERS | {"|", r"\|"}
 
 
@@ -32,21 +33,26 @@ def phrase(cursor: Cursor) -> Term | None:
     if (found := cursor.scope.declared.phrase_at(cursor.nodes, start)) is None:
         return None
     cursor.at += len(found.nodes)
-    tops = [node.text for node in outside(found.nodes)]
-    last = next(
-        node for node in reversed(found.nodes) if node.text not in "^_'" or node is found.nodes[0]
-    )
-    is_enclosed = last.text in _ENCLOSED or bool(last.args and len(found.nodes) == 1)
-    reaches = not _REACHING.isdisjoint(tops)
-    goes_on = cursor.starts_factor() or (reaches and cursor.peek() in ("^", "!", r"\cdot", "/"))
-    is_cut = is_digit(last.text) or cursor.peek() in PLAIN_BRACKETS
-    if (goes_on and (reaches or (is_cut and not is_enclosed))) or (
-        cursor.peek() == "^" and found.nodes[-1].text == "^"
-    ):
+    if _may_go_on(found.nodes, cursor):
         seen = cursor.nodes[start : cursor.at + 1]
         reason = f"may not end where the unknown `{found.spelling}` does"
         raise refusals.fault(seen, reason, "put the unknown in brackets")
     return Term(cursor.scope.identifier(Name(found.key, tuple(cursor.since(start)))), ATOM)
+
+
+def _may_go_on(nodes: Sequence[Node], cursor: Cursor) -> bool:
+    r"""Whether what follows may belong to an unknown, as in `\sum_i x_i y_i` or `E(X-m)^2`."""
+    first, *others = [nodes[0], *(node for node in nodes[1:] if node.text not in "^_'")]
+    last, following = (others or [first])[-1], cursor.peek()
+    is_enclosed = last.text in _ENCLOSED or bool(last.args and len(nodes) == 1)
+    is_operator = bool(others) and not is_enclosed and not is_letter(first.text)
+    if is_operator or any(node.text in _REACHING for node in outside(nodes)):
+        return cursor.starts_factor() or following in ("^", "!", "/", *PRODUCTS)
+    if following == "^":
+        is_mean = first.key in _MEANS and last.text != "]"
+        return is_mean or nodes[-1].text == "^"
+    is_call = following in PLAIN_BRACKETS and not is_enclosed
+    return is_call or (is_digit(last.text) and is_digit(following))
 
 
 def name(cursor: Cursor) -> Term:
@@ -87,7 +93,7 @@ def _check_not_word(cursor: Cursor) -> None:
     word = spelling(nodes[start:end])
     last = name_at(nodes, end - 1)
     names = [*(Name(node.text, (node,)) for node in nodes[start : end - 1]), *(last or ())[:1]]
-    are_known = all(map(cursor.scope.is_known, names))
+    are_known = all(each.key == "e" or cursor.scope.is_known(each) for each in names)
     whole = refusals.with_brackets(nodes, start, end)
     is_applied = whole[-1].text in CLOSERS
     if _WORD.fullmatch(word):
@@ -115,6 +121,9 @@ def check_not_applied(cursor: Cursor, start: int) -> None:
     if scope.is_known(read) and read.key not in scope.declared.unknowns:
         return
     whole = refusals.with_brackets(cursor.nodes, start, cursor.at)
+    inside = [node.text for node in outside(whole[2:-1])]
+    if read.key in _CONSTANTS and not scope.is_known(read) and SIGNS.intersection(inside[1:]):
+        return  # as in `2\pi(n+1)`, while `\pi(h)` may be a prior
     if read.key in _ORDERS:
         raise refusals.fault(whole, "makes no exact claim", refusals.SKIP)
     as_product = "`\\cdot`" if scope.is_known(read) or read.key in _CONSTANTS else _declare(read)

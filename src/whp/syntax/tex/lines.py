@@ -35,7 +35,7 @@ class _Line:
 def runs(nodes: Sequence[Node], environment: str) -> list[Run]:
     builder = _Builder(environment)
     for row in _rows(nodes):
-        builder.add(_without_remarks(row, builder.is_finished))
+        builder.add(_without_remarks(row, builder.is_finished, builder.depth))
     return [run for run in builder.runs if run.relations or run.sides[0]]
 
 
@@ -59,7 +59,8 @@ def _is_bare_claim(row: Sequence[Node]) -> bool:
     return TEXT not in texts and not texts.isdisjoint(RELATIONS)
 
 
-def _without_remarks(row: Sequence[Node], after_a_step: bool) -> _Line:
+def _without_remarks(row: Sequence[Node], after_a_step: bool, depth: int) -> _Line:
+    """`depth` counts the brackets that earlier lines left open."""
     line = _Line()
     tags = [node.words for node in row if node.text == r"\tag"]
     labels = [node.words for node in row if node.text in RELATIONS and node.words[:1] != "("]
@@ -68,15 +69,16 @@ def _without_remarks(row: Sequence[Node], after_a_step: bool) -> _Line:
     last: Node | None = None  # that is neither `&` nor punctuation
     for at, node in enumerate(row):
         if node.text in (r"\forall", r"\exists") or (
-            node.text == TEXT and remarks.states_condition(node.words) and " " in node.words
+            node.text == TEXT and remarks.states_condition(node.words)
         ):
             raise remarks.condition(row[at:])
         opens = node.text in "([" and at + 1 < len(row) and row[at + 1].text == TEXT
         finished = after_a_step if last is None else last.text not in _UNFINISHED
         apart = at > 0 and (node.gap >= WIDE or row[at - 1].text in ("&", *_PUNCTUATION))
-        if finished and (node.text == TEXT or (opens and apart)):
+        is_aside = remarks.is_plainly_remark(node) and not node.words.isalnum()
+        if finished and (depth <= 0 or is_aside) and (node.text == TEXT or (opens and apart)):
             rest = [each for each in row[at:] if each.text != "&" and each.text not in _PUNCTUATION]
-            if remarks.is_plainly_remark(node) and rest[1:] and rest[1].text in RELATIONS and last:
+            if is_aside and rest[1:] and rest[1].text in RELATIONS and last:
                 line.doubt = line.doubt or node.words * remarks.may_restrict(node.words)
                 continue
             if _is_remark(rest, apart and last is not None):
@@ -84,8 +86,10 @@ def _without_remarks(row: Sequence[Node], after_a_step: bool) -> _Line:
                 line.doubt = line.doubt or words * remarks.may_restrict(words)
                 break
         line.nodes.append(node)
+        depth += (node.text in BRACKETS) - (node.text in CLOSERS)
         last = last if node.text == "&" or node.text in _PUNCTUATION else node
-    while line.nodes and (line.nodes[-1].text == "&" or line.nodes[-1].text in _PUNCTUATION):
+    idle = {"&"} if depth > 0 else {"&", *_PUNCTUATION}  # in brackets, a comma parts arguments
+    while line.nodes and line.nodes[-1].text in idle:
         line.is_closed |= line.nodes.pop().text != "&"
     return line
 
@@ -94,7 +98,7 @@ def _is_remark(rest: Sequence[Node], apart: bool) -> bool:
     """Of all that is left of a line, which starts with text or with a bracket and text."""
     bracketed = rest[0].text != TEXT
     first = rest[bracketed]
-    if remarks.states_condition(first.words) and (apart or bracketed):
+    if remarks.states_condition(first.words):
         raise remarks.condition(rest)
     if bracketed:
         is_one = rest[-1].text in CLOSERS and not any(outside(rest[:-1]))
@@ -102,8 +106,12 @@ def _is_remark(rest: Sequence[Node], apart: bool) -> bool:
         return is_one and (
             has_only_words or remarks.gives_reason(first.words) or " " in first.words
         )
+    if not apart and first.words.isalnum():
+        return False
     if all(node.text == TEXT for node in rest):
         return apart or remarks.is_plainly_remark(first)
+    if first.words.rstrip().endswith(")") or rest[1].text in OPERATORS - {"-"}:
+        return False
     is_open_bracket = first.words.count("(") > first.words.count(")")
     return remarks.gives_reason(first.words) or (apart and is_open_bracket)
 
@@ -112,7 +120,7 @@ class _Builder:
     def __init__(self, environment: str) -> None:
         self.runs = [Run()]
         self._environment = environment
-        self._depth = 0  # of the brackets that are open
+        self.depth = 0  # of the brackets that are open
         self._is_closed = False
         self._is_flush = False  # whether the chain began to the right of an `&`
 
@@ -129,8 +137,8 @@ class _Builder:
         run = self.runs[-1]
         first_step = len(run.relations) - (not solid or solid[0].text not in RELATIONS)
         for node in solid:
-            self._depth += (node.text in BRACKETS) - (node.text in CLOSERS)
-            if node.text not in RELATIONS or self._depth > 0:
+            self.depth += (node.text in BRACKETS) - (node.text in CLOSERS)
+            if node.text not in RELATIONS or self.depth > 0:
                 run.sides[-1].append(node)
             elif not (node is solid[0] and self._repeats(node)):
                 run.relations.append(node)
@@ -153,7 +161,7 @@ class _Builder:
         if not run.relations and not run.sides[0]:
             self._is_flush = is_flush
             return
-        if first.text in RELATIONS or not run.sides[-1] or self._depth > 0:
+        if first.text in RELATIONS or not run.sides[-1] or self.depth > 0:
             if run.sides[-1] and is_digit(first.text) and is_digit(run.sides[-1][-1].text):
                 raise first.fault("a line break parts these digits", "write `\\cdot` between them")
             return

@@ -48,6 +48,10 @@ class Macros:
         self._spent = 0
         self._total = 0
 
+    @property
+    def are_spent(self) -> bool:
+        return self._total > MAX_TOTAL
+
     def open_group(self) -> None:
         self._hidden.append({})
 
@@ -81,7 +85,7 @@ class Macros:
         size = len(macro.body) + sum(map(len, arguments)) * max(macro.body.count("#"), 1)
         self._spent += size + 1
         self._total += size + 1
-        if token.depth > MAX_DEPTH or self._spent > MAX_EXPANSION or self._total > MAX_TOTAL:
+        if token.depth > MAX_DEPTH or self._spent > MAX_EXPANSION or self.are_spent:
             stream.drop_expansions()
             raise self._runaway(token)
         stream.push(_substituted(macro.body, arguments, place))
@@ -92,7 +96,7 @@ class Macros:
         return last is None or last.file is not token.file or token.start > last.start
 
     def _runaway(self, token: Token) -> Runaway:
-        if self._total > MAX_TOTAL:
+        if self.are_spent:
             message = f"the macros of this paper expand to more than {MAX_TOTAL:,} tokens"
             return Runaway(token.span, message, "check its parts one by one")
         doubt = f"expands for ever, or to more than {MAX_EXPANSION:,} tokens"

@@ -31,11 +31,10 @@ class Name:
         return spelling(self.nodes)
 
     def mentions(self, other: Name) -> bool:
-        """In a subscript or in brackets, as `x_i` does `i`."""
+        """In a subscript or in brackets, as `x_i` does `i` and `i_0` does not."""
         letter = _base_of(other.nodes[0])
-        return (self.key != other.key and any(_holds(node, letter) for node in self.nodes[1:])) or (
-            any(_holds(node, letter) for args in self.nodes[0].args for node in args[1:])
-        )
+        is_variant = not self.key.startswith("<") and _base_of(self.nodes[0]) == letter
+        return _occurrences(self.nodes, letter) > is_variant
 
 
 def _base_of(node: Node) -> str:
@@ -44,9 +43,9 @@ def _base_of(node: Node) -> str:
     return node.words or node.text
 
 
-def _holds(node: Node, letter: str) -> bool:
-    inner = (each for argument in node.args for each in argument)
-    return letter in (node.text, node.words) or any(_holds(each, letter) for each in inner)
+def _occurrences(nodes: Sequence[Node], letter: str) -> int:
+    own = sum(letter in (node.text, *re.split(r"[\W_]", node.words)) for node in nodes)
+    return own + sum(_occurrences(argument, letter) for node in nodes for argument in node.args)
 
 
 def name_at(nodes: Sequence[Node], at: int) -> tuple[Name, int] | None:
@@ -110,5 +109,5 @@ def _stem(name: Name) -> str:
     stem = "_".join([*words[:1], *accents, *words[1:]])[:_LONGEST]
     stem = stem if stem[:1].isalpha() else f"u{stem}"
     # Messages are put back into the paper's notation, so it must not look like one of their words.
-    is_word = stem.isalpha() and stem != text and text not in GREEK
+    is_word = stem.isalpha() and stem != text.rstrip("'") and text.rstrip("'") not in GREEK
     return stem + "_" * (is_word or stem in _TAKEN or stem in FUNCTIONS) + "'" * text.count("'")

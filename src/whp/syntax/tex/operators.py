@@ -17,6 +17,7 @@ from whp.syntax.tex.symbols import (
     PRODUCTS,
 )
 
+_PLAIN_NAMES = {"log": "ln", "arctan": "atan"}
 _BARS = (r"\|", "|", r"\mid")
 _INFINITIES = {r"\infty": "oo", r"+\infty": "oo", r"-\infty": "-oo"}
 
@@ -46,11 +47,11 @@ def _function(cursor: Cursor, start: int, below: Node | None, above: Node | None
         fix = "write `\\frac`, or put the whole call in brackets"
         raise refusals.fault(head, "may be an inverse, a repeated function or a power", fix)
     arguments = _arguments(cursor, start, word)
-    term = _applied(word, ", ".join(each.text for each in arguments))
+    term = _applied(word, arguments)
     if below:
         base = cursor.inner(below.args[0], below).text
         in_base = Term(f"{term.text}/ln({base})", PRODUCT)
-        term = _applied("log2", arguments[0].text) if base == "2" else in_base
+        term = _applied("log2", arguments) if base == "2" else in_base
     if cursor.peek() == "^" and not above and (len(arguments) > 1 or cursor.scope.in_comment):
         above = cursor.take()
     if cursor.peek() in ("^", "!") and cursor.nodes[cursor.at - 1].text in CLOSERS:
@@ -62,10 +63,13 @@ def _function(cursor: Cursor, start: int, below: Node | None, above: Node | None
     return Term(f"{term.within(ATOM)}^{cursor.inner(above.args[0], above).within(ATOM)}", POWER)
 
 
-def _applied(word: str, arguments: str) -> Term:
+def _applied(word: str, terms: Sequence[Term]) -> Term:
+    arguments = ", ".join(term.text for term in terms)
+    if word == "pow":
+        return Term("^".join(term.within(ATOM) for term in terms), POWER)
     if word == "tan":
         return Term(f"sin({arguments})/cos({arguments})", PRODUCT)
-    return Term(f"{ {'log': 'ln', 'arctan': 'atan'}.get(word, word) }({arguments})", ATOM)
+    return Term(f"{_PLAIN_NAMES.get(word, word)}({arguments})", ATOM)
 
 
 def _arguments(cursor: Cursor, start: int, word: str) -> list[Term]:

@@ -120,7 +120,8 @@ def _chain(run: lines.Run, context: Context) -> Chain:
     for at, ((left, in_left), (right, in_right)) in enumerate(pairwise(sides)):
         relation, used = run.relations[at], in_left | in_right
         names |= used
-        is_alone = relation.text == "=" and at == 0 and not in_left.keys() & in_right.keys()
+        alone = (key for key, name in in_left.items() if identifier(name) == left)
+        is_free = any(key not in in_right and not context.constrains(key) for key in alone)
         steps.append(
             Step(
                 relation.token.through(place_of(run.sides[at + 1])).span,
@@ -129,7 +130,7 @@ def _chain(run: lines.Run, context: Context) -> Chain:
                 " ".join(map(_source, (run.sides[at], [relation], run.sides[at + 1]))),
                 tuple(map(identifier, context.bearing_on(used)[0].values())),
                 run.doubts.get(at, ""),
-                left if is_alone and left in map(identifier, in_left.values()) else "",
+                left if is_free and at == 0 and relation.text == "=" else "",
             )
         )
     names, premises = context.bearing_on(names)

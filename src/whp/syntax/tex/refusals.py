@@ -41,11 +41,6 @@ _REASONS = {
             "state the premise in a `% whp: assume` line, and display the conclusion by itself",
         ),
         (
-            {r"\begin{cases}", r"\begin{dcases}", r"\begin{cases*}", r"\forall", r"\exists"},
-            "states a condition",
-            "give each case a display, after a `% whp: assume` line",
-        ),
-        (
             {":", *commands("in notin subset subseteq supset supseteq to rightarrow mapsto colon")},
             "is not a relation between numbers",
             SKIP,

@@ -8,14 +8,21 @@ from collections.abc import Sequence
 from whp.results.source import InputError
 from whp.syntax.tex.layout import TEXT, Node, place_of, spelling
 
-_REASON = re.compile(r"\W*(by|since|because|using|from|via|due|see|cf|use|apply\w*|def\w*)\b", re.I)
-_CONDITION = re.compile(
-    r"\b(for|if|iff|when|whenever|where|provided|unless|otherwise|else|assuming|suppose|given|only"
-    r"|with|subject|such that|as long as|on the event|almost|eventually|not|false|or)\b"
-    r"|\b(s\.t|w\.h?\.?p|a\.s|a\.e)\b|\\forall|\\exists|\\to\b",
+_REASON = re.compile(
+    r"\W*(by|since|because|using|from|via|due|see|cf|use|apply(ing)?|def(inition)?|(where )?we"
+    r"|as(?! long| soon|.*\\(to|rightarrow)))\b",
     re.IGNORECASE,
 )
-_FORMULA = re.compile(r"[<>=]|\\(le|ge|ne|in)")
+_CHANCE = r"almost|eventually|with \w* ?probability|w\.h?\.?p|a\.s|a\.e|on the event"
+_CONDITION = re.compile(
+    r"\b(for|if|iff|when|whenever|where|provided|unless|otherwise|else|assuming|suppose|given|only"
+    rf"|with|subject|such that|s\.t|as long as|as soon as|as|not|false|or|{_CHANCE})\b"
+    r"|\\forall|\\exists",
+    re.IGNORECASE,
+)
+_UNCERTAIN = re.compile(rf"\b({_CHANCE}|not|false|wrong|large|small|enough)\b", re.IGNORECASE)
+_FORMULA = re.compile(r"[<>=]|\\(le|ge|ne|in\b|to\b)")
+_AFTERTHOUGHT = re.compile(r"([,;)]|^[^<>=\\]*)\W*(\b(for|if|when|whenever|provided)\b|\\forall)")
 
 
 def condition(nodes: Sequence[Node]) -> InputError:
@@ -24,7 +31,7 @@ def condition(nodes: Sequence[Node]) -> InputError:
 
 
 def states_condition(words: str) -> bool:
-    return _CONDITION.match(words.lstrip(" ([,")) is not None
+    return _CONDITION.match(words.lstrip(" ([,")) is not None and not gives_reason(words)
 
 
 def gives_reason(words: str) -> bool:
@@ -39,5 +46,6 @@ def is_plainly_remark(node: Node) -> bool:
 def may_restrict(words: str) -> bool:
     """Whether a remark might also be read as a condition. Its step is then never refuted."""
     if gives_reason(words):
-        return re.search(r"\b(for|if|when\w*|provided)\b.*\\?[<>=$\\]|\\forall", words) is not None
-    return bool(_CONDITION.search(words) or _FORMULA.search(words))
+        found = _AFTERTHOUGHT.search(words[:500])
+        return found is not None and _FORMULA.search(words, found.end()) is not None
+    return bool(_UNCERTAIN.search(words) or _FORMULA.search(words))

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 from whp.results.source import InputError
 from whp.syntax.tex import definitions
 from whp.syntax.tex.conditionals import Conditionals
 from whp.syntax.tex.inputs import INPUTS, PACKAGES, Inputs
-from whp.syntax.tex.layout import MAX_NESTING
+from whp.syntax.tex.layout import MAX_NESTING, too_deep
 from whp.syntax.tex.macros import Macro, Macros, Runaway
 from whp.syntax.tex.stream import Stream, Unclosed
 from whp.syntax.tex.symbols import ARITIES, SYNONYMS, commands
@@ -29,7 +31,7 @@ _BARE_ENVIRONMENTS = {  # as they are used in the definition of another
     for prefix, side in (("", r"\begin"), ("end", r"\end"))
 }
 _NEW_VERBATIM = commands("excludecomment lstnewenvironment DefineVerbatimEnvironment")
-_OPENINGS = frozenset((r"\begin", r"\[", r"\]", r"\end", "$"))
+_EDGE = re.compile(rf"\\[\[\]]|\$\$|\\(begin|end)\{{({'|'.join(_DISPLAYS)})")
 _MOST_UNCLOSED = 5  # each costs a pass to the end of the file
 
 
@@ -62,7 +64,7 @@ class Scanner:
         self._unclosed = 0
 
     def scan(self) -> Iterator[Written | InputError]:
-        while self._unclosed < _MOST_UNCLOSED and not self._inputs.are_spent:
+        while not self._is_spent:
             try:
                 self._stream.skip_prose()
                 if (token := self._stream.take()) is None:
@@ -73,6 +75,12 @@ class Scanner:
             except InputError as error:
                 self._unclosed += isinstance(error, Unclosed)
                 yield error
+        assert self._stream.last is not None
+        yield self._stream.last.fault("the paper was not read past here", "mend the faults above")
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._unclosed >= _MOST_UNCLOSED or self._inputs.are_spent or self._macros.are_spent
 
     def _in_text(self, token: Token) -> Iterator[Written]:
         text = token.text
@@ -85,6 +93,8 @@ class Scanner:
             yield from self._environment(token, name)
         elif text == "$" and not self._inline and self._second_dollar():
             yield from self._display(Written(token.through(self._stream.last or token)), "$")
+        elif text == r"\]" or (text.startswith("\\end{") and text[5:-1].rstrip("*") in _DISPLAYS):
+            yield Written(token, fault=token.fault("whp did not see the start of this display"))
         elif text in ("$", PARAGRAPH):
             self._inline = text == "$" and not self._inline
         elif name == "document":
@@ -115,10 +125,10 @@ class Scanner:
     def _display(self, display: Written, closer: str) -> Iterator[Written]:
         self._inline = False
         stream, depth, inner = self._stream, 0, 0
-        while self._unclosed < _MOST_UNCLOSED and (raw := stream.take() or self._resumed()):
+        while not self._is_spent and (raw := stream.take() or self._resumed()):
             try:
                 token = self._acted_on(raw, stream, in_maths=True)
-                if token and depth <= MAX_NESTING:
+                if token and not display.fault:
                     _brace_arguments(token, stream)
             except InputError as error:
                 self._unclosed += isinstance(error, Unclosed)
@@ -219,9 +229,11 @@ class Scanner:
     def _expanded(self, token: Token, macro: Macro, stream: Stream, in_maths: bool) -> Token | None:
         if in_maths:
             self._macros.expand(token, macro, stream)
-        elif not macro.doubt and (not macro.is_program or _OPENINGS.intersection(macro.body)):
+        elif not (macro.doubt or macro.is_program) or _EDGE.search("".join(macro.body)):
             try:
-                self._macros.expand(token, macro, stream)
+                self._macros.expand(
+                    token, replace(macro, doubt="") if macro.doubt else macro, stream
+                )
             except InputError as error:
                 if isinstance(error, Runaway | Unclosed):
                     raise
@@ -232,7 +244,7 @@ class Scanner:
         for name, macro in definitions.READERS[token.text](stream, self._macros):
             unsure = self._conditionals.in_doubt or self._braces
             if unsure and self._macros.table.get(name, macro) != macro:
-                macro = Macro((), doubt="has two definitions, and whp cannot tell which holds")
+                macro = replace(macro, doubt="has two definitions, and whp cannot tell which holds")
             if definitions.may_be_defined(name):
                 self._macros.define(name, macro, everywhere)
 
@@ -276,6 +288,9 @@ def _brace_arguments(token: Token, stream: Stream) -> None:
             if stream.peek() in ("", "}", "*", "[", "$", r"\]", r"\end", *ARITIES):
                 break
             argument = stream.argument()
+            steps = ((each.text == "{") - (each.text == "}") for each in argument)
+            if max(accumulate(steps), default=0) > MAX_NESTING:
+                raise too_deep(token)
             last = stream.last or token
             braced += [(argument or [last])[0].saying("{"), *argument, last.saying("}")]
     finally:

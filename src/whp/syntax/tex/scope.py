@@ -2,12 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from whp.syntax.tex.layout import Node, place_of
 from whp.syntax.tex.names import Identifiers, Name
+from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS
+
+HOLE = r"\cdot"
+_BARS = ("|", r"\|")
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    r"""Unknowns that differ only in what their brackets hold, as `f(\cdot)` says."""
+
+    before: Sequence[Node]  # through the opening bracket
+    after: Sequence[Node]
+    declare: Callable[[Sequence[Node]], Name]
+
+    def member_at(self, nodes: Sequence[Node], start: int) -> Sequence[Node]:
+        inside = start + len(self.before)
+        if phrase_key(nodes[start:inside]) != phrase_key(self.before):
+            return ()
+        depth, closer = 0, self.after[0].key
+        for at in range(inside, len(nodes)):
+            if depth == 0 and nodes[at].key == closer and nodes[at].text not in BRACKETS:
+                end = at + len(self.after)
+                is_cut = at == inside or (closer in _BARS and nodes[at - 1].text in OPERATORS)
+                fits = phrase_key(nodes[at:end]) == phrase_key(self.after)
+                return nodes[start:end] if fits and not is_cut else ()
+            if (depth := depth + (nodes[at].text in BRACKETS) - (nodes[at].text in CLOSERS)) < 0:
+                break
+        return ()
 
 
 @dataclass(slots=True)
@@ -16,6 +44,7 @@ class Declared:
 
     names: dict[str, Name] = field(default_factory=dict)
     unknowns: dict[str, Name] = field(default_factory=dict)
+    families: dict[str, dict[str, Family]] = field(default_factory=dict)  # by first node
     _lengths: dict[str, set[int]] = field(default_factory=dict)  # of unknowns, by first node
 
     def add(self, name: Name, is_unknown: bool) -> None:
@@ -29,7 +58,11 @@ class Declared:
         """The longest unknown that starts there and is more than a name."""
         lengths = self._lengths.get(nodes[at].key, ()) if self._lengths else ()
         keys = (phrase_key(nodes[at : at + length]) for length in sorted(lengths, reverse=True))
-        return next((self.unknowns[key] for key in keys if key in self.unknowns), None)
+        found = next((self.unknowns[key] for key in keys if key in self.unknowns), None)
+        for family in self.families.get(nodes[at].key, {}).values() if self.families else ():
+            if len(member := family.member_at(nodes, at)) > (len(found.nodes) if found else 0):
+                found = family.declare(member)
+        return found
 
 
 def phrase_key(nodes: Sequence[Node]) -> str:

@@ -43,7 +43,7 @@ FUNCTIONS = {
     **dict.fromkeys(("ln", "log", "exp", "sin", "cos", "tan", "arctan", "atan"), (1, 1)),
     **dict.fromkeys(("cosh", "sinh", "tanh", "log2", "sqrt", "abs", "floor", "ceil"), (1, 1)),
     **dict.fromkeys(("min", "max"), (2, 100)),
-    **dict.fromkeys(("kl", "kl_inverse", "binomial"), (2, 2)),
+    **dict.fromkeys(("kl", "kl_inverse", "binomial", "pow"), (2, 2)),
     "factorial": (1, 1),
 }
 _LATEX_FUNCTIONS = commands("ln log exp sin cos tan arctan cosh sinh tanh min max")

@@ -6,14 +6,15 @@ import re
 from collections.abc import Sequence
 
 from whp.syntax.tex import letters, operators, refusals
-from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, SUM, Cursor, Term
+from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, SUM, Bars, Cursor, Term
 from whp.syntax.tex.layout import EULER, MAX_NESTING, Node, too_deep
 from whp.syntax.tex.scope import Scope
-from whp.syntax.tex.symbols import BRACKETS, FUNCTIONS, PLAIN_BRACKETS, PRODUCTS, SIGNS
+from whp.syntax.tex.symbols import BRACKETS, FUNCTIONS, PLAIN_BRACKETS, PRODUCTS, RELATIONS, SIGNS
 from whp.syntax.tex.tokens import is_digit
 from whp.syntax.tokens import MAX_DIGITS
 
 _ENCLOSING = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
+_INDICATORS = {rf"\{font}{{1}}" for font in ("mathbf", "mathbb", "mathds", "mathbbm")}
 _SIDED_BARS = "write `\\lvert` and `\\rvert`"
 
 
@@ -80,7 +81,7 @@ class _Reader(Cursor):
             raise refusals.fault(seen, reason, "write `+` or `\\cdot` between them")
         if is_digit(node.text) or node.text == ".":
             touches = not node.spaced and not node.gap
-            if is_digit(before.text) or (touches and before.args):
+            if is_digit(before.text) or node.text == "." or (touches and before.args):
                 reason = "prints as two numbers side by side"
                 raise refusals.fault(
                     seen, reason, "put braces round all the digits, or add `\\cdot`"
@@ -115,7 +116,7 @@ class _Reader(Cursor):
             raise refusals.fault(self.since(start), reason, "put the base in brackets")
         letters.check_power(self, base, node)
         power = self.inner(node.args[0], node)
-        if term.text == letters.EULER_TERM.text:
+        if term is letters.EULER_TERM:
             return Term(f"exp({power.text})", ATOM)
         return Term(f"{term.within(ATOM)}^{power.within(ATOM)}", POWER)
 
@@ -129,6 +130,8 @@ class _Reader(Cursor):
             return Term(f"{_ENCLOSING[node.text]}({self.bracketed()[0].text})", ATOM)
         if node.text == "|":
             return self._between_bars()
+        if node.key in _INDICATORS and self.peek(1) in PLAIN_BRACKETS:
+            return self._indicator()
         if node.text not in (r"\frac", r"\binom", r"\sqrt", r"\underbrace", r"\boxed", EULER):
             return letters.name(self)
         self.take()
@@ -143,6 +146,21 @@ class _Reader(Cursor):
         if node.text == r"\sqrt":
             return Term(f"sqrt({args[0].text})", ATOM)
         return args[0] if args else letters.EULER_TERM
+
+    def _indicator(self) -> Term:
+        start, outer = self.at, self.bars
+        self.take()
+        opener, self.bars = self.take(), Bars()
+        parts = [self.sum().text]
+        while self.peek() in RELATIONS:
+            parts += [RELATIONS[self.take().text], self.sum().text]
+        if len(parts) == 1 or self.peek() != BRACKETS[opener.text]:
+            whole = refusals.with_brackets(self.nodes, start, start + 1)
+            reason = "is not the indicator of a relation between numbers"
+            raise refusals.fault(whole, reason, refusals.as_unknown(whole))
+        self.take()
+        self.bars = outer
+        return Term(f"ind({' '.join(parts)})", ATOM)
 
     def _number(self) -> Term:
         start = self.at
@@ -181,7 +199,7 @@ class _Reader(Cursor):
 
     def bracketed(self, most: int = 1, between: Sequence[str] = ()) -> list[Term]:
         start, opener = self.at, self.take()
-        outer, self.bars = self.bars, type(self.bars)(divide="|" in between)
+        outer, self.bars = self.bars, Bars(divide="|" in between)
         terms = [self.sum()]
         while len(terms) < most and self._takes_separator(between):
             terms.append(self.sum())

@@ -1,0 +1,78 @@
+"""The reader on random input, and on all that the LaTeX printer makes of a scalar term."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from papers import paper, reading
+
+from whp.elaborate.module import Module
+from whp.kernel.ring import normal
+from whp.render.latex import formula
+from whp.syntax.parse import parse, parse_term
+from whp.syntax.tex.lemmas import lemma
+
+MATHS = r"""x y e d 1 2 0 . , + - / * ! ' ^ _ { } ( ) [ ] | \| \{ \} = < \le & \\ \, \quad
+    \frac \sqrt \ln \max \exp \sum \int \infty \hat \mathrm \text \left \right \big \over
+    \overset \underbrace \cdot \rm \tag \label {a} {kl} _{k=1} ^{2} \text{(by~X)}
+    \lfloor \rfloor \pi \not \prime : oo"""
+PROGRAM = r"""\def \let \newcommand \newenvironment \a \b #1 # [1] \begin \end {align} {split}
+    \[ \] $ $$ \iffalse \ifx \else \fi \newif \input \verb \usepackage \global
+    \DeclareMathOperator % é"""
+COMMENTS = [f"\n% whp: {word} " for word in ("let", "let x :", "assume", "unknown", "skip")]
+maths = st.lists(st.sampled_from([*MATHS.split(), " "]), max_size=12).map(" ".join)
+pieces = st.sampled_from([*MATHS.split(), *PROGRAM.split() * 2, *COMMENTS, " ", "\n"])
+
+NAMES = ("x", "m", "delta", "c_1", "x'")
+leaves = st.sampled_from([*NAMES, "1", "2", "10", "100", "0.5", "pi", "(2*e)"])
+FORMS = [
+    *(f"({{}}) {sign} ({{}})" for sign in "+-*/^"),
+    *(f"{{}} {sign} {{}}" for sign in "+-*/*"),
+    *(f"{name}({{}})" for name in ("-", "ln", "log2", "exp", "sqrt", "abs", "floor", "ceil")),
+    *(f"{name}({{}})" for name in ("factorial", "sin", "atan", "cosh")),
+    *(f"{name}({{}}, {{}})" for name in ("min", "max", "kl", "kl_inverse", "binomial")),
+    "ind({} <= {})",
+    "sum[k in 1..{}](k * ({}))",
+    "prod[k in 1..{}]({})",
+    "integral[z in 0..{}](z + {})",
+]
+terms = st.recursive(
+    leaves,
+    lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner),
+    max_leaves=10,
+)
+
+
+def meaning(claim):
+    text = f"lemma t let {', '.join(NAMES)} : real show {claim}"
+    return normal(Module(parse(text, "")).statement("t").claim.formula)
+
+
+def is_sound(text):
+    """Each chain is a lemma with no fault, and each refusal has a place in the paper."""
+    read = paper(text)
+    for display in read.displays:
+        for chain in display.chains:
+            source = "\n".join(line for line, _ in lemma(chain, "t"))
+            assert Module(parse(source, "")).errors() == []
+    for fault in [*read.errors, *filter(None, (each.fault for each in read.displays))]:
+        assert 1 <= fault.span.line <= fault.span.end_line <= text.count("\n") + 1
+    return read
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(maths)
+def test_no_display_is_dropped(written):
+    assert len(is_sound(rf"\[ x = {written} \]").displays) == 1
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(pieces, max_size=25).map("".join))
+def test_any_text_is_read_or_refused(text):
+    is_sound(text + "\n\\[ x = y \\]")
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(terms)
+def test_a_printed_term_reads_back(term):
+    printed = formula(parse_term(f"0 = {term}", ""))
+    (read,) = reading(rf"\[ {printed} \]", r"let x, m, \delta, c_1, x' : real")
+    assert meaning(read) is meaning(f"0 = {term}"), printed
