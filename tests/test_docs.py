@@ -56,6 +56,8 @@ def test_the_examples_and_links_of_a_page(page, tmp_path, monkeypatch):
     for language, body in BLOCK.findall(text):
         if language == "console":
             run_session(body)
+        elif language == "latex" and (named := re.match(r"% (\S+\.tex)\n", body)):
+            Path(named[1]).write_text(body)
         elif language == "whp" and (named := re.match(r"# (\S+\.whp)\n", body)):
             Path(named[1]).write_text(body)
         elif language == "whp":

@@ -22,8 +22,7 @@ _DISPLAYS = (
 
 def paper(displays: int) -> str:
     """No two of its displays are alike, and its context grows all the way."""
-    forms = (f"% whp: let x_{{N}} : [0, oo)\nSome words.\n{each}\n" for each in _DISPLAYS)
-    cycle = list(forms)
+    cycle = [f"% whp: let x_{{N}} : [0, oo)\nSome words.\n{each}\n" for each in _DISPLAYS]
     numbered = (cycle[n % len(cycle)].replace("N", str(n + 2)) for n in range(displays))
     return _PREAMBLE + "".join(numbered)
 
