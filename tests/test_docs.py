@@ -1,7 +1,8 @@
 """Every example in the README and the docs runs, and prints what the page says.
 
-A `whp` block that starts with `# NAME.whp` is that file; any other `whp` block must verify. In a
-`console` block, each `$ whp ...` is run. Times are ignored, and `...` stands for any lines.
+A `whp` block that starts with `# NAME.whp` is that file, and so for `% NAME.tex`; any other `whp`
+block must verify. In a `console` block, each `$ whp ...` is run. Times are ignored, and `...`
+stands for any lines.
 """
 
 import re
@@ -56,9 +57,7 @@ def test_the_examples_and_links_of_a_page(page, tmp_path, monkeypatch):
     for language, body in BLOCK.findall(text):
         if language == "console":
             run_session(body)
-        elif language == "latex" and (named := re.match(r"% (\S+\.tex)\n", body)):
-            Path(named[1]).write_text(body)
-        elif language == "whp" and (named := re.match(r"# (\S+\.whp)\n", body)):
+        elif named := re.match(r"[#%] (\S+\.(whp|tex))\n", body):
             Path(named[1]).write_text(body)
         elif language == "whp":
             Path("example.whp").write_text(body)
