@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from decimal import Decimal, localcontext
 from typing import Any
 
@@ -13,8 +13,9 @@ from whp.results.source import Span
 from whp.results.workbench.mutants import Edit, Mutant, Part
 from whp.syntax import tree
 from whp.syntax.tokens import MAX_DIGITS
+from whp.syntax.walk import declared_in, free_names, ungrouped
 from whp.workbench.mutate.edits import between, code, quote, quote_around, up_to
-from whp.workbench.mutate.reach import Piece, bound_names, descendants, free_names, pieces
+from whp.workbench.mutate.reach import Piece, pieces
 
 
 def mutants_of(module: Module, name: str) -> list[tuple[Module, Mutant]]:
@@ -68,7 +69,7 @@ class _Mutator:
             yield _without(self._quote(span), span, place, Edit(formula.span, " and ".join(others)))
 
     def _conjuncts(self, formula: tree.Expr) -> Iterator[Span]:
-        match formula := _bare(formula):
+        match formula := ungrouped(formula):
             case tree.Connective(operator="and"):
                 for operand in formula.operands:
                     yield from self._conjuncts(operand)
@@ -80,7 +81,7 @@ class _Mutator:
 
     def _unconditional(self, claim: tree.Expr) -> Iterator[Mutant]:
         """What stands before a `==>` of the claim is an assumption too."""
-        match claim := _bare(claim):
+        match claim := ungrouped(claim):
             case tree.Quantifier() | tree.Whp():
                 yield from self._unconditional(claim.body)
             case tree.Connective(operator="and"):
@@ -124,7 +125,7 @@ class _Mutator:
             yield "the upper bound", f"{left}, oo)"
 
     def _within(self, top: tree.Expr, place: str) -> Iterator[Mutant]:
-        for node, parent in [(top, top), *descendants(top)]:
+        for node, parent in [(top, top), *_descendants(top)]:
             if isinstance(node, tree.Number):
                 yield from self._moved(node, parent, place)
             elif isinstance(node, tree.Quantifier | tree.Whp):
@@ -142,7 +143,7 @@ class _Mutator:
             yield Mutant(f"{place}: {old} -> {new}", part, f"as {value}", (edit,))
 
     def _swapped(self, outer: tree.Quantifier | tree.Whp, place: str) -> Iterator[Mutant]:
-        inner = _bare(outer.body)
+        inner = ungrouped(outer.body)
         if not isinstance(inner, tree.Quantifier | tree.Whp) or not _may_swap(outer, inner):
             return
         heads = [between(each.span, each.binder.span) for each in (outer, inner)]
@@ -168,21 +169,31 @@ def _without(text: str, span: Span, place: str, edit: Edit) -> Mutant:
     return Mutant(f"{place}: drop {text}", part, "dropped", (edit,))
 
 
-def _bare(node: tree.Expr) -> tree.Expr:
-    while isinstance(node, tree.Group):
-        node = node.inner
-    return node
-
-
 def _may_swap(outer: tree.Quantifier | tree.Whp, inner: tree.Quantifier | tree.Whp) -> bool:
     """Not two of a kind, whose order means nothing, nor two of which one speaks of the other."""
     kinds = {each.kind if isinstance(each, tree.Quantifier) else each for each in (outer, inner)}
     return len(kinds) > 1 and not (
-        bound_names(outer.binder) & _head_names(inner)
-        or bound_names(inner.binder) & _head_names(outer)
+        _head_names(inner).intersection(declared_in(outer.binder))
+        or _head_names(outer).intersection(declared_in(inner.binder))
     )
 
 
 def _head_names(node: tree.Quantifier | tree.Whp) -> set[str]:
-    budget = free_names(node.budget) if isinstance(node, tree.Whp) else set()
-    return budget | free_names(node.binder) | bound_names(node.binder)
+    budget = node.budget if isinstance(node, tree.Whp) else ()
+    return {*free_names((budget, node.binder)), *declared_in(node.binder)}
+
+
+def _children(node: Any) -> Iterator[Any]:
+    """The nodes directly under one, in the order of the text."""
+    for field in fields(node):
+        value = getattr(node, field.name)
+        for each in value if isinstance(value, tuple) else (value,):
+            if is_dataclass(each) and not isinstance(each, Span):
+                yield each
+
+
+def _descendants(node: Any) -> Iterator[tuple[Any, Any]]:
+    """Each node under this one, with its parent."""
+    for child in _children(node):
+        yield child, node
+        yield from _descendants(child)
