@@ -5,8 +5,10 @@ from __future__ import annotations
 import argparse
 import io
 import sys
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from whp.render.text.console import Console
 
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from whp.check.loading import Loader
+    from whp.results.outcomes import Progress
+
+Event = TypeVar("Event")
 
 PASSED, FAILED, UNREADABLE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 
@@ -25,6 +30,20 @@ def new_loader() -> Loader:
 
     allow_deep_recursion()
     return Loader(Library.shipped())
+
+
+def showing_progress(
+    events: Generator[Event | Progress, None, None],
+) -> Generator[Event, None, None]:
+    """The other events, with the progress on a terminal. Close it to stop the workers."""
+    from whp.render.text.verdicts import describe_progress
+    from whp.results.outcomes import Progress
+
+    with closing(events), closing(Console(sys.stderr)) as console:
+        for event in events:
+            console.status(describe_progress(event) if isinstance(event, Progress) else "")
+            if not isinstance(event, Progress):
+                yield event
 
 
 def write_plot(figure: Figure, file: Path) -> None:

@@ -15,7 +15,7 @@ from whp.cli.arguments import (
     add_command,
     checking_options,
 )
-from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
+from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader, showing_progress
 from whp.render.text.console import Console
 
 if TYPE_CHECKING:
@@ -73,8 +73,7 @@ def _mutate(options: argparse.Namespace) -> int:
 def _run(options: argparse.Namespace, console: Console) -> tuple[list[Study], list[InputError]]:
     from whp.check.targets import select
     from whp.render.text.mutants import print_study, print_tally
-    from whp.render.text.verdicts import TerminalReport, describe_progress
-    from whp.results.outcomes import Progress
+    from whp.render.text.verdicts import TerminalReport
     from whp.results.workbench.mutants import Study
     from whp.workbench.mutate.trials import mutate
 
@@ -82,15 +81,14 @@ def _run(options: argparse.Namespace, console: Console) -> tuple[list[Study], li
     in_full = not options.json and options.check is None
     studies, errors = [], []
     events = mutate(loader, select(loader, options.targets), checking_options(options))
-    with closing(events), closing(Console(sys.stderr)) as progress:
-        for event in events:
-            progress.status(describe_progress(event) if isinstance(event, Progress) else "")
+    with closing(showing_progress(events)) as found:
+        for event in found:
             if isinstance(event, Study):
                 studies.append(event)
                 if in_full:
                     TerminalReport(console, loader.texts).outcome(event.original)
                     print_study(console, event)
-            elif not isinstance(event, Progress):
+            else:
                 errors.append(event)
                 if not options.json:
                     TerminalReport(console, loader.texts).error(event)

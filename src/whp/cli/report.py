@@ -18,7 +18,7 @@ from whp.cli.arguments import (
     add_command,
     checking_options,
 )
-from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
+from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader, showing_progress
 from whp.render.text.console import Console
 
 if TYPE_CHECKING:
@@ -81,33 +81,30 @@ def _dossier(
     from whp.check import run
     from whp.check.trust import trusted
     from whp.render.html.pictures import as_svg
-    from whp.render.text.verdicts import describe_progress
-    from whp.results.outcomes import Outcome, Progress
+    from whp.results.outcomes import Outcome
     from whp.results.workbench.dossier import Dossier, Plot
     from whp.workbench.report.entries import gather
 
     settings = checking_options(options)
     outcomes, errors, drawn = [], [], []
-    with closing(Console(sys.stderr)) as progress:
-        with closing(run.verify(loader, targets, settings)) as events:
-            for event in events:
-                if isinstance(event, Progress):
-                    progress.status(describe_progress(event))
-                elif isinstance(event, Outcome):
-                    outcomes.append(event)
-                else:
-                    errors.append(event)
-        entries, passages = gather(loader, targets, outcomes, settings.limits)
-        if not options.no_plots:
-            from whp.workbench.report.plots import plots, subjects
+    with closing(showing_progress(run.verify(loader, targets, settings))) as events:
+        for event in events:
+            if isinstance(event, Outcome):
+                outcomes.append(event)
+            else:
+                errors.append(event)
+    entries, passages = gather(loader, targets, outcomes, settings.limits)
+    if not options.no_plots:
+        from whp.workbench.report.plots import plots, subjects
 
-            chosen = subjects(entries, [word.rpartition("::")[2] for word in options.targets])
-            with closing(plots(loader, chosen, as_svg, settings.jobs, settings.limits)) as made:
-                for each in made:
-                    if isinstance(each, Plot):
-                        drawn.append(each)
-                    else:
-                        progress.status(f"[{each.done}/{each.total}] plotting")
+        chosen = subjects(entries, [word.rpartition("::")[2] for word in options.targets])
+        made = plots(loader, chosen, as_svg, settings.jobs, settings.limits)
+        with closing(made), closing(Console(sys.stderr)) as progress:
+            for each in made:
+                if isinstance(each, Plot):
+                    drawn.append(each)
+                else:
+                    progress.status(f"[{each.done}/{each.total}] plotting")
     words, plotted = tuple(options.targets), tuple(sorted(drawn, key=lambda plot: plot.subject))
     dossier = Dossier(words, __version__, tuple(entries), tuple(errors), plotted, tuple(trusted()))
     return dossier, passages

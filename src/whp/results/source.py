@@ -17,6 +17,11 @@ class Span:
     end_line: int
     end_column: int
 
+    @property
+    def is_whole_file(self) -> bool:
+        """Then there is no line to quote."""
+        return (self.line, self.column) == (self.end_line, self.end_column) == (1, 1)
+
 
 class InputError(Exception):
     """Input that cannot be read. The message states the fault, and `fix` the likely repair."""

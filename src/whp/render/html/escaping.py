@@ -28,8 +28,11 @@ def prose(message: str) -> Markup:
 
 def quote(span: Span, lines: Sequence[str]) -> Sequence[str]:
     """The line of an error: before the fault, the fault, and after it."""
-    whole_file = (span.line, span.column) == (span.end_line, span.end_column) == (1, 1)
-    if whole_file or not 0 < span.line <= len(lines) or not (line := lines[span.line - 1].rstrip()):
+    if (
+        span.is_whole_file
+        or not 0 < span.line <= len(lines)
+        or not (line := lines[span.line - 1].rstrip())
+    ):
         return ()
     start = span.column - 1
     end = max(start, span.end_column - 1) if span.end_line == span.line else len(line)

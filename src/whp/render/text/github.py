@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whp.render.text.layout import clipped
-from whp.render.text.verdicts import TerminalReport
+from whp.render.text.verdicts import TerminalReport, failed_steps, is_told_by_steps
 from whp.render.text.witnesses import describe_witness
 from whp.results.outcomes import Outcome
 from whp.results.source import InputError, Span
@@ -16,7 +16,6 @@ from whp.results.verdicts import StepResult, TheoremResult, Verdict
 
 _IN_MESSAGE = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
 _IN_PROPERTY = {ord(each): f"%{ord(each):02X}" for each in "%\r\n:,"}
-_ESTABLISHED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _UNSETTLED = (Verdict.OPEN, Verdict.CONDITIONAL)
 
 
@@ -48,14 +47,11 @@ class AnnotatedReport(TerminalReport):
 
 
 def _faults(result: TheoremResult) -> Iterator[_Annotation]:
-    steps = [step for step in result.steps if step.verdict not in _ESTABLISHED]
-    for step in steps:
+    for step in failed_steps(result):
         title = f"{step.verdict.value} step of {result.name}"
         lines = _explained(step, step.goal and f"goal: {step.goal}")
         yield _Annotation(_level(step.verdict), step.span, title, lines)
-    at_a_step = result.where is None or any(step.span == result.where for step in steps)
-    shown = result.witness is None or any(step.witness == result.witness for step in steps)
-    if steps and at_a_step and shown and result.expected is None:
+    if is_told_by_steps(result) and result.expected is None:
         return
     title = f"{result.name} is {result.verdict.value}"
     lines = _explained(result, f"rests on {', '.join(result.axioms)}" if result.axioms else "")

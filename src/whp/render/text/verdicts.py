@@ -11,7 +11,7 @@ from whp.render.text.layout import clipped, counted, width
 from whp.render.text.witnesses import describe_witness
 from whp.results.outcomes import DisplayCount, Outcome, Progress
 from whp.results.source import InputError, Span
-from whp.results.verdicts import TheoremResult, Verdict, Witness
+from whp.results.verdicts import StepResult, TheoremResult, Verdict, Witness
 
 _STYLES = {
     Verdict.PROVED: "green",
@@ -100,17 +100,13 @@ class TerminalReport:
         self._after_gap = False
 
     def _explain(self, result: TheoremResult) -> None:
-        faults = [step for step in result.steps if step.verdict not in _ESTABLISHED]
+        faults = failed_steps(result)
         for step in faults:
             label = (_STYLES[step.verdict], step.verdict.value)
             self._diagnose(step.span, label, step.message, step.witness, step.goal)
             if step.suggestion not in (None, result.suggestion):
                 self._note(f"this step is proved if you add `assume {step.suggestion}`")
-        # With a witness of its own, or a place of its own, it says more than its steps have.
-        at_a_step = result.where is None or any(step.span == result.where for step in faults)
-        shown = any(step.witness == result.witness for step in faults)
-        repeats = bool(faults) and at_a_step and (result.witness is None or shown)
-        if result.verdict not in _ESTABLISHED and not repeats:
+        if result.verdict not in _ESTABLISHED and not is_told_by_steps(result):
             label = (_STYLES[result.verdict], result.verdict.value)
             self._diagnose(result.where or result.span, label, result.message, result.witness)
         if result.suggestion is not None:
@@ -142,8 +138,7 @@ class TerminalReport:
             self._lines[span.file] = re.split(r"\r?\n", self._texts.get(span.file, ""))
         lines = self._lines[span.file]
         line = lines[span.line - 1].rstrip() if 0 < span.line <= len(lines) else ""
-        whole_file = (span.line, span.column) == (span.end_line, span.end_column) == (1, 1)
-        if not line or whole_file:
+        if not line or span.is_whole_file:
             return
         start = span.column - 1
         end = span.end_column - 1 if span.end_line == span.line else len(line)
@@ -179,6 +174,18 @@ class TerminalReport:
         if not self._after_gap:
             self._console.line()
         self._after_gap = True
+
+
+def failed_steps(result: TheoremResult) -> list[StepResult]:
+    return [step for step in result.steps if step.verdict not in _ESTABLISHED]
+
+
+def is_told_by_steps(result: TheoremResult) -> bool:
+    """With a witness of its own, or a place of its own, it says more than its failed steps."""
+    steps = failed_steps(result)
+    at_a_step = result.where is None or any(step.span == result.where for step in steps)
+    shown = result.witness is None or any(step.witness == result.witness for step in steps)
+    return bool(steps) and at_a_step and shown
 
 
 def describe_progress(progress: Progress) -> str:
