@@ -24,4 +24,11 @@ TWINS: dict[str, tuple[str, str]] = {
     "coin_betting_reduction": ("<= h(KL(Q, P))", "<= KL(Q, P) / 4"),
     "parameter_free_regret": ("show exists play", "show forall play"),
     "parameter_free_pac_bayes": ("<= parameter_free_gap(", "<= 1/16 * parameter_free_gap("),
+    # Later bounds
+    "bernstein": ("(2*v + 2*b*eps/3)", "(v/2)"),
+    "ville": (">= 1/delta) <= delta", ">= 1/delta) <= delta / 2"),
+    "pac_bayes_general": ("(moment(H)) / delta)", "(moment(H)))"),
+    "pac_bayes_catoni": ("(divergence + ln(1/delta)) / m", "divergence / m"),
+    "gibbs_optimal": ("exp(-rate * loss(c))", "exp(-2 * rate * loss(c))"),
+    "pac_bayes_anytime": ("rate / 8 + (divergence", "(divergence"),
 }
