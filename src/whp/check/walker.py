@@ -129,7 +129,8 @@ class Walker:
         if goal is TRUE:
             self.ledger.succeed(span, TRUE, [])
             return Turn(frame, TRUE, lambda _: logic.TRUTH)
-        failure = Failure(Verdict.OPEN, f"this step needs a goal of the form `{needs}`")
+        hint = f"; `draw x ~ {show(goal.args[1])}` opens this one" if goal.op == "whp" else ""
+        failure = Failure(Verdict.OPEN, f"this step needs a goal of the form `{needs}`{hint}")
         admitted = self.ledger.fail(span, goal, failure)
         return Turn(frame, TRUE, lambda _: admitted)
 

@@ -108,7 +108,10 @@ class Elaborator:
         if isinstance(meaning, Definition):
             return functions.as_function(meaning, name.span, self.ledger)
         if isinstance(meaning, Sort):
-            fix = f"declare a point of it, as in `x : {text}`"
+            fix = (
+                f"a point of it is `x : {text}`, its size `card({text})`, "
+                f"and a function of two points `{text} * {text} -> real`"
+            )
             raise InputError(name.span, f"`{text}` is a space, not a value", fix)
         if spelled_out(text) in builtins.CONSTANTS:
             return Value(builtins.CONSTANTS[spelled_out(text)])
@@ -120,9 +123,8 @@ class Elaborator:
             raise InputError(name.span, f"`{text}` needs its arguments", f"write `{text}(...)`")
         if text in OPERATORS:
             binder = "x ~ D" if text in ("E", "Pr", "integrable") else "x in a..b"
-            raise InputError(
-                name.span, f"`{text}` needs a binder", f"write `{text}[{binder}](...)`"
-            )
+            fix = f"write `{text}[{binder}](...)`" + ", or `oo` for infinity" * (text == "inf")
+            raise InputError(name.span, f"`{text}` needs a binder", fix)
         raise scope.unknown(name, (*builtins.CONSTANTS, *builtins.FUNCTION_NAMES))
 
     def _call(self, node: tree.Call, scope: Scope) -> Value:

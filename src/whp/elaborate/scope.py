@@ -13,6 +13,20 @@ from whp.syntax import tree
 from whp.terms.sorts import Sort, space
 from whp.terms.term import Term, var
 
+# Names that other languages have built in.
+_WRITTEN_OTHERWISE = {
+    name: f"declare or define it; {written}"
+    for names, written in {
+        "size cardinality": "the size of a space is `card(H)`",
+        "mean avg average": "a sample mean is `sum[i in 1..m](f(S[i])) / m`",
+        "var variance": "a variance is `E[x ~ D]((f(x) - E[y ~ D](f(y)))^2)`",
+        "infinity infty": "infinity is `oo`",
+        "indicator": "an indicator is `ind(A)`",
+        "choose": "a binomial coefficient is `binomial(n, k)`",
+    }.items()
+    for name in names.split()
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Value:
@@ -118,8 +132,16 @@ class Scope:
             message = f"`{name.text}` is not defined until further down"
             return InputError(name.span, message, "move its `define` above this")
         known = [*self.names, *self.surroundings.definition_names(), *built_in]
-        fix = did_you_mean(name.text, known) or f"declare it, as in `let {name.text} : real`"
+        fix = self._usual_meaning(name.text) or did_you_mean(name.text, known)
+        fix = fix or f"declare it, as in `let {name.text} : real`"
         return InputError(name.span, f"unknown name `{name.text}`", fix)
+
+    def _usual_meaning(self, name: str) -> str:
+        base, _, index = name.partition("_")
+        meaning = self.names.get(base)
+        if index and isinstance(meaning, Value) and meaning.term.sort.kind == "seq":
+            return f"write `{base}[{index}]` for an item"
+        return _WRITTEN_OTHERWISE.get(name.lower(), "")
 
 
 def spelled_out(name: str) -> str:

@@ -30,6 +30,8 @@ def _fix(wanted: Sort, found: Sort) -> str:
         return "write `ind(A)` for 1 where A holds and 0 elsewhere"
     if found is REAL and wanted is BOOL:
         return "compare it with something, as in `x > 0`"
+    if wanted is REAL and found.args == (REAL, BOOL):
+        return "`{x}` is a set, so group with round brackets; or apply it to all its arguments"
     if found.kind == "fn" and wanted.kind != "fn":
         return "apply it to all its arguments"
     if found.kind == "seq" and found.args[0] is wanted:
@@ -41,6 +43,13 @@ def _fix(wanted: Sort, found: Sort) -> str:
     if wanted.kind == "fn" and found.kind != "fn":
         return f"write a function as `fun x : {wanted.args[0]} => ...`"
     return "check the declared types and the order of the arguments"
+
+
+def _kind_fix(kind: str, found: Sort) -> str:
+    fix = f"use a value of type `{kind}(...)`"
+    if kind == "dist" and found is REAL:
+        return f"{fix}; a coin is `bernoulli(p)`, and the divergence of two coins `kl(q, p)`"
+    return f"{fix}; a sample is drawn by `S ~ D^m`" if kind == "seq" else fix
 
 
 def adapted(term: Term, sort: Sort) -> Term:
@@ -73,7 +82,7 @@ def of_one_sort(left: Term, right: Term, span: Span) -> tuple[Term, Term]:
 
 def of_kind(term: Term, kind: str, span: Span) -> Term:
     if term.sort.kind != kind:
-        raise mismatch(_KINDS[kind], term.sort, span, f"use a value of type `{kind}(...)`")
+        raise mismatch(_KINDS[kind], term.sort, span, _kind_fix(kind, term.sort))
     return term
 
 
@@ -85,6 +94,8 @@ def as_data(term: Term, span: Span) -> Term:
 
 def as_set(value: Value, span: Span) -> Term:
     sort = value.term.sort
+    if sort.kind == "seq":
+        raise mismatch("a set", sort, span, "run over `i in 1..len(S)`, and use `S[i]`")
     if sort.kind != "fn" or sort.args[1] is not BOOL:
         raise mismatch("a set", sort, span, "write a set as `{x}` or `{x : T | A}`")
     if value.domains:

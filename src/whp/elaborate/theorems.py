@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -17,6 +18,20 @@ from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax import tree
 from whp.terms.build import is_nat
 from whp.terms.sorts import REAL, Sort
+
+_TACTICS = (
+    "algebra",
+    "arithmetic",
+    "assumption",
+    "auto",
+    "definition",
+    "linarith",
+    "linearity",
+    "monotonicity",
+    "ring",
+    "simp",
+)
+_KIND_OF_RESULT = re.compile(r"('?s)?_(inequality|ineq)$")
 
 
 class Library(Surroundings, Protocol):
@@ -236,7 +251,11 @@ class TheoremReader:
             message = f"`{name.text}` is not above this proof, so it cannot be cited here"
             return InputError(name.span, message, "state a lemma before the proofs that use it")
         known = (*scope.labels, *self._library.citable_names(), "sorry")
-        fix = did_you_mean(name.text, known) or "cite a label in scope or a lemma"
+        if name.text in _TACTICS:
+            fix = "algebra, definitions and the facts in scope need no `by`"
+        else:
+            fix = did_you_mean(_KIND_OF_RESULT.sub("", name.text), known)
+            fix = fix or "cite a label in scope or a lemma; `whp list WORD` finds one"
         return InputError(name.span, f"unknown fact `{name.text}`", fix)
 
 

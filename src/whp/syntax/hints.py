@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 
 from whp.results.source import InputError
+from whp.syntax.habits import habit
 from whp.syntax.tokens import OPERATORS, RELATIONS, Token
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -46,11 +47,12 @@ def syntax_error(before: Sequence[Token], found: Token, expected: Collection[str
         return InputError(
             last.span, message, f"finish that part, or remove the `{before[-2].text}`"
         )
-    if before and (missing := _missing_operator(last, found, expected)):
+    known = habit(before, found, expected)
+    if before and not known and (missing := _missing_operator(last, found, expected)):
         return missing
     what = _DESCRIPTIONS["$END"] if found.type == "$END" else f"`{found.text}`"
     message = f"expected {_listed(expected)}, but found {what}"
-    return InputError(found.span, message, _fix(before, found, expected))
+    return InputError(found.span, message, known or _fix(before, found, expected))
 
 
 def _missing_operator(last: Token, found: Token, expected: Collection[str]) -> InputError | None:
@@ -115,7 +117,7 @@ def _fix(before: Sequence[Token], found: Token, expected: Collection[str]) -> st
             return f"write `{recent[-3]}[` with no space"
         return "start with a binder, as in `E[x ~ D](f(x))` or `sum[i in 1..n](i)`"
     if found.text == "|" and "NUMBER" in expected:
-        return "write `abs(x)` for an absolute value"
+        return "write `abs(x)` for an absolute value, and `card(H)` for the size of a space"
     if _is_interval_after_in(before, found, bracket):
         return "an interval is a type: write `x : [a, b]` in a binder, or else `a <= x <= b`"
     if recent[-1:] == ["]"] and {*expected} == {"("}:

@@ -50,7 +50,7 @@ _FIXES = {
     "!": "write `factorial(n)`, `not A` or `a != b`",
     "&": "write `and`",
     ";": "remove it: nothing ends a line",
-    ".": "write a number as `0.5` and a range as `1..n`",
+    ".": "write a number as `0.5`, a range as `1..n` and a quantifier as `forall x : T, A`",
     "\\": "this is not LaTeX: write `delta`, `<=` and `a/b`",
     "%": "a comment starts with `#`",
     '"': 'close it with `"` on the same line',

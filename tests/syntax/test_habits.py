@@ -1,0 +1,96 @@
+"""What a newcomer writes out of habit gets the spelling that whp reads."""
+
+import pytest
+
+from whp.elaborate.module import Module
+from whp.results.source import InputError
+from whp.syntax.parse import parse
+
+OPENING = """
+lemma hoeffding show true
+theorem t let Z, H : space, D : dist(Z), S : seq(Z), f : Z -> [0, 1], m : nat, x : real
+"""
+
+# The rest of the theorem, and a part of the fix.
+HABITS = [
+    ("show ln(|H|) >= 0", "card(H)"),
+    ("show ln(size(H)) >= 0", "card(H)"),
+    ("show ln(len(H)) >= 0", "card(H)"),
+    ("show Var[z ~ D](f(z)) <= 1", "a variance"),
+    ("show P[z ~ D](f(z) > 1) <= 1", "Pr[x ~ D](A)"),
+    ("show 𝔼[z ~ D](f(z)) <= 1", "E[x ~ D]"),
+    ("show Pr_{z ~ D}[f(z) > 0] <= 1", "Pr[x ~ D](...)"),
+    ("show sum_{i = 1}^m i >= 0", "sum[i in 1..n](...)"),
+    ("show sum[i in 1:m](1) = m", "1..n"),
+    ("show min[z : Z](f(z)) <= 1", "inf[...]"),
+    ("show max[i in 1..m](1/i) <= 1", "sup[...]"),
+    ("show f(argmin[z : Z](f(z))) <= 1", "any best point"),
+    ("show 1[x > 0] <= 1", "ind(A)"),
+    ("show 1{x > 0} <= 1", "ind(A)"),
+    ("show KL(given(D, {S[1]}) || D) >= 0", "KL(Q, P)"),
+    ("show kl(x || 1/2) >= 0", "kl(q, p)"),
+    ("show KL(1/2, 1/3) >= 0", "kl(q, p)"),
+    ("show Pr[z ~ D](f(z) = 1 | f(z) > 0) <= 1", "Pr[x ~ given("),
+    ("show for all z : Z, true", "forall x : T, A"),
+    ("show forall z : Z. true", "forall x : T, A"),
+    ("show there exists z : Z, true", "exists x : T, A"),
+    ("show x > 1 implies x > 0", "`==>`"),
+    ("show x > 1 iff 1 < x", "`<==>`"),
+    ("show if x > 1 then x > 0", "A ==> B"),
+    ("show x <= x // so", "`#`"),
+    ("show e^{x} > 0", "round brackets"),
+    ("show f(S_m) <= 1", "`S[m]`"),
+    ("show mean(f(S)) <= 1", "a sample mean"),
+    ("show sum[z in S](f(z)) <= m", "1..len(S)"),
+    ("show whp[1/2] T ~ D, f(T[1]) <= 1", "S ~ D^m"),
+    ("let r := 1 show true", "define r :="),
+    ("let y > 0 show true", "assume y > "),
+    ("let y : (0, inf) show true", "`oo`"),
+    ("let c : Z -> {0, 1} show true", "`bool`"),
+    ("let k : 1..m show true", "k : nat"),
+    ("let g : H x Z -> real show true", "`H * ...`"),
+    ("let g : (H, Z) -> real show true", "H * H -> real"),
+    ("let A : Z^m -> H show true", "seq(Z)"),
+    ("let W : dist(Z * bool) show true", "no pairs"),
+    ("assume x > 0, x < 1 show true", "`and`"),
+    ("prove x <= x", "`show`"),
+    ("show true proof apply hoeffding qed", "conclude by NAME"),
+    ("show true proof by hoeffding qed", "conclude by NAME"),
+    ("show true proof intro z qed", "fix x : T"),
+    ("show true proof let u := x qed", "define x := t"),
+    ("show true proof suppose x > 0 qed", "assume A"),
+    ("show true proof hence x <= x qed", "have A"),
+    ("show true proof draw S qed", "draw S ~ D^m"),
+    ("show true proof conclude by union bound qed", "whp list union"),
+    ("show true proof conclude by markov(1/2) qed", "by name"),
+    ("show true proof conclude by first, markov(f := f, a = 1/2) qed", "by name"),
+    ("show true proof conclude by algebra qed", "need no `by`"),
+    ("show true proof conclude by hoeffdings_inequality qed", "`hoeffding`?"),
+    ("show true proof conclude by cantelli qed", "whp list WORD"),
+]
+
+
+def fix_for(rest):
+    with pytest.raises(InputError) as raised:
+        Module(parse(OPENING + rest, "a.whp")).statement("t")
+    return raised.value.fix
+
+
+@pytest.mark.parametrize(("rest", "fix"), HABITS)
+def test_a_habit_gets_its_spelling(rest, fix):
+    assert fix in fix_for(rest)
+
+
+@pytest.mark.parametrize(
+    ("rest", "fix"),
+    [
+        ("show 2 x >= 0", "`2*x`"),
+        ("show KL(D, D) >= |x|", "abs(x)"),
+        ("show E[z ~ D](|f(z)|) >= 0", "abs(x)"),
+        ("show KL(|x|, D) >= 0", "abs(x)"),
+        ("show x_1 >= 0", "let x_1 : real"),
+        ("show true proof conclude by markov(a := 1 +) qed", "a term after `+`"),
+    ],
+)
+def test_what_only_looks_like_a_habit_keeps_its_own_fix(rest, fix):
+    assert fix in fix_for(rest)
