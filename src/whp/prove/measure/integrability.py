@@ -146,6 +146,8 @@ def _from_another(context: Context, goal: Term, depth: Depth) -> Theorem | None:
                 return context.known(goal)
     tops = Bounder(context.fixing(x), frozenset()).stated(function(x), above=True)
     others += [fun(x, top.formula.args[1]) for top in tops if x not in top.formula.rough]
+    # A higher moment dominates a lower one only where it is above 1.
+    others += [fun(x, ONE + op("abs", other(x))) for other in others if other(x).op == "pow"]
     for other in dict.fromkeys(others):
         smaller = whp(0, x, law, le(op("abs", function(x)), op("abs", other(x))))
         if context.prove(smaller, Depth.PLAIN) is not None:
