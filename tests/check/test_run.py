@@ -272,7 +272,7 @@ def test_list_finds_by_name_title_or_text_and_checks_nothing():
         ["y"],
         [],
     )
-    assert whp("list", "tail") == (0, "more.whp\n  theorem x  A Tail Bound\n", "")
+    assert whp("list", "tail") == (0, "  theorem x  A Tail Bound\n", "")
     assert "no theorem" in whp("list", "zzz").err
     assert checked() == []
 

@@ -1,6 +1,7 @@
 """What a newcomer writes out of habit gets the spelling that whp reads."""
 
 import pytest
+from command_line import whp
 
 from whp.elaborate.module import Module
 from whp.results.source import InputError
@@ -94,3 +95,9 @@ def test_a_habit_gets_its_spelling(rest, fix):
 )
 def test_what_only_looks_like_a_habit_keeps_its_own_fix(rest, fix):
     assert fix in fix_for(rest)
+
+
+def test_fixing_a_sample_gets_the_step_that_draws_it(tmp_path):
+    file = tmp_path / "a.whp"
+    file.write_text(OPENING + "show whp[0] T ~ D^m, true or x > 0 proof fix T : seq(Z) qed")
+    assert "`draw x ~ D^m` opens this one" in whp("verify", file, "--jobs", 1).out

@@ -15,9 +15,11 @@ def register(commands: Commands) -> None:
         commands, "show", _show, "print a theorem and its proof, as a file that is ready to edit"
     )
     show.add_argument("name", metavar="NAME", help="a theorem or a definition of the library")
-    listing = add_command(commands, "list", _list, "list the library's theorems")
+    listing = add_command(
+        commands, "list", _list, "list the library's theorems and defines, or search them"
+    )
     listing.add_argument(
-        "word", nargs="?", default="", metavar="WORD", help="a part of a name, title or text"
+        "words", nargs="*", metavar="WORD", help="a word of a name or title, or a symbol such as KL"
     )
     add_command(commands, "axioms", _axioms, "print all that is trusted")
 
@@ -36,18 +38,20 @@ def _show(options: argparse.Namespace) -> int:
 
 
 def _list(options: argparse.Namespace) -> int:
-    from whp.check.catalogue import search
+    from whp.check.catalogue import contents, respelled, search
     from whp.render.json import listings
-    from whp.render.text.listings import print_theorems
+    from whp.render.text.listings import print_contents, print_matches
 
     loader = new_loader()
-    found = search(loader, options.word)
+    text = " ".join(options.words).strip()
+    found = search(loader, text) if text else contents(loader)
     if options.json:
         print(listings.theorems(found, loader.errors))
     elif found:
-        print_theorems(Console(sys.stdout), found)
+        (print_matches if text else print_contents)(Console(sys.stdout), found)
     else:
-        Console(sys.stderr).line(f"no theorem of the library mentions `{options.word}`")
+        advice = respelled(loader, text) or "try fewer or other words"
+        Console(sys.stderr).line(f"no theorem of the library mentions `{text}`; {advice}")
     return finish(loader, options)
 
 

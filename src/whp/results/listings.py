@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from whp.results.source import Span
+from whp.results.verdicts import Verdict
 
 
 @dataclass(frozen=True, slots=True)
 class Listed:
-    """A theorem of the library, as written. Nothing here says that it was checked."""
+    """A theorem or a define of the library, as written. Nothing here says that it was checked."""
 
     kind: str
     name: str
-    title: str
+    title: str  # for a define, its parameters
     span: Span
+    expected: Verdict | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,13 @@ from whp.results.source import InputError
 
 
 def theorems(listed: Sequence[Listed], errors: Sequence[InputError]) -> str:
-    return document({"theorems": [listed_keys(theorem) for theorem in listed]}, errors)
+    stated = [
+        {**listed_keys(each), "expected": None if each.expected is None else each.expected.value}
+        for each in listed
+        if each.kind != "define"
+    ]
+    defines = [listed_keys(each) for each in listed if each.kind == "define"]
+    return document({"theorems": stated, "defines": defines}, errors)
 
 
 def source(name: str, text: str | None, errors: Sequence[InputError]) -> str:

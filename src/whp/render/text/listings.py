@@ -11,17 +11,30 @@ from whp.render.text.console import Console
 from whp.results.listings import Listed, TrustedGroup
 
 _WIDTH = 100
+_MOST_MATCHES = 20
 
 
-def print_theorems(console: Console, theorems: Sequence[Listed]) -> None:
-    for file, in_file in groupby(theorems, key=lambda theorem: theorem.span.file):
-        group = list(in_file)
-        longest = max(len(theorem.name) for theorem in group)
+def print_contents(console: Console, items: Sequence[Listed]) -> None:
+    for file, in_file in groupby(items, key=lambda item: item.span.file):
         console.line(("dim", PurePath(file).name))
-        for theorem in group:
-            style = "bold" if theorem.kind == "theorem" else ""
-            name = f"  {theorem.kind:>7} {theorem.name:{longest if theorem.title else 1}}"
-            console.line((style, name), f"  {theorem.title}")
+        _print_rows(console, list(in_file))
+
+
+def print_matches(console: Console, items: Sequence[Listed]) -> None:
+    _print_rows(console, items[:_MOST_MATCHES])
+    if (more := len(items) - _MOST_MATCHES) > 0:
+        console.line(("dim", f"and {more} more: add a word to narrow them, or --json to see all"))
+
+
+def _print_rows(console: Console, items: Sequence[Listed]) -> None:
+    longest = max(len(item.name) for item in items)
+    for item in items:
+        style = "bold" if item.kind == "theorem" else ""
+        title = item.title + (
+            f" (expect {item.expected.value})" if item.expected is not None else ""
+        )
+        name = f"  {item.kind:>7} {item.name:{longest if title else 1}}"
+        console.line((style, name), f"  {title.strip()}")
 
 
 def print_trusted(console: Console, groups: Sequence[TrustedGroup]) -> None:
