@@ -8,6 +8,7 @@ TWINS: dict[str, tuple[str, str]] = {
     "hoeffding": ("exp(-2 * m", "exp(-8 * m"),
     "azuma": ("exp(-2 * s^2", "exp(-8 * s^2"),
     "donsker_varadhan": ("<= KL(Q, P) + ln", "<= KL(Q, P) / 2 + ln"),
+    "erm_excess_risk": ("risk(rival) + 2 * gap", "risk(rival) + gap / 20"),
     # McAllester
     "antimonotone_mean": ("<= integral[z in 0..1](g(z))", "<= integral[z in 0..1](g(z)) - 1/10"),
     "quantifier_reversal": ("(alpha * beta * delta)^(1 / (1 - beta))", "alpha * delta^(1/4)"),
