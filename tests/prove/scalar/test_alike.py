@@ -21,6 +21,18 @@ LARGE = "exp((a + b + c + d)^4 / (1 + z^2))"
         ("x + y <= a + b |- exp(x) * exp(y) <= exp(a) * exp(b)", "a + b", "a - b"),
         (f"0 < x <= y |- sqrt({LARGE} / y) <= sqrt({LARGE} / x)", "x <= y", "y <= x"),
         (f"x >= 0 |- tanh(max(x, 0) * {LARGE}) = tanh(x * {LARGE})", "x >= 0", "x >= -1"),
+        (
+            f"0 <= z <= 1; x <= y |- z * exp(x + {LARGE}) + (1 - z) * exp(x - {LARGE})"
+            f" <= z * exp(y + {LARGE}) + (1 - z) * exp(y - {LARGE})",
+            "z <= 1",
+            "z <= 2",
+        ),
+        (
+            "z >= 0; z * kl((a + b) / (c + d), x / y) <= a; kl(a / (a + b), x) <= b"
+            " |- z * kl((a + b) / (c + d), x / y) + z * kl(a / (a + b), x) <= a + z * b",
+            "z >= 0",
+            "z >= -1",
+        ),
         ("|- exp(x) * exp(y/8) = exp(x + y/8)", "x + ", "x - "),
         ("x >= 2 |- 1/x <= ln(x) - ln(x - 1)", "1/x", "1.1/x"),
     ],

@@ -44,6 +44,7 @@ class Alike:
             self._factors,
             self._exponents,
             self._function,
+            self._termwise,
         ):
             if (found := method(goal)) is not None:
                 return found[0]
@@ -71,6 +72,21 @@ class Alike:
             return None
         proof = self.peeled(op(goal.op, add(*left), add(*right)))
         return [proof and linear([proof], goal)]
+
+    def _termwise(self, goal: Term) -> list[Theorem | None] | None:
+        """Weighted sums, such as `w*f(a) + v*f(b)` against `w*f(c) + v*f(d)`."""
+        left, right = (flattened("add", side) for side in goal.args)
+        if goal.op != "le" or len(left) != len(right) or len(left) < 2:
+            return None
+        pairs = list(zip(left, right, strict=True))
+        if not all(any(x.free for x in _shared("mul", *pair)[0]) for pair in pairs):
+            return None
+        proofs = []
+        for pair in pairs:
+            if (proof := self.peeled(le(*pair))) is None:
+                return [None]
+            proofs.append(proof)
+        return [linear(proofs, goal)]
 
     def _factors(self, goal: Term) -> list[Theorem | None] | None:
         shared, left, right = _shared("mul", *goal.args)

@@ -27,6 +27,7 @@ from whp.prove.scalar.reading import (
 from whp.prove.scalar.relevance import neighbourhood, within
 from whp.prove.scalar.screen import seems_false
 from whp.prove.scalar.signs import Signs, meaning
+from whp.prove.scalar.veiling import veiled
 from whp.terms.build import FALSE, TRUE
 from whp.terms.term import Term
 
@@ -62,6 +63,8 @@ def _attempts(
     # Most side conditions follow from the facts that mention nothing but what the goal does.
     closest = within(facts, set(seeds))
     yield _attempt(closest, goal, LIMITS[Effort.QUICK])
+    if may_peel and effort is not Effort.QUICK:
+        yield veiled(facts, goal, lambda plain, claim: _prove(plain, Effort.NORMAL, claim, True))
     for level in [Effort.NORMAL, effort] if effort is Effort.FULL else [effort]:
         is_quick = level is Effort.QUICK
         if may_peel and not is_quick:
