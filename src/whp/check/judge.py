@@ -15,6 +15,7 @@ from whp.elaborate.outline import Claim, Obligation
 from whp.kernel.rules import Theorem
 from whp.prove.atoms import opaque_parts
 from whp.prove.context import ALLOWANCE, Context, Depth
+from whp.prove.long_sums import term_by_term
 from whp.prove.search import attempt
 from whp.results.source import Span
 from whp.results.verdicts import Verdict, Witness
@@ -151,6 +152,8 @@ def _findings(
 ) -> Iterator[Theorem | Witness | None]:
     """Neither side gets its long search before the other has had its short one."""
     formula = claim.formula
+    if (added := term_by_term(context, formula)) is not None and not added.rests_on:
+        yield added
     if lookup and not is_scalar(formula):
         yield lookup.quick_proof
     if lookup is None:  # most written steps are right, and cheaper to prove than to test

@@ -42,6 +42,7 @@ from whp.terms.build import FALSE, TRUE
 from whp.terms.term import Term
 
 _MOST_MENDED_STEPS = 5
+_MOST_CLOSED = 100  # premises
 _SHARE_BEFORE_THE_PROOF = 0.3  # of `--timeout`
 _SHARE_FOR_SUGGESTIONS = 0.2  # of `--timeout`: the user is waiting for a verdict that is known
 
@@ -281,16 +282,24 @@ class _Check:
         )
 
     def _established(self, theorem: Theorem) -> TheoremResult:
-        for premise in reversed(self.statement.premises):
-            if isinstance(premise, Variable):
-                theorem = logic.close(premise.term, premise.guard, theorem)
-            elif premise.claim.formula is not TRUE:
-                theorem = kernel.discharge(premise.claim.formula, theorem)
-        if theorem.hypotheses or theorem.formula is not self.statement.formula:
+        if not self._is_of_the_statement(theorem):
             raise AssertionError("the proof is not of the statement")
         axioms = in_order(theorem.rests_on | self.ledger.rests_on)
         verdict = Verdict.CONDITIONAL if axioms else Verdict.PROVED
         return replace(self._with_steps(), verdict=verdict, axioms=axioms)
+
+    def _is_of_the_statement(self, theorem: Theorem) -> bool:
+        premises = self.statement.premises
+        if len(premises) > _MOST_CLOSED:
+            # Closing rewrites the formula once for each variable. The open sequent says the same.
+            given = {p.guard if isinstance(p, Variable) else p.claim.formula for p in premises}
+            return theorem.formula is self.statement.claim.formula and theorem.hypotheses <= given
+        for premise in reversed(premises):
+            if isinstance(premise, Variable):
+                theorem = logic.close(premise.term, premise.guard, theorem)
+            elif premise.claim.formula is not TRUE:
+                theorem = kernel.discharge(premise.claim.formula, theorem)
+        return not theorem.hypotheses and theorem.formula is self.statement.formula
 
     def _with_steps(self) -> TheoremResult:
         steps = sorted(self.ledger.steps, key=lambda step: (step.span.line, step.span.column))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import inf
 from random import Random
 
@@ -34,6 +35,7 @@ from whp.terms.sorts import REAL, Sort
 from whp.terms.term import Term
 
 _MOST_CONSTANTS = 32
+_MOST_TIES = 64
 _RELIABLE_STREAK = 12
 _MOST_REPAIRS = 6
 _CHOICE_WORK = 12
@@ -115,7 +117,8 @@ class Explorer:
             longest = (low or 0) + fmpq(self.longest_count)
             if high is None or longest < high:
                 among = replace(among, high=longest, open_high=False)
-        ties = [v for y, v in world.values.items() if y is not x and isinstance(v, fmpq)]
+        others = islice(world.values.items(), _MOST_TIES)
+        ties = [v for y, v in others if y is not x and isinstance(v, fmpq)]
         landmarks = ties if ties and self.rng.random() < 0.6 else self._constants
         return Chooser(self.rng, world.sizes, among, landmarks, self.wild)
 

@@ -58,7 +58,9 @@ class Reduction:
             return None
         scalar = [p for p in problem.premises if can_compile(p)]
         linked = set(problem.goal.free or (x for p in scalar for x in p.free))
-        for _ in scalar:
+        size = 0
+        while size < len(linked) <= _MOST_VARIABLES:
+            size = len(linked)
             linked.update(*(p.free for p in scalar if not p.free.isdisjoint(linked)))
         if not 0 < len(linked) <= _MOST_VARIABLES:
             return None

@@ -12,6 +12,8 @@ from enum import Enum
 from itertools import cycle, islice
 from math import inf
 
+from flint import fmpq
+
 from whp.evaluate.certify import certain_truth
 from whp.evaluate.values import World
 from whp.refute.climbing import climb, to_an_edge
@@ -24,7 +26,7 @@ from whp.refute.shrinking import shrunk
 from whp.refute.witness import witness
 from whp.results.verdicts import Witness
 from whp.terms.build import FALSE
-from whp.terms.sorts import Sort
+from whp.terms.sorts import REAL, Sort
 from whp.terms.term import Term
 
 _BATCH = 24
@@ -35,6 +37,7 @@ _WORK_BEFORE_NUMERICS, _WORK_AFTER_NUMERICS = 40_000, 250_000
 _SHRINKING_WORK = 150_000
 _BREEDING_WORK = 300_000_000  # in units of one entry of an array
 _CERTIFYING_WORK = 4_000_000  # for all the worlds that breeding proposes
+_MANY_VARIABLES = 100
 _MOST_PROPOSALS = 12
 _WORK_AFTER_BREEDING = 150_000
 
@@ -100,6 +103,8 @@ def _search(problem: Problem, effort: Effort) -> World | None:
     explorer = Explorer(problem, *effort.value)
     if not problem.variables and not problem.spaces:
         return World() if explorer.is_witness(World()) else None
+    if (level := _level_failure(problem)) is not None:
+        return level
     if effort is Effort.FULL:
         world, was_bred = bred_failure(problem, _BREEDING_WORK)
         if world is not None:
@@ -115,6 +120,15 @@ def _search(problem: Problem, effort: Effort) -> World | None:
         if explorer.work_left <= 0:
             break
     return None
+
+
+def _level_failure(problem: Problem) -> World | None:
+    """With very many variables a random world costs all the work, so give them one value."""
+    variables = problem.variables
+    if len(variables) < _MANY_VARIABLES or any(x.sort is not REAL for x in variables):
+        return None
+    worlds = (World({}, dict.fromkeys(variables, fmpq(n, 2))) for n in (0, 2, -2, 1, 4))
+    return None if problem.spaces else _first_certified(problem, worlds)
 
 
 def bred_failure(problem: Problem, work: int) -> tuple[World | None, bool]:

@@ -45,8 +45,9 @@ def _size(problem: Problem, world: World) -> tuple[int, fmpq, float]:
 
 
 def _accepted(explorer: Explorer, old: World, new: World, fixed: tuple[Term, ...]) -> World | None:
-    explorer.work_left -= _PROPOSAL_WORK
     problem = explorer.problem
+    # Sizing a world takes a look at every variable.
+    explorer.work_left -= _PROPOSAL_WORK * (1 + 10 * (len(problem.variables) // 100))
     if _size(problem, new)[:2] > _size(problem, old)[:2]:
         return None
     trial = explorer.repaired(new, fixed)
