@@ -97,9 +97,8 @@ def test_imports_are_followed_even_while_missing_or_broken(watch):
 
 def test_a_paper_is_watched_with_its_inputs(watch):
     write("paper.tex", "\\[ 1 < 2 \\]\n\\input{part}\n")
-    write("part.tex", "\\[ 2 < 3 \\]\n")
-    rounds, _ = watch(["paper.tex"], save("part.tex", "\n\\[ 2 < 4 \\]\n"))
-    assert list(map(len, rounds)) == [2, 1]
+    edits = save("part.tex", "\\[ 2 < 3 \\]\n"), save("part.tex", "\n\\[ 2 < 4 \\]\n")
+    assert list(map(len, watch(["paper.tex"], *edits)[0])) == [1, 1, 1]
 
 
 def test_a_folder_may_appear_and_gain_files(watch):

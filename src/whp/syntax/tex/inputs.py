@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from whp.syntax.parse import read_source
+from whp.syntax.parse import is_source, read_source
 from whp.syntax.tex.stream import Stream
 from whp.syntax.tex.symbols import commands
 from whp.syntax.tex.tokens import File, Lexer, Token
@@ -60,7 +60,7 @@ class Inputs:
     def _find(self, token: Token, *spellings: str) -> str | None:
         folders = (os.path.dirname(file.name) for file in (self.main, token.file))
         names = (os.path.join(folder, each) for folder in folders for each in spellings)
-        return next((os.path.normpath(name) for name in names if os.path.isfile(name)), None)
+        return next((os.path.normpath(name) for name in names if is_source(name)), None)
 
     def _read(self, name: str) -> File:
         if (path := os.path.realpath(name)) not in self.files:
