@@ -290,8 +290,10 @@ class _Check:
 
     def _is_of_the_statement(self, theorem: Theorem) -> bool:
         premises = self.statement.premises
-        if len(premises) > _MOST_CLOSED:
-            # Closing rewrites the formula once for each variable. The open sequent says the same.
+        variables = [p.term for p in premises if isinstance(p, Variable)]
+        if len(premises) > _MOST_CLOSED and len(set(variables)) == len(variables):
+            # Closing rewrites the formula once for each variable. If none of them hides another,
+            # the open sequent says the same.
             given = {p.guard if isinstance(p, Variable) else p.claim.formula for p in premises}
             return theorem.formula is self.statement.claim.formula and theorem.hypotheses <= given
         for premise in reversed(premises):
