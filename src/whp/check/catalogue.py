@@ -75,7 +75,8 @@ def _card(module: Module, entry: TheoremEntry | DefineEntry) -> Card:
     else:
         title, text = heading_of(entry.heading).title, theorem_text(lines, entry)
         spans, opener = [*entry.lent, entry.statement], "show"
-    written = symbols(line for span in spans for line in code_in(lines, span))
+    code = (line.strip() for span in spans for line in code_in(lines, span))
+    written = tuple(symbol for line in code for symbol in symbols(line))
     split = written.index(opener)
     above = takewhile(lambda line: line.startswith("#"), text.split("\n"))
     comment = " ".join([PurePath(module.file).stem, *above])

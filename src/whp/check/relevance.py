@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from whp.elaborate.scope import spelled_out
 from whp.results.source import InputError
@@ -43,9 +44,10 @@ class Card:
     text: str
 
 
-def symbols(lines: Iterable[str]) -> tuple[str, ...]:
+@lru_cache(maxsize=4096)  # the theorems of a context share its lines
+def symbols(line: str) -> tuple[str, ...]:
     """Each in the one spelling that the parser reads."""
-    found = (token.text for token in tokens(lines, "") if token.type != "STRING")
+    found = (token.text for token in tokens([line], "") if token.type != "STRING")
     return tuple(spelled_out(_SYMBOLS.get(text, text)) for text in found)
 
 
@@ -54,7 +56,7 @@ def query(text: str) -> list[str]:
     found: list[str] = []
     for piece in re.sub(r"(?<=\w\w)[-'’](?=\w)", " ", text).split():
         try:
-            found += symbols([_SYMBOLS.get(piece, piece)]) or [piece]
+            found += symbols(_SYMBOLS.get(piece, piece)) or [piece]
         except InputError:
             found.append(piece)
     return [word for word in found if word not in _PUNCTUATION | _SMALL_WORDS] or found
