@@ -31,5 +31,10 @@ TWINS: dict[str, tuple[str, str]] = {
     "pac_bayes_general": ("(moment(H)) / delta)", "(moment(H)))"),
     "pac_bayes_catoni": ("(divergence + ln(1/delta)) / m", "divergence / m"),
     "gibbs_optimal": ("exp(-rate * loss(c))", "exp(-2 * rate * loss(c))"),
+    "chernoff_kl": ("exp(-m * kl", "exp(-2 * m * kl"),
+    "kl_moment": ("<= 2 * sqrt(m)", "<= sqrt(m)"),
+    "pac_bayes_kl": ("(KL(Q, P) + ln((m + 1) / delta)) / m", "KL(Q, P) / m"),
+    "pac_bayes_maurer": ("(KL(Q, P) + ln(2 * sqrt(m) / delta)) / m", "KL(Q, P) / m"),
+    "pac_bayes_mcallester": ("/ (2*m))", "/ (32*m))"),
     "pac_bayes_anytime": ("rate / 8 + (divergence", "(divergence"),
 }
