@@ -1,5 +1,6 @@
 """Macros, other files, what TeX does not print, and the `% whp:` comments."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -209,6 +210,24 @@ def test_an_unknown_is_matched_as_it_prints():
     text = r"\[ \left\lVert w \right\rVert^2 + \|{w}\|_2 \le \hat{L}\big(h\big)(1 + x) \]"
     comments = r"let \|w\| : [0, oo)", r"unknown \hat L(h), \|w\|_2"
     assert reading(text, *comments) == ["norm_w^2 + norm_w_2 <= L_hat_h*(1 + x)"]
+
+
+@pytest.mark.parametrize(
+    "quantity",
+    [
+        r"\sum_{t=1}^n \alpha_t k(x_t) / n",
+        r"\max_i |x_i|",
+        r"\langle g, w - u \rangle",
+        r"\Pr_{S}\left[X > t\right]",
+        r"\mathbb{E}_{h \sim Q}[L(h)]",
+        r"\left\| w \right\|_2",
+        "w^{(t)}",
+    ],
+)
+def test_the_comment_that_a_refusal_suggests_settles_it(quantity):
+    text = rf"\[ 0 \le 2 {quantity} + 1 \]"
+    comment = refusal(text).fix.rpartition("% whp: ")[2].removesuffix("`")
+    assert re.fullmatch(r"0 <= 2\*\w+ \+ 1", reading(text, comment)[0])
 
 
 def test_a_family_of_unknowns():

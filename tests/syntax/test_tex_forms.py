@@ -1,7 +1,7 @@
 """How each form of LaTeX is read, or why it is not."""
 
 import pytest
-from papers import reading, refusal
+from papers import paper, reading, refusal
 
 from whp.syntax.parse import parse_term
 
@@ -148,6 +148,7 @@ UNCLEAR_LINES = {
         *(r"a &= b, \\ &- c = d", r"a &= b \\ -c &= d", r"a &= b \\ & (c) = d"),
         *(r"a &= b \\ c \\ &= d", r"a \\ b &= c"),
     ],
+    "no exact claim": [r"a &\approx b"],
     "a second formula": ["a = b, c = d"],
     "joins statements": [r"a = b \implies c = d"],
     "not built in": [r"a &= b \\ \text{Regret} &\le c"],
@@ -200,6 +201,23 @@ def test_unclear_lines(written, reason):
 )
 def test_an_environment(written):
     assert reading(written) == ["a <= b + c"]
+
+
+@pytest.mark.parametrize(
+    ("words", "may_restrict"),
+    [
+        (r"(AM-GM with $a = m$)", False),
+        (r"($e^x \ge 1 + x$)", False),
+        (r"since $m \ge 2$", False),
+        (r"by $\ln x \le x$ for $x > 0$", False),
+        (r"($m \ge 2$)", True),
+        (r"(by Lemma 2, if $m \ge 2$)", True),
+        (r"(true for large $m$)", True),
+    ],
+)
+def test_a_remark_that_may_be_a_condition_marks_its_own_step(words, may_restrict):
+    (display,) = paper(rf"\[ a = b \\ = c \quad\text{{{words}}} \\ = d \]").displays
+    assert [bool(step.doubt) for step in display.chains[0].steps] == [False, may_restrict, False]
 
 
 def test_in_gather_a_minus_sign_may_start_a_claim():

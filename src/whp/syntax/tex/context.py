@@ -12,7 +12,7 @@ from whp.syntax.tex import comments, refusals
 from whp.syntax.tex.layout import Node, outside, place_of
 from whp.syntax.tex.names import Identifiers, Name, name_at
 from whp.syntax.tex.scope import HOLE, Declared, Family, Scope, phrase_key
-from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, RELATIONS
+from whp.syntax.tex.symbols import BIG_OPERATORS, BRACKETS, CLOSERS, OPERATORS, RELATIONS, SIGNS
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
 
 _WORDS = ("let", "assume", "unknown", "reset", "skip")
@@ -178,7 +178,8 @@ def _phrase(nodes: Sequence[Node]) -> Name:
     is_list = are_loose and len(tops) == len(nodes)
     if is_list:
         raise refusals.fault(nodes, "is not one name", "put commas between the names")
-    if depth or is_digit(nodes[0].text) or any(t in OPERATORS or t in RELATIONS for t in tops):
+    loose = (SIGNS if nodes[0].text in BIG_OPERATORS else OPERATORS) | RELATIONS.keys()
+    if depth or is_digit(nodes[0].text) or any(text in loose for text in tops):
         raise InputError(
             place_of(nodes).span,
             f"{refusals.quoted(nodes)} is neither a name nor one quantity",

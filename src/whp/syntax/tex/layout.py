@@ -64,7 +64,12 @@ def place_of(nodes: Sequence[Node]) -> Token:
 
 def spelling(nodes: Sequence[Node]) -> str:
     """As LaTeX that needs none of the author's macros."""
-    return joined(part for node in nodes for part in _parts(node))
+    parts: list[str] = []
+    for at, node in enumerate(nodes):
+        after_script = at > 0 and nodes[at - 1].text in "^_" and parts[-1].isalnum()
+        parts += [" "] * (after_script and len(node.text) == 1 and node.text.isalnum())
+        parts += _parts(node)
+    return joined(parts)
 
 
 def _parts(node: Node) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from whp.syntax.tex import remarks
+from whp.syntax.tex import refusals, remarks
 from whp.syntax.tex.layout import TEXT, Node, outside, place_of, spelling
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, FUNCTIONS, OPERATORS, RELATIONS, WIDE
 from whp.syntax.tex.tokens import is_digit
@@ -55,6 +55,8 @@ def _rows(nodes: Sequence[Node]) -> Iterator[list[Node]]:
 
 
 def _is_bare_claim(row: Sequence[Node]) -> bool:
+    if row and row[-1].text == TEXT:
+        return False
     texts = {node.text for node in outside(row)}
     return TEXT not in texts and not texts.isdisjoint(RELATIONS)
 
@@ -198,6 +200,8 @@ class _Builder:
             if last and last.text not in _UNFINISHED and (is_parted or node.gap >= WIDE):
                 between_claims = relations and relations[0] < at < relations[-1]
                 is_loose = node.text not in _GOES_ON and node.text not in _PUNCTUATION
+                if is_loose and refusals.is_never_read(node):
+                    raise refusals.unexpected(nodes, at)
                 if is_loose or (node.text == "-" and between_claims):
                     message = f"`{spelling(nodes[at : at + 12])}` is set apart from what is before"
                     raise place_of(nodes[at:]).fault(

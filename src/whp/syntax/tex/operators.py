@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from whp.syntax.tex import refusals
 from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, Cursor, Term
-from whp.syntax.tex.layout import TEXT, Node, outside, spelling
+from whp.syntax.tex.layout import TEXT, Node, outside, place_of, spelling
 from whp.syntax.tex.names import Name, name_at
+from whp.syntax.tex.refusals import Sequential
 from whp.syntax.tex.symbols import (
     BIG_OPERATORS,
     BRACKETS,
@@ -30,19 +31,25 @@ def read(cursor: Cursor) -> Term:
     start, head = cursor.at, cursor.take()
     below = cursor.take() if cursor.peek() == "_" else None
     above = cursor.take() if cursor.peek() == "^" else None
-    if head.text == r"\int":
-        return _integral(cursor, start, below, above)
-    if head.text in BIG_OPERATORS:
-        return _sum(cursor, start, below, above)
-    return _function(cursor, start, below, above)
+    if head.text in FUNCTIONS and (not below or head.text == "log"):
+        return _function(cursor, start, below, above)
+    try:
+        if head.text in FUNCTIONS:
+            raise _unfollowed(cursor.since(start), "is not a function that whp models")
+        return (_integral if head.text == r"\int" else _sum)(cursor, start, below, above)
+    except Sequential as fault:
+        whole = cursor.nodes[start : refusals.term_end(cursor.nodes, start, ("+", "-", ","))]
+        raise Sequential(fault.span, fault.message, refusals.as_unknown(whole)) from None
+
+
+def _unfollowed(head: Sequence[Node], reason: str) -> Sequential:
+    return Sequential(place_of(head).span, f"{refusals.quoted(head)} {reason}")
 
 
 def _function(cursor: Cursor, start: int, below: Node | None, above: Node | None) -> Term:
     word, head = cursor.nodes[start].text, cursor.since(start)
     if word == "kl" and above and spelling(above.args[0]) == "-1":
         word, above = "kl_inverse", None
-    if below and word != "log":
-        raise refusals.fault(head, "is not a function that whp models", refusals.as_unknown())
     if above and (above.args[0][0].text in "-([" or FUNCTIONS[word][0] > 1):
         fix = "write `\\frac`, or put the whole call in brackets"
         raise refusals.fault(head, "may be an inverse, a repeated function or a power", fix)
@@ -114,10 +121,7 @@ def _range(below: Node | None, above: Node | None) -> tuple[Name, list[Sequence[
 def _sum(cursor: Cursor, start: int, below: Node | None, above: Node | None) -> Term:
     head = cursor.since(start)
     if (found := _range(below, above)) is None:
-        fix = (
-            "write both, as in `\\sum_{k=1}^{n}`, or name the whole sum in a `% whp: unknown` line"
-        )
-        raise refusals.fault(head, "has no range with two ends", fix)
+        raise _unfollowed(head, "has no range with two ends, as in `\\sum_{k=1}^{n}`")
     index, ends = found
     low, high = (_end(cursor, nodes, head[0]) for nodes in ends)
     with cursor.scope.binding(index) as variable:
@@ -133,7 +137,7 @@ def _sum(cursor: Cursor, start: int, below: Node | None, above: Node | None) -> 
 def _integral(cursor: Cursor, start: int, below: Node | None, above: Node | None) -> Term:
     head = cursor.since(start)
     if below is None or above is None:
-        raise refusals.fault(head, "has no range with two ends", refusals.as_unknown())
+        raise _unfollowed(head, "has no range with two ends")
     if (differential := _differential(cursor.nodes, cursor.at)) is None:
         raise refusals.fault(head, "has no `dx` after its body", "end the body with `\\,dx`")
     stop, index, end = differential

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from whp.results.source import InputError
 from whp.syntax.tex.layout import TEXT, Node, place_of, spelling
-from whp.syntax.tex.symbols import ACCENTS, CLOSERS, FONTS, OPERATORS, RELATIONS, commands
+from whp.syntax.tex.symbols import (
+    ACCENTS,
+    BRACKETS,
+    CLOSERS,
+    FONTS,
+    OPERATORS,
+    RELATIONS,
+    SIGNS,
+    commands,
+)
 
 SKIP = "put `% whp: skip` before the display"
 _LONGEST_QUOTE = 70
+_LONGEST_UNKNOWN = 200
 
 _REASONS = {
     node: (reason, fix)
@@ -59,6 +69,14 @@ _REASONS = {
 }
 
 
+class Sequential(InputError):
+    """A sum or an integral that whp cannot follow, though it may be named as a whole."""
+
+
+def is_never_read(node: Node) -> bool:
+    return node.text in _REASONS
+
+
 def quoted(nodes: Sequence[Node]) -> str:
     text = spelling(nodes[:_LONGEST_QUOTE])
     return f"`{text[:_LONGEST_QUOTE]}{' ...' * (len(text) > _LONGEST_QUOTE)}`"
@@ -69,7 +87,7 @@ def fault(nodes: Sequence[Node], reason: str, fix: str) -> InputError:
 
 
 def as_unknown(nodes: Sequence[Node] = ()) -> str:
-    if not nodes or len(text := spelling(nodes)) > _LONGEST_QUOTE:
+    if not nodes or len(text := spelling(nodes)) > _LONGEST_UNKNOWN:
         return f"name the quantity in a `% whp: unknown` line, or {SKIP}"
     return f"to take it as an unknown number, write `% whp: unknown {text}`"
 
@@ -84,6 +102,16 @@ def with_brackets(nodes: Sequence[Node], start: int, end: int) -> Sequence[Node]
         if depth <= 0:
             return nodes[start : at + 1 if at > end else end]
     return nodes[start:end]
+
+
+def term_end(nodes: Sequence[Node], start: int, endings: Container[str] = SIGNS) -> int:
+    """Where the product that starts there ends, or the bracket round it."""
+    depth = 0
+    for at in range(start, len(nodes)):
+        depth += (nodes[at].text in BRACKETS) - (nodes[at].text in CLOSERS)
+        if depth < 0 or (depth == 0 and nodes[at].text in endings):
+            return at
+    return len(nodes)
 
 
 def unexpected(nodes: Sequence[Node], at: int) -> InputError:
@@ -104,5 +132,8 @@ def unexpected(nodes: Sequence[Node], at: int) -> InputError:
         return fault([node], "is text, where a term should be", "move it to the end of its line")
     if node.text in ACCENTS or node.text in FONTS:
         return fault([node], "is not a name that whp can read", as_unknown(whole))
+    if node.text == r"\langle":
+        whole = nodes[at : term_end(nodes, at, (r"\rangle",)) + 1]
+    is_complete = whole[-1].text in CLOSERS or bool(node.args)
     reason = "is neither a formula that whp models nor a macro that the paper defines"
-    return fault([Node(node.text, node.token)], reason, as_unknown(whole[:0]))
+    return fault([Node(node.text, node.token)], reason, as_unknown(whole if is_complete else ()))

@@ -22,6 +22,7 @@ _CONDITION = re.compile(
 )
 _UNCERTAIN = re.compile(rf"\b({_CHANCE}|not|false|wrong|large|small|enough)\b", re.IGNORECASE)
 _FORMULA = re.compile(r"[<>=]|\\(le|ge|ne|in\b|to\b)")
+_LETTER = re.compile(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])")
 _AFTERTHOUGHT = re.compile(r"([,;)]|^[^<>=\\]*)\W*(\b(for|if|when|whenever|provided)\b|\\forall)")
 
 
@@ -45,7 +46,13 @@ def is_plainly_remark(node: Node) -> bool:
 
 def may_restrict(words: str) -> bool:
     """Whether a remark might also be read as a condition. Its step is then never refuted."""
+    if (found := _AFTERTHOUGHT.search(words[:500])) and _FORMULA.search(words, found.end()):
+        return True
     if gives_reason(words):
-        found = _AFTERTHOUGHT.search(words[:500])
-        return found is not None and _FORMULA.search(words, found.end()) is not None
-    return bool(_UNCERTAIN.search(words) or _FORMULA.search(words))
+        return False
+    if (relation := _FORMULA.search(words)) is None:
+        return _UNCERTAIN.search(words) is not None
+    before, after = words[: relation.start()], words[relation.end() :]
+    left, right = (set(_LETTER.findall(side)) for side in (before.rpartition("$")[2], after))
+    # As in "AM-GM with $a = m$" and "$e^x \ge 1 + x$", which cite a law.
+    return " with " not in before and not left & right

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from whp.syntax.tex.layout import Node, place_of
 from whp.syntax.tex.names import Identifiers, Name
+from whp.syntax.tex.refusals import Sequential
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS
 
 HOLE = r"\cdot"
@@ -91,8 +92,7 @@ class Scope:
             for index in self._bound:
                 if name.mentions(index):
                     message = f"`{name.spelling}` varies with `{index.spelling}`: it is a sequence"
-                    fix = "name the whole sum in a `% whp: unknown` line"
-                    raise place_of(name.nodes).fault(f"{message}, not one number", fix)
+                    raise Sequential(place_of(name.nodes).span, f"{message}, not one number")
             name = self.used.setdefault(name.key, self.declared.names.get(name.key, name))
         return self._identifiers.of(name)
 
