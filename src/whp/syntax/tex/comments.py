@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from whp.syntax.tex import refusals
-from whp.syntax.tex.layout import MAX_NESTING, Node, lay_out, outside, too_deep
+from whp.syntax.tex.layout import lay_out
+from whp.syntax.tex.nodes import MAX_NESTING, Node, outside, too_deep
 from whp.syntax.tex.scope import Scope
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, FUNCTIONS, GREEK, RELATIONS, TEXTS
 from whp.syntax.tex.terms import read_term
@@ -17,7 +18,12 @@ _WORDS = {
     **{letter[1:]: letter for letter in GREEK},
     **{"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "==": "=", "**": "^", "oo": r"\infty"},
 }
-_CONNECTIVES = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or", r"\implies": "==>"}
+_CONNECTIVES = (  # the loosest first
+    (",",),
+    ("==>", r"\implies"),
+    ("or", r"\lor", r"\vee"),
+    ("and", r"\land", r"\wedge"),
+)
 _PIECE = re.compile(
     r"==>|[<>=!]=|(?<!\^)\*\*|log2|kl_inverse|[A-Za-z]+|(?P<digits>\d+(\.\d+)?)([eE](?P<power>[-+]?\d+))?|.",
     re.DOTALL,
@@ -58,9 +64,8 @@ def _pieces(tokens: Sequence[Token]) -> Iterator[list[Token]]:
         if literal or (found[0] == "{" and (before == "_" or before in TEXTS)):
             literal += (found[0] == "{") - (found[0] == "}")
             yield own
-        elif found[0] in _WORDS or own[0].text in _CONNECTIVES:
-            word = _WORDS.get(found[0]) or _CONNECTIVES[own[0].text]
-            yield [own[0].through(own[-1]).saying(word)]
+        elif found[0] in _WORDS:
+            yield [own[0].through(own[-1]).saying(_WORDS[found[0]])]
         elif found["power"]:
             place = own[0].through(own[-1])
             yield from ([place.saying(c)] for c in ("(", *found["digits"], "*"))
@@ -82,13 +87,18 @@ def split(nodes: Sequence[Node], *marks: str) -> tuple[list[Sequence[Node]], lis
     return [*parts, nodes[start:]], found
 
 
+def conjuncts(nodes: Sequence[Node]) -> list[Sequence[Node]]:
+    comma, implies, either, both = _CONNECTIVES
+    return split(nodes, *comma, *(() if split(nodes, *implies, *either)[1] else both))[0]
+
+
 def read_formula(nodes: Sequence[Node], scope: Scope, place: Token, depth: int = 0) -> str:
     if not nodes:
         raise place.fault("a formula is missing here", "write one, such as `m >= 2`")
     if depth > MAX_NESTING:
         raise too_deep(place)
-    for word in (",", "==>", "or", "and"):
-        parts, marks = split(nodes, word)
+    for word, *others in _CONNECTIVES:
+        parts, marks = split(nodes, word, *others)
         if marks:
             inner = [read_formula(part, scope, marks[0].token, depth + 1) for part in parts]
             return "(" + f" {'and' if word == ',' else word} ".join(inner) + ")"

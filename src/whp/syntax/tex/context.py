@@ -9,8 +9,8 @@ from functools import partial
 
 from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax.tex import comments, refusals
-from whp.syntax.tex.layout import Node, outside, place_of
 from whp.syntax.tex.names import Identifiers, Name, name_at
+from whp.syntax.tex.nodes import Node, outside, place_of
 from whp.syntax.tex.scope import HOLE, Declared, Family, Scope, phrase_key
 from whp.syntax.tex.symbols import BIG_OPERATORS, BRACKETS, CLOSERS, OPERATORS, RELATIONS, SIGNS
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
@@ -66,9 +66,7 @@ class Context:
 
     def _assume(self, nodes: Sequence[Node], comment: Token) -> None:
         scope = self.scope(in_comment=True)
-        parts, marks = comments.split(nodes, ",", "and")
-        is_conjunction = not comments.split(nodes, "or", "==>")[1]
-        for part in parts if marks and is_conjunction else [nodes]:
+        for part in comments.conjuncts(nodes):
             text = f"assume {comments.read_formula(part, scope, comment)}"
             uses = scope.take_used()
             if text not in self._assumed:

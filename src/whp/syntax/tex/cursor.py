@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from whp.syntax.tex.layout import Node
+from whp.syntax.tex.nodes import Node
 from whp.syntax.tex.scope import Scope
 from whp.syntax.tex.symbols import CLOSERS, OPERATORS, RELATIONS
 from whp.syntax.tex.tokens import is_digit

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from whp.results.source import InputError
 from whp.syntax.tex import symbols
+from whp.syntax.tex.nodes import EULER, MAX_NESTING, SIDED, TEXT, Node, outside, place_of, too_deep
 from whp.syntax.tex.symbols import RELATIONS, SIGNS, SYNONYMS, WIDE
 from whp.syntax.tex.tokens import Token, is_command, joined
 
-MAX_NESTING = 60
-
-TEXT = r"\text"
-EULER = r"\mathrm{e}"
 _INNER = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multlined|array)\}")
 _LENGTH = re.compile(r"[-+]?[\d.]*(pt|em|ex|mm|cm|in|mu|bp|pc|\\[a-z]+(skip|amount)|\\jot)")
 _NOT_A_LABEL = re.compile(r"\(?(def|df|\\triangle|\\Delta).*|[d?!.]|\\cdot|a\.s\.?", re.IGNORECASE)
-_SCRIPTS = {"_": 0, "'": 1, "^": 2}
 _WITHOUT_ARGUMENTS = frozenset().union(
     symbols.GREEK,
     symbols.OPERATORS,
@@ -28,60 +24,6 @@ _WITHOUT_ARGUMENTS = frozenset().union(
     RELATIONS,
     (r"\\", r"\|", r"\not", r"\over", r"\choose"),
 )
-_SIDED = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
-_SIDED |= {"<": (r"\langle", r"\langle"), ">": (r"\rangle", r"\rangle")}
-_UNSIDED = {sided: bar for bar in ("|", r"\|") for sided in _SIDED[bar]}
-
-
-@dataclass(frozen=True, slots=True)
-class Node:
-    text: str
-    token: Token  # its place, with its arguments
-    args: tuple[tuple[Node, ...], ...] = ()
-    words: str = ""  # of text, or of an upright name
-    gap: int = 0  # the space printed before it
-    spaced: bool = False  # whether the source has a space or a brace before it
-
-    @property
-    def key(self) -> str:
-        """The same for two nodes that print alike."""
-        inner = "".join(f"{{{key_of(argument)}}}" for argument in self.args)
-        return f"{_UNSIDED.get(self.text, self.text)}{self.words.strip()}{inner}"
-
-    def fault(self, message: str, fix: str = "") -> InputError:
-        return self.token.fault(message, fix)
-
-
-def key_of(nodes: Sequence[Node]) -> str:
-    return " ".join(node.key for node in nodes)
-
-
-def place_of(nodes: Sequence[Node]) -> Token:
-    first = nodes[0].token
-    own = [node.token for node in nodes if node.token.file is first.file]
-    return first._replace(start=min(t.start for t in own), end=max(t.end for t in own))
-
-
-def spelling(nodes: Sequence[Node]) -> str:
-    """As LaTeX that needs none of the author's macros."""
-    parts: list[str] = []
-    for at, node in enumerate(nodes):
-        after_script = at > 0 and nodes[at - 1].text in "^_" and parts[-1].isalnum()
-        parts += [" "] * (after_script and len(node.text) == 1 and node.text.isalnum())
-        parts += _parts(node)
-    return joined(parts)
-
-
-def _parts(node: Node) -> Iterator[str]:
-    if node.text == TEXT:
-        yield rf"\mathrm{{{node.words}}}" if node.words.isalnum() else rf"\text{{{node.words}}}"
-        return
-    yield rf"\{node.text}" if node.text in symbols.FUNCTIONS else _UNSIDED.get(node.text, node.text)
-    for argument in node.args:
-        inner = spelling(argument)
-        is_short = len(inner) == 1 or inner in symbols.GREEK
-        bare = is_short and (node.text in _SCRIPTS or node.text in symbols.ACCENTS)
-        yield inner if bare else f"{{{inner}}}"
 
 
 def lay_out(tokens: Sequence[Token]) -> list[Node]:
@@ -259,8 +201,8 @@ class _Layout:
         text = nodes[0].text
         if text == ".":
             return []
-        if text in _SIDED and size.text.endswith(("left", "right", "l", "r")):
-            text = _SIDED[text][size.text.endswith(("right", "r"))]
+        if text in SIDED and size.text.endswith(("left", "right", "l", "r")):
+            text = SIDED[text][size.text.endswith(("right", "r"))]
         return [replace(nodes[0], text=text, token=self._so_far(size))]
 
     def _switched(self, token: Token) -> list[Node]:
@@ -297,20 +239,6 @@ def _unread_environment(token: Token) -> InputError:
         return token.fault(f"`{token.text}` states a condition", fix)
     fix = "put `% whp: skip` before the display"
     return token.fault(f"`{token.text}` may be a matrix or a table, not a number", fix)
-
-
-def too_deep(token: Token) -> InputError:
-    return token.fault(f"this is nested more than {MAX_NESTING} deep", "name a part of it")
-
-
-def outside(nodes: Sequence[Node]) -> Iterator[Node]:
-    """Those that are in no bracket."""
-    depth = 0
-    for node in nodes:
-        depth += node.text in symbols.BRACKETS
-        if depth == 0:
-            yield node
-        depth -= node.text in symbols.CLOSERS
 
 
 def _upright(token: Token, words: str) -> Node:

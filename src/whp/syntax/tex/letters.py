@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from whp.syntax.tex import refusals
 from whp.syntax.tex.cursor import ATOM, Cursor, Term
-from whp.syntax.tex.layout import EULER, TEXT, Node, outside, spelling
 from whp.syntax.tex.names import Name, name_at
+from whp.syntax.tex.nodes import EULER, TEXT, Node, outside, spelling
 from whp.syntax.tex.symbols import BIG_OPERATORS, CLOSERS, PLAIN_BRACKETS, PRODUCTS, SIGNS, commands
 from whp.syntax.tex.tokens import is_digit, is_letter
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from whp.syntax.tex import refusals, remarks
-from whp.syntax.tex.layout import TEXT, Node, outside, place_of, spelling
+from whp.syntax.tex.nodes import TEXT, Node, outside, place_of, spelling
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, FUNCTIONS, OPERATORS, RELATIONS, WIDE
 from whp.syntax.tex.tokens import is_digit
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from whp.syntax.tex.layout import TEXT, Node, key_of, spelling
+from whp.syntax.tex.nodes import TEXT, Node, key_of, spelling
 from whp.syntax.tex.symbols import ACCENTS, FONTS, FUNCTIONS, GREEK, RELATIONS
 from whp.syntax.tex.tokens import is_letter
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from whp.syntax.tex import refusals
 from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, Cursor, Term
-from whp.syntax.tex.layout import TEXT, Node, outside, place_of, spelling
 from whp.syntax.tex.names import Name, name_at
+from whp.syntax.tex.nodes import TEXT, Node, outside, place_of, spelling
 from whp.syntax.tex.refusals import Sequential
 from whp.syntax.tex.symbols import (
     BIG_OPERATORS,

@@ -11,8 +11,9 @@ from whp.results.source import InputError, Span
 from whp.syntax.tex import lines, refusals
 from whp.syntax.tex.context import Context
 from whp.syntax.tex.inputs import Inputs
-from whp.syntax.tex.layout import Node, lay_out, place_of
+from whp.syntax.tex.layout import lay_out
 from whp.syntax.tex.names import Name
+from whp.syntax.tex.nodes import Node, place_of
 from whp.syntax.tex.scanner import Scanner, Written
 from whp.syntax.tex.symbols import RELATIONS
 from whp.syntax.tex.terms import read_term

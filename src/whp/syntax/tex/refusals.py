@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 
 from whp.results.source import InputError
-from whp.syntax.tex.layout import TEXT, Node, place_of, spelling
+from whp.syntax.tex.nodes import TEXT, Node, place_of, spelling
 from whp.syntax.tex.symbols import (
     ACCENTS,
     BRACKETS,

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from whp.results.source import InputError
-from whp.syntax.tex.layout import TEXT, Node, place_of, spelling
+from whp.syntax.tex.nodes import TEXT, Node, place_of, spelling
 
 _REASON = re.compile(
     r"\W*(by|since|because|using|from|via|due|see|cf|use|apply(ing)?|def(inition)?|(where )?we"

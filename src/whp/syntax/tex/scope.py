@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from whp.syntax.tex.layout import Node, place_of
 from whp.syntax.tex.names import Identifiers, Name
+from whp.syntax.tex.nodes import Node, place_of
 from whp.syntax.tex.refusals import Sequential
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from whp.syntax.tex import letters, operators, refusals
 from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, SUM, Bars, Cursor, Term
-from whp.syntax.tex.layout import EULER, MAX_NESTING, Node, too_deep
+from whp.syntax.tex.nodes import EULER, MAX_NESTING, Node, too_deep
 from whp.syntax.tex.scope import Scope
 from whp.syntax.tex.symbols import BRACKETS, FUNCTIONS, PLAIN_BRACKETS, PRODUCTS, RELATIONS, SIGNS
 from whp.syntax.tex.tokens import is_digit
