@@ -48,6 +48,7 @@ NOT_PRINTED = [
     "% % whp: skip",
 ]
 ASSUMPTIONS = {
+    r"m < 1 \lor m > 2 \land m < 5, m > 0": ["(m < 1 or (m > 2 and m < 5))", "m > 0"],
     "m >= 2": ["m >= 2"],
     r"0 < \delta <= 1/2*m": ["0 < delta <= 1/2*m"],
     r"m \ge \frac{1}{\delta}, m != 3 and delta < m.": ["m >= 1/delta", "m != 3", "delta < m"],

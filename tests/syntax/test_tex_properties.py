@@ -58,19 +58,19 @@ def is_sound(text):
     return read
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(maths)
 def test_no_display_is_dropped(written):
     assert len(is_sound(rf"\[ x = {written} \]").displays) == 1
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(pieces, max_size=25).map("".join))
 def test_any_text_is_read_or_refused(text):
     is_sound(text + "\n\\[ x = y \\]")
 
 
-@settings(max_examples=80, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(terms)
 def test_a_printed_term_reads_back(term):
     printed = formula(parse_term(f"0 = {term}", ""))

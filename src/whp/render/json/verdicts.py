@@ -48,6 +48,7 @@ def outcome_keys(outcome: Outcome) -> Object:
 
 def step_keys(step: StepResult) -> Object:
     return {
+        "file": step.span.file,
         "line": step.span.line,
         "column": step.span.column,
         "verdict": step.verdict.value,
