@@ -40,6 +40,9 @@ def restated(name: str, display: Display, chain: Chain, found: TheoremResult) ->
         results = list(found.steps)
     else:
         results = [replace(whole, suggestion=found.suggestion)] * len(chain.steps)
+        # What is found of the whole chain may come from any of its names.
+        linked = (replace(step, names=tuple(chain.spellings)) for step in chain.steps)
+        chain = replace(chain, steps=tuple(linked))
     steps = [_step(chain, *pair) for pair in zip(chain.steps, results, strict=True)]
     worst = min(steps, key=lambda step: _WORST_FIRST.index(step.verdict))
     if where and where != chain.span and any(where == span for _, span in chain.premises):
