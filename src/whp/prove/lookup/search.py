@@ -122,10 +122,12 @@ class Application:
             context = context.assuming(formula)
         return context
 
-    def _search(self, context: Context, goal: Term) -> Theorem | None:
+    def _search(
+        self, context: Context, goal: Term, effort: tuple[Depth, int] | None = None
+    ) -> Theorem | None:
         proof = context.known(goal)
         if proof is None and not self.seems_false(context, goal):
-            proof = attempt(context, goal, *self._effort(goal))
+            proof = attempt(context, goal, *(effort or self._effort(goal)))
         context.allow(_LONG_SEARCH)
         return proof
 
@@ -165,6 +167,8 @@ class Application:
                 return proof and context.arithmetic([fact, proof], goal, Effort.QUICK)
         if self.thorough or _averages(claim) == _averages(goal):  # as when it is only rescaled
             return self._search(context.citing((), [fact]), goal)
+        if _chances(claim) and _chances(claim) == _chances(goal):  # the event may be rearranged
+            return self._search(context.citing((), [fact]), goal, (Depth.WIDE, _SHORT_SEARCH))
         return None
 
     def _follow_rule(self, context: Context, fact: Theorem, goal: Term) -> Theorem | None:
@@ -215,6 +219,18 @@ def _comparison(claim: Term, goal: Term) -> Term:
 
 def _summands(term: Term) -> Sequence[Term]:
     return [t for arg in term.args for t in _summands(arg)] if term.op == "add" else [term]
+
+
+def _chances(formula: Term) -> set[Term]:
+    """The laws under which it bounds a probability."""
+    if formula.op == "whp":
+        return {normal(formula.args[1])}
+    means = (mean for mean in _averages(formula) if mean.op == "mean")
+    return {mean.args[0] for mean in means if _is_indicator(mean.args[1])}
+
+
+def _is_indicator(function: Term) -> bool:
+    return function.op == "fun" and function.args[0].op == "if"
 
 
 def _averages(term: Term) -> set[Term]:
