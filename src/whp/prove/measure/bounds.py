@@ -138,6 +138,8 @@ class Bounder:
                 return self._factors(term, above)
             case "sup":
                 return self._supremum(term, above)
+            case "kl":
+                return self._divergence(term, above)
             case "inv":
                 return self._through(term, above, rising=False)
         return self._through(term, above, rising=True) if term.op in _INCREASING else None
@@ -209,6 +211,13 @@ class Bounder:
             return None
         end = term.with_args((_end(inner, above == rising), *term.args[1:]))
         return self.context.scalar(_ordered(term, end, above), Effort.NORMAL, [inner, sign])
+
+    def _divergence(self, term: Term, above: bool) -> Theorem | None:
+        if (inside := self.context.prove(_are_coins(*term.args), Depth.PLAIN)) is None:
+            return None
+        found = logic.split(by_law(_divergence_range, term.args, inside))[above]
+        further = self.bound(_end(found, above), above)
+        return further and _chain(found, further, above)
 
     def _choice(self, term: Term, above: bool) -> Theorem | None:
         test, branches = term.args[0], []
@@ -354,6 +363,15 @@ def _exp_sign(a: Term) -> list[Term]:
 
 def _exp_rises(a: Term, b: Term) -> list[Term]:
     return [le(a, b), le(op("exp", a), op("exp", b))]
+
+
+def _are_coins(q: Term, p: Term) -> Term:
+    return and_(le(0, q), le(q, 1), lt(0, p), lt(p, 1))
+
+
+def _divergence_range(q: Term, p: Term) -> list[Term]:
+    divergence, top = op("kl", q, p), -op("ln", p) - op("ln", ONE - p)
+    return [_are_coins(q, p), and_(le(0, divergence), le(divergence, top))]
 
 
 @cache
