@@ -15,7 +15,7 @@ from whp.kernel.certificates import conjuncts, negated
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.atoms import is_quantified
+from whp.prove.atoms import is_quantified, mentions
 from whp.prove.context import Context, Depth, Exhausted
 from whp.prove.lookup.fitting import Fit, Pattern, enter, fits, pattern_of, subterms
 from whp.prove.matching import Binding, match
@@ -23,7 +23,7 @@ from whp.prove.measure.averages import AVERAGES
 from whp.prove.measure.events import Drawing, loosen
 from whp.prove.scalar import Effort
 from whp.prove.search import attempt
-from whp.terms.build import add, le
+from whp.terms.build import ZERO, add, le
 from whp.terms.sorts import Sort, space
 from whp.terms.term import Term, replace_spaces
 
@@ -222,8 +222,8 @@ def _summands(term: Term) -> Sequence[Term]:
 
 
 def _chances(formula: Term) -> set[Term]:
-    """The laws under which it bounds a probability."""
-    if formula.op == "whp":
+    """The laws under which it bounds a tail. What is sure, or quantified, is not one."""
+    if formula.op == "whp" and formula.args[0] is not ZERO and not mentions("forall", formula):
         return {normal(formula.args[1])}
     means = (mean for mean in _averages(formula) if mean.op == "mean")
     return {mean.args[0] for mean in means if _is_indicator(mean.args[1])}
