@@ -8,8 +8,12 @@ import pytest
 from claims import module_of
 from command_line import verify, whp
 
-STATEMENTS = module_of((Path(__file__).parent / "data" / "statements.whp").read_text())
-PROMISED = [heading.name for heading in STATEMENTS.headings]
+DATA = Path(__file__).parent / "data"
+PAPERS, LATER = (
+    module_of((DATA / name).read_text()) for name in ("statements.whp", "later_bounds.whp")
+)
+PROMISED = {heading.name: module for module in (PAPERS, LATER) for heading in module.headings}
+BOUNDS = {name: module for module in (PAPERS, LATER) for name in module.definitions}
 
 
 @cache
@@ -38,14 +42,22 @@ def test_the_spot_check_agrees_with_the_library():
 def test_a_theorem_has_the_promised_statement(name):
     shown = whp("show", name).out
     without_proof = re.split(r"^\s*proof\b", shown, maxsplit=1, flags=re.MULTILINE)[0]
-    ours, promised = module_of(without_proof).statement(name), STATEMENTS.statement(name)
+    ours, promised = module_of(without_proof).statement(name), PROMISED[name].statement(name)
     assert ours.formula is promised.formula
 
 
-@pytest.mark.parametrize("name", STATEMENTS.definitions)
+@pytest.mark.parametrize("name", BOUNDS)
 def test_a_bound_has_the_promised_definition(name):
     shown = whp("show", name).out
-    assert " ".join(shown[shown.index("define") :].split()) in " ".join(STATEMENTS.text.split())
+    assert " ".join(shown[shown.index("define") :].split()) in " ".join(BOUNDS[name].text.split())
+
+
+def test_the_later_bounds_are_proved_under_other_names(tmp_path):
+    file = tmp_path / "renamed.whp"
+    file.write_text(LATER.text.replace("\ntheorem ", "\ntheorem my_"))
+    run = verify(file, "--timeout", 30)
+    assert run.verdicts == [(f"my_{heading.name}", "proved") for heading in LATER.headings]
+    assert run.status == 0
 
 
 def test_a_shown_theorem_verifies_until_its_last_inequality_is_turned(tmp_path):

@@ -1,15 +1,33 @@
 """The check that simulates the papers, and the benchmark's section on simulation."""
 
 import json
+import re
 
 import pytest
-from command_line import whp
+from command_line import verify, whp
 
 from checks.benchmark import simulation, theorem_2
 from checks.benchmark.commands import Run
 from checks.benchmark.section import Unmeasurable
 from checks.simulations.__main__ import main, texts
 from checks.simulations.twins import TWINS
+
+LATER = [
+    "bernstein",
+    "ville",
+    "pac_bayes_general",
+    "pac_bayes_catoni",
+    "gibbs_optimal",
+    "pac_bayes_anytime",
+]
+
+
+def test_the_twins_of_the_later_bounds_are_refuted(tmp_path):
+    for name in LATER:
+        twin = re.sub(r"^ *theorem .*", r"\g<0> expect refuted", texts(name)[1], flags=re.M)
+        (tmp_path / f"{name}.whp").write_text(twin, encoding="utf-8")
+    run = verify(tmp_path, "--timeout", 60, "--jobs", 1)
+    assert dict(run.verdicts) == dict.fromkeys(LATER, "refuted")
 
 
 def test_every_edit_still_applies():
