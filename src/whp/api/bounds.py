@@ -18,7 +18,7 @@ from whp.api.this_process import in_this_process, library, new_loader
 from whp.api.typesetting import bound_latex
 from whp.check.loading import Loader
 from whp.elaborate.scope import spelled_out
-from whp.evaluate.ranges import conjuncts
+from whp.evaluate.parts import conjuncts
 from whp.terms.term import Term
 from whp.workbench.eval import evaluate
 from whp.workbench.eval.formulas import Formula, Reader, variable

@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from whp.evaluate.measures import atoms, cells
+from whp.evaluate.parts import conjuncts
 from whp.evaluate.ranges import (
     Range,
     all_values,
-    conjuncts,
     guards,
     integer,
     integers,

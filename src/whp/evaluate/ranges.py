@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import product
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
+from whp.evaluate.parts import conjuncts
 from whp.evaluate.reals import HALF, ONE, ZERO
 from whp.evaluate.values import End, Env, Law, Real, Table, Unknown, Value
 from whp.terms.sorts import BOOL, REAL, Sort
@@ -50,14 +50,6 @@ class Range:
     whole: bool = False
     low: End | None = None
     high: End | None = None
-
-
-def conjuncts(formula: Term) -> Iterator[Term]:
-    if formula.op == "and":
-        for part in formula.args:
-            yield from conjuncts(part)
-    else:
-        yield formula
 
 
 @cache

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from whp.evaluate.reals import ONE, ZERO
 from whp.evaluate.values import Inexact, Law, Table, Value, is_exact
-from whp.refute.numbers import Interval, complexity, random_number, simpler_numbers
+from whp.refute.rationals import Interval, complexity, random_number, simpler_numbers
 from whp.terms.sorts import BOOL, REAL, Sort
 
 _WEIGHTS = (0, 1, 1, 1, 1, 2, 3, 4, 9)

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from whp.evaluate.reals import HALF
 from whp.refute.explorer import Explorer, Trial, changed
-from whp.refute.numbers import rounded
+from whp.refute.rationals import rounded
 from whp.terms.term import Term
 
 _LONGEST_STEP = 1500  # bits

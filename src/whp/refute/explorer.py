@@ -27,8 +27,8 @@ from whp.evaluate.values import (
 )
 from whp.refute.choices import Chooser
 from whp.refute.margins import Gauge
-from whp.refute.numbers import TEN, Interval, rounded
 from whp.refute.problem import Problem
+from whp.refute.rationals import TEN, Interval, rounded
 from whp.refute.solving import solution
 from whp.refute.spelling import can_be_shown
 from whp.terms.sorts import REAL, Sort

@@ -16,8 +16,8 @@ from flint import arb, ctx, fmpq
 from whp.refute.closed_forms import closed_form
 from whp.refute.compiled import Program, constant, midpoint
 from whp.refute.descent import Landscape, Meter, Score, is_broken, is_met, lowest_point
-from whp.refute.numbers import random_number, rounded
 from whp.refute.problem import constants_of
+from whp.refute.rationals import random_number, rounded
 from whp.refute.reduction import Axis, Reduction
 from whp.terms.build import ZERO, add, and_, op
 from whp.terms.term import Term, number

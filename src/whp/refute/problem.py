@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from whp.evaluate.ranges import conjuncts
+from whp.evaluate.parts import all_parts, conjuncts
 from whp.terms.build import and_, eq, not_
 from whp.terms.sorts import REAL, Sort
 from whp.terms.term import Term, fresh, number
@@ -54,7 +54,7 @@ class Problem:
         self.limits = {x: Limits() for x in self.variables}
         for premise in self.premises:
             self._read_limits(premise)
-        inside = _subterms([*self.premises, claim])
+        inside = all_parts(*self.premises, claim)
         self.constants = constants_of([*self.premises, claim])
         self.sizes = {x for term in inside for x in _size_variables(term)}
         draws = (term.args[0].sort.args[0] for term in inside if term.op == "draws")
@@ -96,19 +96,8 @@ def _subject(term: Term) -> Term | None:
     return term if term.op == "var" else None
 
 
-def _subterms(terms: Sequence[Term]) -> list[Term]:
-    seen: dict[Term, None] = {}
-    stack = list(reversed(terms))
-    while stack:
-        term = stack.pop()
-        if term not in seen:
-            seen[term] = None
-            stack.extend(reversed(term.args))
-    return list(seen)
-
-
 def constants_of(terms: Sequence[Term]) -> list[Term]:
-    return [term for term in _subterms(terms) if not term.free and term.sort is REAL]
+    return [term for term in all_parts(*terms) if not term.free and term.sort is REAL]
 
 
 def _size_variables(term: Term) -> Iterator[Term]:

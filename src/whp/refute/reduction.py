@@ -9,8 +9,8 @@ from random import Random
 from flint import arb, fmpq
 
 from whp.refute.compiled import can_compile, constant, midpoint
-from whp.refute.numbers import Interval, rounded
 from whp.refute.problem import Problem
+from whp.refute.rationals import Interval, rounded
 from whp.refute.solving import isolated, solved_for
 from whp.terms.build import TRUE, ZERO
 from whp.terms.term import Term, fresh, substitute

@@ -12,8 +12,8 @@ from flint import arb, ctx, fmpq
 
 from whp.evaluate.values import World
 from whp.refute.compiled import Program, can_compile
-from whp.refute.numbers import random_number
 from whp.refute.problem import Problem
+from whp.refute.rationals import random_number
 from whp.refute.reduction import Axis, Reduction
 from whp.terms.term import Term
 

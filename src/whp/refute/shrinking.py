@@ -14,8 +14,8 @@ from whp.evaluate.values import Inexact, World
 from whp.refute.choices import size_of, without_point
 from whp.refute.closed_forms import closed_form
 from whp.refute.explorer import Explorer, changed
-from whp.refute.numbers import Interval, magnitude, simpler_numbers
 from whp.refute.problem import Problem
+from whp.refute.rationals import Interval, magnitude, simpler_numbers
 from whp.terms.sorts import Sort
 from whp.terms.term import Term
 

@@ -17,7 +17,7 @@ from whp.evaluate.values import (
     Value,
     is_exact,
 )
-from whp.refute.numbers import nearby_plain, rounded, scientific
+from whp.refute.rationals import nearby_plain, rounded, scientific
 from whp.results import verdicts
 from whp.terms.sorts import BOOL, REAL, Sort
 

@@ -31,8 +31,8 @@ from whp.refute.batches.arrays import (
 )
 from whp.refute.batches.estimator import Estimator
 from whp.refute.batches.walls import walls
-from whp.refute.numbers import rounded
 from whp.refute.problem import Problem
+from whp.refute.rationals import rounded
 from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term
 

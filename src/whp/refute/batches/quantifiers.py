@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from whp.evaluate.ranges import SHARES, conjuncts, guards, some_subsets, tilts
+from whp.evaluate.parts import conjuncts
+from whp.evaluate.ranges import SHARES, guards, some_subsets, tilts
 from whp.evaluate.symmetry import loop_of
 from whp.evaluate.values import Env
 from whp.refute.batches.arrays import (

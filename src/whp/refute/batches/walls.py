@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from whp.evaluate.ranges import conjuncts
+from whp.evaluate.parts import conjuncts
 from whp.refute.problem import Problem
 from whp.terms.build import TRUE, sup
 from whp.terms.term import Term, fresh

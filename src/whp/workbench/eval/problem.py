@@ -9,7 +9,8 @@ from graphlib import CycleError, TopologicalSorter
 from whp.check.loading import Loader, start_of
 from whp.elaborate.ledger import holds_of_numerals
 from whp.elaborate.scope import spelled_out
-from whp.evaluate.ranges import conjuncts, guards
+from whp.evaluate.parts import conjuncts
+from whp.evaluate.ranges import guards
 from whp.evaluate.values import Exhausted, Real, Unknown
 from whp.results.source import InputError, Span, did_you_mean
 from whp.results.workbench.evaluations import Enclosure

@@ -11,7 +11,7 @@ from flint import fmpq
 from whp.check.loading import Loader
 from whp.elaborate.outline import Obligation, Statement, Variable
 from whp.elaborate.scope import Definition, Parameter, spelled_out
-from whp.evaluate.ranges import conjuncts
+from whp.evaluate.parts import conjuncts
 from whp.evaluate.values import Exhausted, Real, Unknown
 from whp.refute.spelling import number_text
 from whp.results.source import InputError, Span

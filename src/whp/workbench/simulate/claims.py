@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from whp.elaborate.outline import Obligation, Statement, Variable
-from whp.evaluate.ranges import conjuncts
+from whp.evaluate.parts import conjuncts
 from whp.results.source import Span
 from whp.terms.build import ONE, TRUE, not_
 from whp.terms.printing import show

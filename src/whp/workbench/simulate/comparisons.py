@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from whp.prove.atoms import flattened
 from whp.terms.term import Term
 from whp.workbench.simulate.arrays import UNSURE, Array, afford_all, truth
 from whp.workbench.simulate.frames import UNBOUNDED, Code, Frame, Reading
@@ -58,7 +59,7 @@ def _gap_of(compiled: Compile, term: Term) -> Code:
 
 def comparison(compiled: Compile, term: Term, sign: int) -> Code:
     gap = _gap_of(compiled, term)
-    parts = [compiled(x) for side in term.args for x in summands(side)]
+    parts = [compiled(x) for side in term.args for x in flattened("add", side)]
     floor = ABSOLUTE_TIE * any(part.op in _CANCELLING for part in parts_of(term))
 
     def run(frame: Frame) -> Array:
@@ -68,7 +69,3 @@ def comparison(compiled: Compile, term: Term, sign: int) -> Code:
         return decide(term.op, gap, tie, frame, sign)
 
     return run
-
-
-def summands(term: Term) -> list[Term]:
-    return [x for arg in term.args for x in summands(arg)] if term.op == "add" else [term]

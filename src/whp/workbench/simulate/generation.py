@@ -10,7 +10,7 @@ from functools import cache
 from itertools import product
 from random import Random
 
-from whp.evaluate.ranges import conjuncts
+from whp.evaluate.parts import conjuncts
 from whp.results.verdicts import Value
 from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term, fresh

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
 
-from whp.evaluate.ranges import conjuncts
+from whp.evaluate.parts import all_parts, conjuncts
 from whp.terms.build import ONE, ZERO
 from whp.terms.sorts import Sort
 from whp.terms.term import Term, fresh
@@ -16,23 +16,13 @@ from whp.workbench.simulate.frames import Code
 Compile: TypeAlias = Callable[..., Code]
 Rule: TypeAlias = Callable[[Compile, Term, int], Code]
 
+parts_of = cache(all_parts)
+
 
 def opened(function: Term) -> tuple[Term, Term]:
     """A new variable, and a function or a scope at that variable."""
     x = fresh(f"#{len(function.free)}", function.sort.args[0], function)
     return x, function(x)
-
-
-@cache
-def parts_of(term: Term) -> tuple[Term, ...]:
-    """The term and all its subterms, each once, from the outside in."""
-    seen: dict[Term, None] = {}
-    stack = [term]
-    while stack:
-        if (part := stack.pop()) not in seen:
-            seen[part] = None
-            stack += reversed(part.args)
-    return tuple(seen)
 
 
 def replaced(term: Term, new: Mapping[Term, Term]) -> Term:

@@ -9,12 +9,12 @@ from functools import cache, reduce
 
 import numpy as np
 
+from whp.prove.atoms import flattened
 from whp.terms.sorts import REAL
 from whp.terms.term import Term
 from whp.workbench.simulate.arrays import NO, UNSURE, Array, afford_all, spread
 from whp.workbench.simulate.binders import sampled_note
 from whp.workbench.simulate.candidates import candidates
-from whp.workbench.simulate.comparisons import summands
 from whp.workbench.simulate.compiler import compiled
 from whp.workbench.simulate.frames import Code, Frame
 from whp.workbench.simulate.measures import failure_chances
@@ -45,8 +45,10 @@ def slack(formula: Term, sign: int = 1) -> Code:
 
 def _gap(left: Term, right: Term) -> Code:
     """The small arrays are added first, so that a large one is passed over only once."""
-    parts: list[tuple[np.ufunc, Code]] = [(np.subtract, compiled(x)) for x in summands(left)]
-    parts += [(np.add, compiled(x)) for x in summands(right)]
+    parts: list[tuple[np.ufunc, Code]] = [
+        (np.subtract, compiled(x)) for x in flattened("add", left)
+    ]
+    parts += [(np.add, compiled(x)) for x in flattened("add", right)]
 
     def run(frame: Frame) -> Array:
         values = [(join, part(frame)) for join, part in parts]
