@@ -19,6 +19,12 @@ LATER = [
     "pac_bayes_catoni",
     "gibbs_optimal",
     "pac_bayes_anytime",
+    "chernoff_kl",
+    "test_set_kl",
+    "kl_moment",
+    "pac_bayes_kl",
+    "pac_bayes_maurer",
+    "pac_bayes_mcallester",
 ]
 
 
@@ -53,3 +59,8 @@ def test_the_direct_program_agrees_and_a_missed_target_is_noticed(tmp_path):
     assert met(2.1, 110) == [False, False]
     with pytest.raises(Unmeasurable):
         met(1, 100, direct._replace(output='{"slack": 9}'))
+
+
+def test_the_constant_in_pinskers_inequality_cannot_be_raised(tmp_path):
+    (file := tmp_path / "t.whp").write_text(whp("show", "pinsker").out.replace("2 * (", "2.1 * ("))
+    assert verify(file).verdicts == [("pinsker", "refuted")]
