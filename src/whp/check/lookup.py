@@ -23,6 +23,7 @@ from whp.terms.term import Term, fresh, substitute
 
 _MOST_EXACT = 3
 _MOST_FITTED = 8
+_MOST_EXAMINED = 16  # many theorems about laws have the same operators, and do not fit
 _MOST_TRIED = 4
 _MOST_MISSING = 3
 _CLOSE, _CLOSE_IF_SUPPORTED = 0.4, 0.3
@@ -76,7 +77,8 @@ class Lookup:
 
     @cached_property
     def _candidates(self) -> list[_Candidate]:
-        return self._fitted([*self._matching, *list(self._similar)[:_MOST_FITTED]])
+        most = _MOST_FITTED if self._is_scalar else _MOST_EXAMINED
+        return self._fitted([*self._matching, *list(self._similar)[:most]])
 
     def _fitted(self, refs: list[Ref]) -> list[_Candidate]:
         found: list[_Candidate] = []
@@ -85,6 +87,8 @@ class Lookup:
             fits = self._opened.fits(statement.formula)
             found += [_Candidate(ref, statement, fit) for fit in fits if fit.likeness >= _REMOTE]
             if fits and fits[0].likeness == fits[0].support == 1:
+                break
+            if len({each.ref for each in found}) >= _MOST_FITTED:
                 break
         return sorted(found, key=lambda each: -each.fit.score)[:_MOST_TRIED]
 

@@ -30,7 +30,7 @@ _MOST_KEPT = 3
 _MOST_PAIRS = 60
 UNDER_A_LAW = frozenset({"mean", "whp", "integrable"})
 # These depend on how a statement is put, more than on what it is about.
-_INCIDENTAL = frozenset({"forall", "apply", "fun", "scope", "bound", "whole"})
+_INCIDENTAL = frozenset({"forall", "apply", "fun", "scope", "bound", "whole", "finite_KL"})
 _FEATURELESS = frozenset({"num", "bound", "scope", "forall", "implies", "and", "not", "whp"})
 
 
