@@ -13,6 +13,7 @@ from checks.simulations.__main__ import main, texts
 from checks.simulations.twins import TWINS
 
 LATER = [
+    "erm_excess_risk",
     "bernstein",
     "ville",
     "pac_bayes_general",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from whp import refute
 from whp.check.loading import Ref
@@ -24,6 +25,7 @@ from whp.terms.term import Term, fresh, substitute
 _MOST_EXACT = 3
 _MOST_FITTED = 8
 _MOST_EXAMINED = 16  # many theorems about laws have the same operators, and do not fit
+_ALIKE = 0.8  # if none of those fits this well, all that resemble the goal this much are examined
 _MOST_TRIED = 4
 _MOST_MISSING = 3
 _CLOSE, _CLOSE_IF_SUPPORTED = 0.4, 0.3
@@ -78,7 +80,15 @@ class Lookup:
     @cached_property
     def _candidates(self) -> list[_Candidate]:
         most = _MOST_FITTED if self._is_scalar else _MOST_EXAMINED
-        return self._fitted([*self._matching, *list(self._similar)[:most]])
+        first = [*self._matching, *list(self._similar)[:most]]
+        found = self._fitted(first)
+        if self._is_scalar or any(each.fit.likeness >= _ALIKE for each in found):
+            return found
+        rest = [ref for ref in takewhile(self._is_alike, self._similar) if ref not in first]
+        return sorted(found + self._fitted(rest), key=lambda each: -each.fit.score)[:_MOST_TRIED]
+
+    def _is_alike(self, ref: Ref) -> bool:
+        return resemblance(self._similar[ref].claim.formula, self._goal) >= _ALIKE
 
     def _fitted(self, refs: list[Ref]) -> list[_Candidate]:
         found: list[_Candidate] = []
