@@ -21,7 +21,7 @@ from whp.kernel.rules import Theorem
 from whp.prove.atoms import FUNCTIONS, STRUCTURED, around, is_opaque, opaque_parts, parts, spine
 from whp.prove.context import Context
 from whp.prove.matching import Binding, match, unknowns
-from whp.terms.build import eq, everything
+from whp.terms.build import ONE, eq, everything
 from whp.terms.sorts import BOOL, REAL, Sort, TermError, fn
 from whp.terms.term import Term, fresh, fun, var
 
@@ -198,6 +198,8 @@ class _Fitter:
         sort = x.sort.replace(binding.spaces)
         if sort.kind == "fn" and sort.args[1] is BOOL and sort.spaces.isdisjoint(x.sort.spaces):
             guesses.append(everything(sort.args[0]))
+        if sort is REAL and guesses:  # a rate or a scale of 1 leaves no trace in the goal
+            guesses.append(ONE)
         for value in guesses:
             if (wider := binding.copy()).bind(x, value):
                 yield _Layout(wider, layout.pairs)
