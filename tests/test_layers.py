@@ -1,6 +1,7 @@
-"""Imports go one way, and only `check` may call the kernel's `recall`."""
+"""Imports go one way and take no private name, and only `check` may call the kernel's `recall`."""
 
 import ast
+import re
 import sys
 from pathlib import Path
 
@@ -50,6 +51,8 @@ def faults(layer, text):
         elif top == "whp":
             if inner not in {layer, *MAY_IMPORT[layer]} and name not in EXCEPTIONS.get(layer, ()):
                 yield f"import of {name}"
+            elif re.search(r"\._[^_]", name):
+                yield f"import of the private {name}"
         elif layer in ONLY_FLINT and top != "flint" and top not in sys.stdlib_module_names:
             yield f"outside library {top}"
     if layer == "kernel":
@@ -81,6 +84,7 @@ def test_every_layer_has_a_row():
         ("kernel", "from whp.prove import logic"),
         ("render", "def f():\n  import whp.kernel.rules"),
         ("cli", "from whp import kernel"),
+        ("cli", "from whp.render.json.document import _error"),
         ("terms", "import sympy"),
         ("terms", "from ..kernel import rules"),
         ("prove", "from whp.kernel.rules import recall as r"),

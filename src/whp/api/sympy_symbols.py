@@ -11,7 +11,7 @@ from sympy.core.facts import InconsistentAssumptions
 from whp.api.errors import InputError, UnsupportedError
 from whp.elaborate.builtins import CONSTANTS, FUNCTION_NAMES
 from whp.elaborate.scope import spelled_out
-from whp.syntax.parse import _grammar
+from whp.syntax.parse import reserved_words
 from whp.syntax.tokens import OPERATORS
 
 _TYPES = ("real", "int", "nat", "bool", "space", "dist", "set", "seq", "oo")
@@ -33,7 +33,7 @@ class Names:
     def __init__(self) -> None:
         self.free: dict[Any, str] = {}
         self._bound: dict[Any, str] = {}
-        self._taken = {*CONSTANTS, *FUNCTION_NAMES, *OPERATORS, *_TYPES, *_grammar()[1]}
+        self._taken = {*CONSTANTS, *FUNCTION_NAMES, *OPERATORS, *_TYPES, *reserved_words()}
 
     def of_free(self, symbol: Any) -> str:
         if symbol not in self.free:

@@ -6,13 +6,13 @@ import re
 from itertools import takewhile
 from pathlib import PurePath
 
-from whp.check.loading import Loader, start_of
+from whp.check.loading import Loader
 from whp.check.relevance import Card, query, scores, symbols
 from whp.elaborate.excerpt import define_text, theorem_text
 from whp.elaborate.module import Module
 from whp.elaborate.theorems import heading_of
 from whp.results.listings import Listed
-from whp.results.source import InputError, did_you_mean
+from whp.results.source import InputError, did_you_mean, start_of
 from whp.syntax.contents import DefineEntry, TheoremEntry
 from whp.syntax.tokens import code_in
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from whp.check.loading import Modules, Ref, start_of
+from whp.check.loading import Modules, Ref
 from whp.check.session import Lemma, OutOfTime, Session, SpotChecker
 from whp.check.shelf import Shelf, Unchecked
 from whp.check.targets import Target
@@ -18,7 +18,7 @@ from whp.check.wording import with_written_goals
 from whp.check.workers import Clock, debugging
 from whp.elaborate.outline import Heading, Inexpressible, Statement
 from whp.kernel.rules import recall
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, start_of
 from whp.results.verdicts import TheoremResult, Verdict
 
 # The user's axioms that an established lemma rests on, or a sentence on why it is not established.

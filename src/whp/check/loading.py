@@ -15,7 +15,7 @@ from whp.check.limits import Limits, alarm
 from whp.check.session import OutOfTime
 from whp.elaborate.module import Module
 from whp.elaborate.outline import Heading
-from whp.results.source import InputError, Span, did_you_mean
+from whp.results.source import InputError, Span, did_you_mean, start_of
 from whp.syntax.contents import Contents
 from whp.syntax.decoding import plain
 from whp.syntax.parse import parse, read_source
@@ -170,10 +170,6 @@ class Loader:
             return "the library is in scope without an import"
         others = [name for name in names if name != importer.name]
         return did_you_mean(written, others) or "the path starts from the importing file's folder"
-
-
-def start_of(file: str) -> Span:
-    return Span(file, 1, 1, 1, 1)
 
 
 def neighbours(name: str) -> list[str]:

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whp.check import run
-from whp.check.loading import Loader, Ref, Source, start_of
+from whp.check.loading import Loader, Ref, Source
 from whp.check.targets import Target, select
 from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress
-from whp.results.source import InputError, Span, did_you_mean
+from whp.results.source import InputError, Span, did_you_mean, start_of
 from whp.syntax.contents import Contents
 from whp.syntax.parse import parse
 

@@ -8,12 +8,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from whp.check.loading import Loader, Ref, start_of
+from whp.check.loading import Loader, Ref
 from whp.check.run import Options, is_stamped, verify
 from whp.check.targets import Target, select
 from whp.elaborate.module import Module
 from whp.results.outcomes import Outcome
-from whp.results.source import InputError, Span, did_you_mean
+from whp.results.source import InputError, Span, did_you_mean, start_of
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.syntax import tree
 from whp.syntax.contents import DefineEntry, TheoremEntry, UnusedPremises

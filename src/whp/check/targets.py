@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from whp.check.loading import Loader, Ref, neighbours, start_of
-from whp.results.source import InputError, did_you_mean
+from whp.check.loading import Loader, Ref, neighbours
+from whp.results.source import InputError, did_you_mean, start_of
 
 # A path stands for what is in a file besides its theorems, which can have errors too.
 Target: TypeAlias = Ref | Path

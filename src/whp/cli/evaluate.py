@@ -179,9 +179,8 @@ def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
 
 
 def _plot(table: Sweep, file: Path) -> None:
-    from whp.check.loading import start_of
     from whp.render.plots.sweeps import can_be_drawn, figure
-    from whp.results.source import InputError
+    from whp.results.source import InputError, start_of
 
     if not can_be_drawn(table):
         fix = "give a range, as in `m=10..10^6:log50`, with values between 1e-290 and 1e290"

@@ -99,9 +99,9 @@ def _simulate(options: argparse.Namespace) -> int:
 
 
 def _simulations(loader: Loader, options: argparse.Namespace) -> Iterator[Simulation]:
-    from whp.check.loading import Ref, start_of
+    from whp.check.loading import Ref
     from whp.check.targets import select
-    from whp.results.source import InputError
+    from whp.results.source import InputError, start_of
     from whp.workbench.simulate import Options, check_names, names_in, simulate
 
     values = [
@@ -156,9 +156,8 @@ def _worlds(assignments: Sequence[str], file: str | None) -> list[Given]:
 
 
 def _jobs(options: argparse.Namespace, stack: ExitStack) -> int:
-    from whp.check.loading import start_of
     from whp.check.workers import cores
-    from whp.results.source import InputError
+    from whp.results.source import InputError, start_of
 
     if options.scheduler is None:
         wanted: int = options.jobs or (cores() if options.trials >= _TRIALS_WORTH_PROCESSES else 1)

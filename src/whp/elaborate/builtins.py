@@ -7,11 +7,12 @@ from functools import reduce
 from typing import NamedTuple
 
 from whp.elaborate.ledger import Ledger, almost_everywhere, everywhere, rational
-from whp.elaborate.reader import Reader, bare
+from whp.elaborate.reader import Reader
 from whp.elaborate.scope import Scope
 from whp.elaborate.sorting import adapted, as_data, as_set, guards_at, of_kind, of_sort
 from whp.results.source import InputError, Span
 from whp.syntax import tree
+from whp.syntax.walk import ungrouped
 from whp.terms.build import (
     FALSE,
     TRUE,
@@ -169,7 +170,7 @@ def _of_two_laws(use: _Use) -> Term:
 
 
 def space_named(expr: tree.Expr, scope: Scope) -> Sort:
-    name = bare(expr)
+    name = ungrouped(expr)
     if isinstance(name, tree.Name) and isinstance(sort := scope.find(name.text), Sort):
         return sort
     raise InputError(expr.span, "expected a space", "name one that `let X : space` declares")

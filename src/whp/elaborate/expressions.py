@@ -12,13 +12,14 @@ from whp.elaborate import binders, builtins, functions
 from whp.elaborate.ledger import Ledger
 from whp.elaborate.measurable import function
 from whp.elaborate.outline import Claim
-from whp.elaborate.reader import bare, infinity
+from whp.elaborate.reader import infinity
 from whp.elaborate.recursion import recursive
 from whp.elaborate.scope import Definition, Scope, Value, spelled_out
 from whp.elaborate.sorting import as_data, as_set, described, of_kind, of_one_sort, of_sort
 from whp.results.source import InputError, Span
 from whp.syntax import tree
 from whp.syntax.tokens import OPERATORS
+from whp.syntax.walk import ungrouped
 from whp.terms.build import (
     add,
     and_,
@@ -128,7 +129,7 @@ class Elaborator:
         raise scope.unknown(name, (*builtins.CONSTANTS, *builtins.FUNCTION_NAMES))
 
     def _call(self, node: tree.Call, scope: Scope) -> Value:
-        head, what = bare(node.function), "this function"
+        head, what = ungrouped(node.function), "this function"
         if isinstance(head, tree.Name):
             meaning, what = scope.find(head.text), f"`{head.text}`"
             if meaning is None and head.text in builtins.FUNCTION_NAMES:

@@ -7,6 +7,7 @@ from typing import Protocol
 from whp.elaborate.ledger import Ledger
 from whp.elaborate.scope import Scope, Value
 from whp.syntax import tree
+from whp.syntax.walk import ungrouped
 from whp.terms.term import Term
 
 
@@ -24,15 +25,9 @@ class Reader(Protocol):
     def law(self, expr: tree.Expr, scope: Scope) -> Term: ...
 
 
-def bare(expr: tree.Expr) -> tree.Expr:
-    while isinstance(expr, tree.Group):
-        expr = expr.inner
-    return expr
-
-
 def infinity(expr: tree.Expr, scope: Scope) -> int:
     """1 for `oo`, -1 for `-oo`, and 0 for anything else."""
-    match bare(expr):
+    match ungrouped(expr):
         case tree.Name("oo") if scope.find("oo") is None:
             return 1
         case tree.Unary("-", operand):

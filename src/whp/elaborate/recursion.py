@@ -17,12 +17,13 @@ from whp.elaborate.functions import abstracted, read_parameters
 from whp.elaborate.ledger import Ledger, everywhere
 from whp.elaborate.measurable import function
 from whp.elaborate.outline import Obligation
-from whp.elaborate.reader import Reader, bare
+from whp.elaborate.reader import Reader
 from whp.elaborate.scope import Definition, Gap, Parameter, Scope, Value
 from whp.elaborate.sorting import of_sort
 from whp.elaborate.types import data_type, refuse_repeats, refuse_wide
 from whp.results.source import InputError, Span
 from whp.syntax import tree
+from whp.syntax.walk import ungrouped
 from whp.terms import term as terms
 from whp.terms.build import TRUE, ZERO, and_, eq, implies, in_range, is_nat, op
 from whp.terms.operators import BINDERS
@@ -96,7 +97,7 @@ def recursive(reader: Reader, node: tree.Define, result: tree.Type, scope: Scope
 def _counter_and_body(
     reader: Reader, node: tree.Define, parameters: Sequence[Parameter | Sort], scope: Scope
 ) -> tuple[Parameter, tree.If]:
-    counter, body = parameters[0] if parameters else None, bare(node.body)
+    counter, body = parameters[0] if parameters else None, ungrouped(node.body)
     if not (
         isinstance(counter, Parameter)
         and counter.value.term.sort is REAL

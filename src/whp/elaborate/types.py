@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from whp.elaborate.ledger import everywhere
-from whp.elaborate.reader import Reader, bare, infinity
+from whp.elaborate.reader import Reader, infinity
 from whp.elaborate.scope import Scope, Value
 from whp.elaborate.sorting import arguments_for, as_set, domains_from, guards_at
 from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax import tree
+from whp.syntax.walk import ungrouped
 from whp.terms import term as terms
 from whp.terms.build import (
     TRUE,
@@ -188,7 +189,7 @@ def _range(reader: Reader, binder: tree.RangeBinder, scope: Scope) -> Type:
 
 
 def _members(reader: Reader, binder: tree.MemberBinder, scope: Scope) -> Type:
-    named = bare(binder.set)
+    named = ungrouped(binder.set)
     if isinstance(named, tree.Name):
         meaning = scope.find(named.text)
         if isinstance(meaning, Sort) or (meaning is None and named.text in _NAMED):

@@ -23,6 +23,11 @@ class Span:
         return (self.line, self.column) == (self.end_line, self.end_column) == (1, 1)
 
 
+def start_of(file: str) -> Span:
+    """The place of what is about a whole file."""
+    return Span(file, 1, 1, 1, 1)
+
+
 class InputError(Exception):
     """Input that cannot be read. The message states the fault, and `fix` the likely repair."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, start_of
 
 _MARKS = {  # a mark of UTF-32 starts with one of UTF-16
     codecs.BOM_UTF32_LE: "UTF-32-LE",
@@ -28,7 +28,7 @@ _WINDOWS = "".join(bytes([code]).decode("cp1252", "ignore") or chr(code) for cod
 
 def decoded(data: bytes, file: str) -> str:
     """The text, with no byte-order mark and with plain line ends."""
-    start = Span(file, 1, 1, 1, 1)
+    start = start_of(file)
     for opening, (kind, fix) in _OTHER_FORMATS.items():
         if re.match(opening, data):
             raise InputError(start, f"this is not a text file but {kind}", fix)

@@ -11,7 +11,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, start_of
 from whp.syntax import tree
 from whp.syntax.builder import Builder, too_deep
 from whp.syntax.decoding import decoded, plain
@@ -46,7 +46,7 @@ def is_source(name: str) -> bool:
 def read_source(path: Path) -> str:
     """The text of any input file. Raises `InputError` with the cause if it has none."""
     _before_read.get()(path)
-    start = Span(str(path), 1, 1, 1, 1)
+    start = start_of(str(path))
     try:
         with path.open("rb") as stream:
             # A pipe tells no size, and may never end.
@@ -62,6 +62,11 @@ def read_source(path: Path) -> str:
         message = f"this file is larger than {MAX_BYTES >> 20} MiB"
         raise InputError(start, message, "split it into smaller files")
     return decoded(data, str(path))
+
+
+def reserved_words() -> frozenset[str]:
+    """The keywords and signs of the grammar."""
+    return frozenset(_grammar()[1])
 
 
 @cache
@@ -107,7 +112,7 @@ def parse(text: str, file: str) -> tree.File:
     stream = tokens(text.split("\n"), file)
     if (first := next(stream, None)) is None:
         fix = "write a theorem, such as `theorem t show 1 < 2`"
-        raise InputError(Span(file, 1, 1, 1, 1), "this file is empty", fix)
+        raise InputError(start_of(file), "this file is empty", fix)
     parsed = _parsed(chain([first], stream))
     imports = tuple(item for item in parsed if isinstance(item, tree.Import))
     items = tuple(item for item in parsed if not isinstance(item, tree.Import))
@@ -129,7 +134,7 @@ def _item(code: tuple[str, ...], span: Span) -> tree.Premise | tree.Theorem:
 
 def parse_term(text: str, file: str) -> tree.Expr:
     """One term or formula that stands alone, as on a command line."""
-    start = Span(file, 1, 1, 1, 1)
+    start = start_of(file)
     if not (stream := list(tokens(plain(text).split("\n"), file))):
         raise InputError(start, "there is no term here", "write one, such as `ln(2)`")
     lead = [Token("word", "define", start), Token("word", "_", start), Token("sign", ":=", start)]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, start_of
 
 MAX_TOKENS = 5_000_000
 MAX_DIGITS = 4_000
@@ -120,7 +120,7 @@ def refuse_too_many(text: str, file: str) -> None:
     found = re.finditer(r"\w+|\S", _COMMENT.sub("", text))
     if next(islice(found, MAX_TOKENS, None), None):
         message = f"this file has more than {MAX_TOKENS:,} words and signs"
-        raise InputError(Span(file, 1, 1, 1, 1), message, "split it into smaller files")
+        raise InputError(start_of(file), message, "split it into smaller files")
 
 
 def code_in(lines: Sequence[str], span: Span) -> list[str]:

@@ -9,8 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from whp.check.loading import start_of
-from whp.results.source import InputError
+from whp.results.source import InputError, start_of
 
 OTHER_PLACE = "name a place that you may write to"
 

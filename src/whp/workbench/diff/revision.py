@@ -8,9 +8,9 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
-from whp.check.loading import Loader, Ref, start_of
+from whp.check.loading import Loader, Ref
 from whp.check.targets import files_under
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, start_of
 from whp.workbench.diff.pairing import Side
 
 _LINK, _SUBMODULE = b"120000", b"160000"

@@ -7,9 +7,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from whp.check.loading import start_of
 from whp.elaborate.scope import spelled_out
-from whp.results.source import InputError, Span, did_you_mean
+from whp.results.source import InputError, Span, did_you_mean, start_of
 from whp.results.workbench.evaluations import Record, Sheet
 from whp.syntax.parse import read_source
 

@@ -8,14 +8,14 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
-from whp.check.loading import Loader, start_of
+from whp.check.loading import Loader
 from whp.elaborate.builtins import CONSTANTS, FUNCTION_NAMES
 from whp.elaborate.expressions import Elaborator
 from whp.elaborate.module import Module
 from whp.elaborate.outline import Obligation
 from whp.elaborate.scope import Definition, Parameter, Scope, Value, spelled_out
 from whp.evaluate.values import Exhausted, Real, Unknown
-from whp.results.source import InputError, Span, did_you_mean
+from whp.results.source import InputError, Span, did_you_mean, start_of
 from whp.syntax import tree
 from whp.syntax.parse import parse_term
 from whp.syntax.tokens import OPERATORS, words_in

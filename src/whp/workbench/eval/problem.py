@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
-from whp.check.loading import Loader, start_of
+from whp.check.loading import Loader
 from whp.elaborate.ledger import holds_of_numerals
 from whp.elaborate.scope import spelled_out
 from whp.evaluate.parts import conjuncts
 from whp.evaluate.ranges import guards
 from whp.evaluate.values import Exhausted, Real, Unknown
-from whp.results.source import InputError, Span, did_you_mean
+from whp.results.source import InputError, Span, did_you_mean, start_of
 from whp.results.workbench.evaluations import Enclosure
 from whp.terms.build import is_nat, whole
 from whp.terms.sorts import REAL

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from whp.check.loading import start_of
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, start_of
 from whp.results.verdicts import Verdict
 from whp.results.workbench.mutants import Difference, Study
 from whp.syntax.parse import read_source

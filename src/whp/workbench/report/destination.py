@@ -6,8 +6,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from whp.check.loading import start_of
-from whp.results.source import InputError
+from whp.results.source import InputError, start_of
 from whp.workbench.output import OTHER_PLACE, refuse_if_read
 
 _OTHER_NAME = "name another file, such as `report.html`"

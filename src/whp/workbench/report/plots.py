@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 from whp.check.jobs import internal_error
 from whp.check.limits import Limits
-from whp.check.loading import Loader, start_of
+from whp.check.loading import Loader
 from whp.check.session import OutOfTime
 from whp.check.workers import Clock, Failed, Pool
 from whp.elaborate.outline import Statement
 from whp.elaborate.scope import Definition
 from whp.results.outcomes import Progress
-from whp.results.source import InputError
+from whp.results.source import InputError, start_of
 from whp.results.verdicts import Verdict
 from whp.results.workbench.dossier import Entry, Key, Plot
 from whp.results.workbench.evaluations import Sweep

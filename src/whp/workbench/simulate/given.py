@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from whp.check.loading import start_of
 from whp.elaborate.scope import spelled_out
-from whp.results.source import InputError, Span
+from whp.results.source import InputError, Span, start_of
 from whp.results.verdicts import Value
 from whp.syntax.parse import read_source
 

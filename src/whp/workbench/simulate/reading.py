@@ -9,13 +9,12 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from whp.check.loading import start_of
 from whp.elaborate.expressions import Elaborator
 from whp.elaborate.scope import Definition, Scope, spelled_out
 from whp.elaborate.scope import Value as Meaning
 from whp.evaluate.values import Law, Table, Value, is_exact
 from whp.results import verdicts
-from whp.results.source import InputError
+from whp.results.source import InputError, start_of
 from whp.syntax import tree
 from whp.syntax.parse import parse
 from whp.terms.sorts import BOOL, REAL, Sort

@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whp.check.loading import start_of
 from whp.elaborate.outline import Inexpressible, Statement, Variable
 from whp.elaborate.scope import spelled_out
-from whp.results.source import InputError, did_you_mean
+from whp.results.source import InputError, did_you_mean, start_of
 from whp.results.workbench.simulations import Origin, Simulation, Status, WorldResult
 from whp.workbench.simulate.arrays import OutOfReach
 from whp.workbench.simulate.claims import Claim, claims_of

@@ -13,8 +13,7 @@ from random import Random
 
 from flint import fmpq
 
-from whp.check.loading import start_of
-from whp.results.source import InputError
+from whp.results.source import InputError, start_of
 from whp.results.verdicts import Value
 from whp.results.workbench.simulations import Origin
 from whp.terms.build import eq
