@@ -15,12 +15,14 @@ from whp.terms.printing import show
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term, var
 
+_WORK_FOR_FACTS = 60
+
 
 def second_opinion(checker: SpotChecker, context: Context, claim: Term) -> SpotCheck | None:
     """None if the step is not scalar, even with its means and function values as unknowns."""
     if (direct := checker(context.assumptions, claim)) is not None:
         return direct
-    context.allow()
+    context.allow(_WORK_FOR_FACTS)
     try:
         facts = [*context.facts, *Evidence(context, claim, Depth.STEP).facts]
     except Exhausted:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 from whp.terms.sorts import BOOL, REAL, Sort, TermError, dist, fn, seq, space
@@ -46,6 +47,7 @@ BINDERS = ("fun", "scope")
 IRREGULAR = (*_VARIADIC, *LEAVES, *BINDERS, "apply", "eq", "if", "forall", "sup", "rec")
 
 
+@cache
 def result_sort(op: str, sorts: tuple[Sort, ...]) -> Sort:
     """The sort of `op` applied to arguments of these sorts."""
     if op in _VARIADIC and len(sorts) >= 2 and set(sorts) == {_VARIADIC[op]}:

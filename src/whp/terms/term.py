@@ -11,6 +11,7 @@ is rough is refused, so every term of a function sort is a measurable function.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, NoReturn
 from zlib import crc32
 
@@ -100,11 +101,7 @@ class Term(Sealed):
         """The body of a `fun` or a `scope`, with `value` for its variable."""
         if self.op not in BINDERS or value.sort is not self.of:
             raise TermError(f"a {self.sort} cannot be applied to a {value.sort}")
-
-        def replace(x: Term, under: int) -> Term:
-            return _shift(value, under) if x.data == under else bound(x.data - 1, x.sort)
-
-        return _map_leaves(self.args[0], lambda t, under: t.depth > under, replace)
+        return _opened(self.args[0], value, 0)
 
     def __call__(self, *values: Term | int) -> Term:
         result = self
@@ -210,6 +207,17 @@ def _map_leaves(
         return done[part, under]
 
     return walk(term, 0)
+
+
+@cache
+def _opened(body: Term, value: Term, under: int) -> Term:
+    """With `value` for the variable of a binder that is `under` others further out."""
+    if body.depth <= under:
+        return body
+    if body.op == "bound":
+        return _shift(value, under) if body.data == under else bound(body.data - 1, body.sort)
+    inner = under + (body.op in BINDERS)
+    return body.with_args(tuple([_opened(arg, value, inner) for arg in body.args]))
 
 
 def _shift(term: Term, by: int) -> Term:
