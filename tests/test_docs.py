@@ -31,7 +31,7 @@ def test_output_that_differs_is_noticed():
     assert not prints("a\n...\nd", "a\nb\n")
 
 
-@pytest.mark.parametrize("page", ["mcallester.md", "orabona.md", "bounds.md"])
+@pytest.mark.parametrize("page", ["mcallester.md", "orabona.md", "library.md"])
 def test_a_paper_page_names_only_what_the_library_has(page):
     names = set(re.findall(r"`([a-z]+(?:_[a-z]+)+)`", (ROOT / "docs" / page).read_text()))
     library = "".join(file.read_text() for file in (ROOT / "derivations").glob("*.whp"))
