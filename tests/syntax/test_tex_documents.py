@@ -223,12 +223,50 @@ def test_an_unknown_is_matched_as_it_prints():
         r"\mathbb{E}_{h \sim Q}[L(h)]",
         r"\left\| w \right\|_2",
         "w^{(t)}",
+        r"\inf_{s>0} e^{-st} M(s)",
+        r"\operatorname{argmin}_w \sum_{t=1}^T f_t(w)",
+        r"\mathbb{E}_{x \sim P} f(x)",
+        r"\mathbb{E}|X|",
+        r"\nabla f(w)",
+        "||w - u||_2",
+        r"\text{FTL regret}",
     ],
 )
 def test_the_comment_that_a_refusal_suggests_settles_it(quantity):
     text = rf"\[ 0 \le 2 {quantity} + 1 \]"
     comment = refusal(text).fix.rpartition("% whp: ")[2].removesuffix("`")
     assert re.fullmatch(r"0 <= 2\*\w+ \+ 1", reading(text, comment)[0])
+
+
+@pytest.mark.parametrize(
+    ("unknown", "written", "count"),
+    [
+        (r"\|\cdot\|", r"\left\| w - c\|g\| u \right\|", 1),
+        (r"\|\cdot\|", r"\|u\| c + \|w\| \|u\|", 2),
+        (r"f(\cdot)", r"f(\lvert a\lvert b\rvert c\rvert) - f(\lvert a\rvert b\lvert c\rvert)", 2),
+        (r"\max_h L(h), \min_h L(h), L(h^*)", r"\max_h L(h) - \min_h L(h) - L(h^*)", 3),
+        (r"KL(\cdot)", r"KL(Q \| P)^2", 1),
+    ],
+)
+def test_unknowns_are_told_apart(unknown, written, count):
+    (display,) = paper(rf"\[ 0 = {written} \]", f"unknown {unknown}").displays
+    assert len(display.chains[0].unknowns) == count
+
+
+def test_a_letter_that_an_unknown_calls_is_no_factor_though_it_is_declared():
+    assert "a call" in refusal(r"\[ L(g) = 1 \]", "unknown L(h)", "let L : (0, oo)").message
+
+
+def test_a_new_type_for_a_family_reaches_the_members_already_met():
+    text = "\\[ f(x) \\le 1 \\]\n% whp: unknown f(\\cdot) : real\n\\[ f(x) \\le 1 \\]"
+    displays = paper(text, r"unknown f(\cdot) : [0, 1]").displays
+    types = [display.chains[0].premises[0][0] for display in displays]
+    assert types == ["let f_x : [0, 1]", "let f_x : real"]
+
+
+def test_a_comment_without_its_colon_is_still_obeyed():
+    text = "% whp let x : nat\n% whp the bound holds\n\\[ x \\ge 0 \\]"
+    assert premises(text) == ["let x : nat"]
 
 
 def test_a_family_of_unknowns():
@@ -257,6 +295,15 @@ def test_a_family_of_unknowns():
         (r"\|w\|", r"\|w\|_1", "no clear meaning"),
         (r"\|\cdot\|", r"\|a + \|b\| c\|", "a norm"),
         ("R", "R(h)", "a call or a product"),
+        (r"\mathbb{E}", r"\mathbb{E} X", "a call or a product"),
+        ("L(h), L", "L(g)", "a call or a product"),
+        (r"\sum_t f_t(w), f_t(u)", r"\sum_t f_t(w) - f_t(u)", "also used outside"),
+        (r"\sup_{h \in H} L(h), R(h)", r"\sup_{h \in H} L(h) + 1 - R(h)", "also used outside"),
+        (r"\mathbb{E}_x f(x), g(x)", r"\mathbb{E}_x f(x) - g(x)", "also used outside"),
+        (r"\|\cdot\|", r"\|w - c\|g\| u\|", "may not end"),
+        (r"\mathbb{E} f(X)", r"\mathbb{E} f(X) Y", "may not end"),
+        ("nD(p, q)", "nD(p, q)^2", "may not end"),
+        ("s^2(b-a)", "s^2(b-a)^2", "may not end"),
     ],
 )
 def test_an_unknown_is_not_taken_for_more_or_less_than_it_is(unknown, written, reason):

@@ -68,6 +68,11 @@ ONE_READING = {
     r"a - (b - c) - \frac{a}{b/c} + -x": "a - (b - c) - a/(b/c) + (-x)",
     r"1/2 \cdot m + ab/c": "1/2*m + a*b/c",
     r"\textcolor{red}{2}\color{blue}x": "2*x",
+    r"\Big| |a| - |b| \Big| + \big|a\big|": "abs(abs(a) - abs(b)) + abs(a)",
+    r"\sum_{k=1}^n -k + 1": "sum[k in 1..n](-k) + 1",
+    r"\sum_{k=1}^n k - k_0 - \sum_{k=1}^m k": "sum[k in 1..n](k) - k_0 - sum[k in 1..m](k)",
+    r"\prod_{k=1}^n (k+1)/k": "prod[k in 1..n]((k + 1)/k)",
+    "2e-1": "2*exp(1) - 1",
     "δ − ϵ·x": "delta - epsilon*x",
 }
 TWO_READINGS = {
@@ -86,13 +91,21 @@ TWO_READINGS = {
     "mixed number": [r"2\frac12", r"2\tfrac{1}{2}"],
     "one number or two": ["1,000", "1{,}000", r"\max(1,000)"],
     "a sequence": [r"\sum_{i=1}^n x_i", r"\sum_{t=1}^n \hat{\bar{x_t}}", r"\sum_{i=1}^n c_{i+1}"],
-    "outside its sum": [r"\sum_{i=1}^n 1 + i"],
+    "outside its sum": [r"\sum_{i=1}^n 1 + i", r"\sum_{t=1}^n t + 1 - \hat{\eta_t}"],
+    "a power of ten": ["1e-3", "2e5", "2.5e-05"],
+    "a power of `e`": [r"\exp^{x}(1+y)"],
+    "after its `dx`": [r"\int_0^1 dm\,m^2"],
+    "may be a call": [r"\underbrace{f}_{\ge 0}(a+b)"],
     "an index or a power": ["x^{(t)}", "m^{(2)}"],
     "a transpose": ["w^T x"],
     "no range": [r"\sum_i i", r"\sum i", r"\sum_{i=1} i", r"\int x\,dx"],
-    "first product ends": [r"\prod_{i=1}^n i / \prod_{j=1}^n j"],
-    "paired in several ways": ["||a| - |b||", "|a|b|c|", "|2|x| - 1|", "|a - |b||", "||w||"],
-    "a norm": [r"\|w\|^2", r"\left\| w \right\|_2", r"2\lVert w \rVert"],
+    "first product ends": [
+        r"\prod_{i=1}^n i / \prod_{j=1}^n j",
+        r"\prod_{i=1}^n i / n!",
+        r"\prod_{i=1}^n (1+1/i) \cdot m",
+    ],
+    "paired in several ways": ["||a| - |b||", "|a|b|c|", "|2|x| - 1|", "|a - |b||"],
+    "a norm": ["||w||", r"\|w\|^2", r"\left\| w \right\|_2", r"2\lVert w \rVert"],
     "no exact claim": [r"a \approx b", r"a \lesssim b", r"a \ll b", "O(1/m)", r"a \pm b"],
     "leaves terms out": [r"1 + \dots + n", r"1 \cdots n", "1 + ... + n"],
     "a definition": ["a := b", r"a \triangleq b", r"a \overset{\mathrm{def}}{=} b"],
@@ -107,7 +120,8 @@ TWO_READINGS = {
     "closes no bracket": ["(a]", "a)"],
     "never closed": ["(a", r"\left\{ a \right."],
     "no clear meaning": ["(x)_+", "x^2^3", "n!!", "(a+b)'"],
-    "lacks an argument": [r"{\frac{a}}"],
+    "lacks an argument": [r"{\frac{a}}", r"x^\bgroup 2m\egroup"],
+    "a product or a mean": ["EX^2", "E_t X"],
 }
 LINES = {
     r"a \le b \leq c \leqslant d < x": ["a <= b <= c <= d < x"],
@@ -131,6 +145,10 @@ LINES = {
     r"a &= b, && \text{by } x \ge 1 \\ &= c \qquad (\text{Jensen}).": ["a = b = c"],
     r"a &= b \text{ (by Lemma~\ref{l})} \le c \\ & \text{(by convexity)}": ["a = b <= c"],
     r"a &= b \intertext{and so} &= c": ["a = b = c"],
+    r"a &= b + \\ &+ c \times \\ &\times d": ["a = b + c*d"],
+    r"a = b \addtocounter{equation}{1}\tag{\theequation}. \quad\blacksquare": ["a = b"],
+    r"\boxed{a \le b + c}": ["a <= b + c"],
+    r"a = b \quad\text{(by Lemma } 2) \\ \le c": ["a = b <= c"],
     r"a = b \eqno(1)": ["a = b"],
 }
 UNCLEAR_LINES = {
@@ -147,6 +165,11 @@ UNCLEAR_LINES = {
     "a new chain or the same": [
         *(r"a &= b, \\ &- c = d", r"a &= b \\ -c &= d", r"a &= b \\ & (c) = d"),
         *(r"a &= b \\ c \\ &= d", r"a \\ b &= c"),
+    ],
+    "is set apart": [
+        *(r"a \le b \ x > 0", r"a \le b \; 0 < x < 1", r"a = b \quad\text{(by Lemma } 2) \le c"),
+        *(r"a = b \quad\text{by }\eqref{x} \le c", r"a = b \quad\text{since } x > 0 \qquad \le c"),
+        r"a \le b, \quad\text{we get } c \le d",
     ],
     "no exact claim": [r"a &\approx b"],
     "a second formula": ["a = b, c = d"],
@@ -213,6 +236,11 @@ def test_an_environment(written):
         (r"($m \ge 2$)", True),
         (r"(by Lemma 2, if $m \ge 2$)", True),
         (r"(true for large $m$)", True),
+        (r"($m \ge m_0$)", True),
+        (r"(up to constants)", True),
+        (r"(by choosing $\eta = 1/T$)", True),
+        (r"(by taking logarithms)", False),
+        (r"in expectation", True),
     ],
 )
 def test_a_remark_that_may_be_a_condition_marks_its_own_step(words, may_restrict):
@@ -220,7 +248,29 @@ def test_a_remark_that_may_be_a_condition_marks_its_own_step(words, may_restrict
     assert [bool(step.doubt) for step in display.chains[0].steps] == [False, may_restrict, False]
 
 
+@pytest.mark.parametrize(
+    ("rest", "doubts"),
+    [
+        (r"\\ \overset{(m \ge 2)}{=} c \\ = d", [False, True, False]),
+        (r"\\ \overset{!}{\le} c", [False, True]),
+        (r"\\ \overset{(a)}{=} c", [False, False]),
+        (r"\intertext{if $x \le 1$, then} = c \\ = d", [False, True, True]),
+        (r"\intertext{and with the best $\eta$, choosing it as above,} = c", [False, True]),
+        (r"\intertext{and by Jensen's inequality} = c", [False, False]),
+    ],
+)
+def test_a_label_or_a_sentence_between_lines_may_be_a_condition(rest, doubts):
+    (display,) = paper(rf"\begin{{align}} a = b {rest} \end{{align}}").displays
+    assert [bool(step.doubt) for step in display.chains[0].steps] == doubts
+
+
+def test_a_lone_name_at_either_end_may_be_defined_there():
+    (display,) = paper(r"\[ a = 2x = b = x + x = c \]").displays
+    assert [step.may_define for step in display.chains[0].steps] == ["a", "", "", "c"]
+
+
 def test_in_gather_a_minus_sign_may_start_a_claim():
+    assert "a new chain" in refusal(r"\[\begin{gathered} a = b \\ -c = d \end{gathered}\]").message
     assert "a new chain" in refusal(r"\begin{gather} a = b \\ -c = d \end{gather}").message
 
 

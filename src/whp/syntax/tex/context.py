@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from whp.results.source import InputError, Span, did_you_mean
-from whp.syntax.tex import comments, refusals
+from whp.syntax.tex import comments, reach, refusals
 from whp.syntax.tex.names import Identifiers, Name, name_at
 from whp.syntax.tex.nodes import Node, outside, place_of
 from whp.syntax.tex.scope import HOLE, Declared, Family, Scope, phrase_key
-from whp.syntax.tex.symbols import BIG_OPERATORS, BRACKETS, CLOSERS, OPERATORS, RELATIONS, SIGNS
+from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, RELATIONS, SIGNS
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
 
 _WORDS = ("let", "assume", "unknown", "reset", "skip")
@@ -99,13 +99,17 @@ class Context:
         self, nodes: Sequence[Node], kind: str, uses: Mapping[str, Name], is_unknown: bool
     ) -> None:
         r"""One name, or with `\cdot` alone in a pair of brackets, a family of unknowns."""
+        self.declared.note_call(nodes)
         for at in range(1, len(nodes) - 1):
             opener, hole, closer = nodes[at - 1 : at + 2]
             is_pair = BRACKETS.get(opener.text) == closer.text or opener.key == closer.key
             if hole.text == HOLE and is_pair and not is_letter(opener.text):
                 key, declare = _phrase(nodes).key, partial(self._let_one, kind, uses, True)
                 family = Family(nodes[:at], nodes[at + 1 :], declare)
-                self.declared.families.setdefault(nodes[0].key, {})[key] = family
+                alike = self.declared.families.setdefault(nodes[0].key, {})
+                for member in alike[key].members if key in alike else ():
+                    family.members.append(declare(member.nodes))
+                alike[key] = family
                 return
         self._let_one(kind, uses, is_unknown, nodes)
 
@@ -176,7 +180,7 @@ def _phrase(nodes: Sequence[Node]) -> Name:
     is_list = are_loose and len(tops) == len(nodes)
     if is_list:
         raise refusals.fault(nodes, "is not one name", "put commas between the names")
-    loose = (SIGNS if nodes[0].text in BIG_OPERATORS else OPERATORS) | RELATIONS.keys()
+    loose = (SIGNS if reach.reaches(nodes[0]) else OPERATORS) | RELATIONS.keys()
     if depth or is_digit(nodes[0].text) or any(text in loose for text in tops):
         raise InputError(
             place_of(nodes).span,
@@ -188,8 +192,11 @@ def _phrase(nodes: Sequence[Node]) -> Name:
 
 def _outside_bars(nodes: Sequence[Node]) -> Iterator[Node]:
     inside = False
+    are_doubled = [node.text for node in nodes[:2]] == ["|", "|"]  # as in `||a - b||`
+    bars = 0
     for node in outside(nodes):
         if node.text in ("|", r"\|"):
-            inside = not inside
+            bars += 1
+            inside = bars % (4 if are_doubled else 2) > 0
         elif not inside:
             yield node

@@ -76,4 +76,8 @@ class Cursor(ABC):
     def product(self) -> Term: ...
 
     @abstractmethod
+    def signed(self) -> Term:
+        """A product, with the minus sign before it."""
+
+    @abstractmethod
     def bracketed(self, most: int = 1, between: Sequence[str] = ()) -> list[Term]: ...

@@ -10,6 +10,7 @@ from whp.results.source import InputError
 from whp.syntax.tex import symbols
 from whp.syntax.tex.nodes import EULER, MAX_NESTING, SIDED, TEXT, Node, outside, place_of, too_deep
 from whp.syntax.tex.symbols import RELATIONS, SIGNS, SYNONYMS, WIDE
+from whp.syntax.tex.tidying import infix_fractions, paired, tidied
 from whp.syntax.tex.tokens import Token, is_command, joined
 
 _INNER = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multlined|array)\}")
@@ -75,7 +76,7 @@ class _Layout:
             if not text:
                 raise opener.fault("this `{` is never closed", "add `}`")
             self._take()
-        return _infix_fractions(_tidied(nodes))
+        return infix_fractions(paired(tidied(nodes)))
 
     def _space(self, token: Token) -> int | None:
         """The width of a command that prints nothing."""
@@ -87,7 +88,8 @@ class _Layout:
         if text in symbols.SPACES_WITH_ARGUMENT or text in symbols.INVISIBLE_WITH_ARGUMENT:
             self._star()
             self._option(r"\w+")
-            self._words(token)
+            for _ in range(symbols.INVISIBLE_WITH_ARGUMENT.get(text, 1)):
+                self._words(token)
             return WIDE * (text in symbols.SPACES_WITH_ARGUMENT)
         if inner := _INNER.fullmatch(text):
             if inner[1] == "begin":
@@ -125,8 +127,7 @@ class _Layout:
         if text in (r"\eqno", r"\leqno"):
             return [Node(r"\tag", token, words=self._rest_of_group())]
         if text in (r"\intertext", r"\shortintertext"):
-            self._words(token)
-            return [Node(r"\\", token)]
+            return [Node(r"\\", token, words=self._words(token))]
         if text == r"\overset":
             return self._labelled(token)
         if text == r"\\":
@@ -142,10 +143,12 @@ class _Layout:
                 args.append(self._argument(token))
         if text == r"\underbrace" and self._peek() in ("_", "^"):
             self._words(self._take())
+        if text == r"\boxed" and any(node.text in RELATIONS for node in outside(args[0])):
+            return list(args[0])
         return [Node(text, self._so_far(token) if args else token, tuple(args))]
 
     def _argument(self, of: Token) -> tuple[Node, ...]:
-        while self._peek() not in ("", "}", "&", r"\\", "^", "_"):
+        while self._peek() not in ("", "}", "&", r"\\", "^", "_", r"\bgroup"):
             if (token := self._take()).text not in symbols.INVISIBLE:
                 return tuple(self._item(token))
         raise of.fault(f"`{of.text}` lacks an argument", "put it in braces")
@@ -247,27 +250,3 @@ def _upright(token: Token, words: str) -> Node:
     if word in ("", ".", ",", ";"):
         return Node(word or r"\tag", token)
     return Node(EULER, token) if words == "e" else Node(TEXT, token, words=words)
-
-
-def _tidied(nodes: Sequence[Node]) -> list[Node]:
-    r"""With `\not=` as one node, and each run of scripts in one order."""
-    tidy: list[Node] = []
-    for node in nodes:
-        if node.text == "^" and node.args[0] and all(n.text == r"\prime" for n in node.args[0]):
-            tidy += [Node("'", node.token)] * len(node.args[0])
-        elif node.text == "=" and tidy and tidy[-1].text == r"\not":
-            tidy[-1] = replace(tidy[-1], text=r"\ne", token=tidy[-1].token.through(node.token))
-        elif node.text not in ("^", "_") or node.args[0]:
-            at = len(tidy)
-            while node.text == "_" and at > max(len(tidy) - 4, 0) and tidy[at - 1].text in "'^":
-                at -= 1
-            tidy.insert(at, node)
-    return tidy
-
-
-def _infix_fractions(nodes: list[Node]) -> list[Node]:
-    for at, node in enumerate(nodes):
-        if node.text in (r"\over", r"\choose"):
-            text = r"\frac" if node.text == r"\over" else r"\binom"
-            return [Node(text, place_of(nodes), (tuple(nodes[:at]), tuple(nodes[at + 1 :])))]
-    return nodes

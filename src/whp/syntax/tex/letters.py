@@ -1,58 +1,23 @@
-"""Names and named unknowns in a term, and the ways in which a letter may be more than a number."""
+"""Names in a term, and the ways in which a letter may be more than a number."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
-from whp.syntax.tex import refusals
+from whp.syntax.tex import refusals, unknowns
 from whp.syntax.tex.cursor import ATOM, Cursor, Term
-from whp.syntax.tex.names import Name, name_at
+from whp.syntax.tex.names import FUNCTION_WORD, Name, name_at
 from whp.syntax.tex.nodes import EULER, TEXT, Node, outside, spelling
-from whp.syntax.tex.symbols import BIG_OPERATORS, CLOSERS, PLAIN_BRACKETS, PRODUCTS, SIGNS, commands
+from whp.syntax.tex.symbols import CLOSERS, PLAIN_BRACKETS, SIGNS
 from whp.syntax.tex.tokens import is_digit, is_letter
 
 EULER_TERM = Term("exp(1)", ATOM)
 _CONSTANTS = {"e": EULER_TERM, r"\pi": Term("pi", ATOM)}
-_WORD = re.compile(
-    r"ln|log|exp|sin|cos|tan|min|max|sup|inf|lim|sqrt|kl|KL|Pr|err|[vV]ar|[cC]ov|abs"
-)
 _ORDERS = frozenset(("O", "o", r"\Omega", r"\Theta", r"\mathcal O", r"\tilde O"))
-_REACHING = BIG_OPERATORS | commands("sup inf lim limsup liminf") | {"min", "max"}
-_MEANS = frozenset(("E", r"\mathbb{E}", r"\mathbf{E}", r"\mathds{E}", f"{TEXT}E"))
-_ENCLOSED = CLOSERS | {"|", r"\|"}
 
 
 def _declare(name: Name) -> str:
     return f"`% whp: let {name.spelling} : real`"
-
-
-def phrase(cursor: Cursor) -> Term | None:
-    """A named unknown that is more than a name, such as a norm."""
-    start = cursor.at
-    if (found := cursor.scope.declared.phrase_at(cursor.nodes, start)) is None:
-        return None
-    cursor.at += len(found.nodes)
-    if _may_go_on(found.nodes, cursor):
-        seen = cursor.nodes[start : cursor.at + 1]
-        reason = f"may not end where the unknown `{found.spelling}` does"
-        raise refusals.fault(seen, reason, "put the unknown in brackets")
-    return Term(cursor.scope.identifier(Name(found.key, tuple(cursor.since(start)))), ATOM)
-
-
-def _may_go_on(nodes: Sequence[Node], cursor: Cursor) -> bool:
-    r"""Whether what follows may belong to an unknown, as in `\sum_i x_i y_i` or `E(X-m)^2`."""
-    first, *others = [nodes[0], *(node for node in nodes[1:] if node.text not in "^_'")]
-    last, following = (others or [first])[-1], cursor.peek()
-    is_enclosed = last.text in _ENCLOSED or bool(last.args and len(nodes) == 1)
-    is_operator = bool(others) and not is_enclosed and not is_letter(first.text)
-    if is_operator or any(node.text in _REACHING for node in outside(nodes)):
-        return cursor.starts_factor() or following in ("^", "!", "/", *PRODUCTS)
-    if following == "^":
-        is_mean = first.key in _MEANS and last.text != "]"
-        return is_mean or nodes[-1].text == "^"
-    is_call = following in PLAIN_BRACKETS and not is_enclosed
-    return is_call or (is_digit(last.text) and is_digit(following))
 
 
 def name(cursor: Cursor) -> Term:
@@ -62,9 +27,10 @@ def name(cursor: Cursor) -> Term:
     _check_not_word(cursor)
     read, cursor.at = found
     if scope.is_known(read):
+        unknowns.check_not_operator(cursor, start, read)
         return Term(scope.identifier(read), ATOM)
     if not read.is_plain:
-        whole = refusals.with_brackets(cursor.nodes, start, cursor.at)
+        whole = refusals.with_operand(cursor.nodes, start, cursor.at)
         if read.key in _ORDERS:
             raise refusals.fault(whole, "makes no exact claim", refusals.SKIP)
         reason = "is not built in" if read.nodes[0].text == TEXT else "may not be a number"
@@ -73,6 +39,10 @@ def name(cursor: Cursor) -> Term:
         seen = cursor.nodes[start : cursor.at + 1]
         fix = f"write {_declare(read)}, or `% whp: unknown {spelling(seen)}`"
         raise refusals.fault(seen, "may be a product or an increment", fix)
+    if read.nodes[0].text == "E" and is_letter(cursor.peek()) and cursor.peek().isupper():
+        whole = refusals.with_operand(cursor.nodes, start, cursor.at)
+        fix = f"for a product, write {_declare(read)}; {refusals.as_unknown(whole)}"
+        raise refusals.fault(whole, "may be a product or a mean", fix)
     return _CONSTANTS.get(read.key) or Term(scope.identifier(read), ATOM)
 
 
@@ -96,12 +66,12 @@ def _check_not_word(cursor: Cursor) -> None:
     are_known = all(each.key == "e" or cursor.scope.is_known(each) for each in names)
     whole = refusals.with_brackets(nodes, start, end)
     is_applied = whole[-1].text in CLOSERS
-    if _WORD.fullmatch(word):
+    if FUNCTION_WORD.fullmatch(word):
         is_doubtful = is_applied or not are_known or word in ("ln", "log", "exp")
     else:
         is_long = len(word) > 3 and list(word) != sorted(set(word))
         is_doubtful = not are_known and (
-            is_applied or is_long or bool(_WORD.match(word) and word[2:])
+            is_applied or is_long or bool(FUNCTION_WORD.match(word) and word[2:])
         )
     if is_doubtful:
         fix = "for a product, declare the letters and put `\\,` between them"
@@ -112,13 +82,13 @@ def _check_not_word(cursor: Cursor) -> None:
 
 def check_not_applied(cursor: Cursor, start: int) -> None:
     """Of a factor that has just been read: `f(a+b)` is a product only if `f` is a number."""
-    if cursor.peek() not in PLAIN_BRACKETS or (found := name_at(cursor.nodes, start)) is None:
+    if cursor.peek() not in PLAIN_BRACKETS or (found := _head(cursor.nodes, start)) is None:
         return
     read, end = found
     scope, scripts = cursor.scope, cursor.nodes[end : cursor.at]
     if any(node.text != "^" for node in scripts) or (read.key in _CONSTANTS and scripts):
         return
-    if scope.is_known(read) and read.key not in scope.declared.unknowns:
+    if scope.is_number(read):
         return
     whole = refusals.with_brackets(cursor.nodes, start, cursor.at)
     inside = [node.text for node in outside(whole[2:-1])]
@@ -129,6 +99,14 @@ def check_not_applied(cursor: Cursor, start: int) -> None:
     as_product = "`\\cdot`" if scope.is_known(read) or read.key in _CONSTANTS else _declare(read)
     fix = f"for a product, write {as_product}; {refusals.as_unknown(whole)}"
     raise refusals.fault(whole, "may be a call or a product", fix)
+
+
+def _head(nodes: Sequence[Node], at: int) -> tuple[Name, int] | None:
+    """A name, which may be all that a brace or a box holds."""
+    if nodes[at].text not in (r"\underbrace", r"\boxed"):
+        return name_at(nodes, at)
+    found = name_at(held := nodes[at].args[0], 0)
+    return (found[0], at + 1) if found and found[1] == len(held) else None
 
 
 def check_power(cursor: Cursor, base: Sequence[Node], script: Node) -> None:

@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from whp.syntax.tex import refusals, remarks
 from whp.syntax.tex.nodes import TEXT, Node, outside, place_of, spelling
-from whp.syntax.tex.symbols import BRACKETS, CLOSERS, FUNCTIONS, OPERATORS, RELATIONS, WIDE
+from whp.syntax.tex.symbols import (
+    BRACKETS,
+    CLOSERS,
+    FUNCTIONS,
+    OPERATORS,
+    PRODUCTS,
+    RELATIONS,
+    SPACES,
+    WIDE,
+)
 from whp.syntax.tex.tokens import is_digit
 
 _PUNCTUATION = frozenset(".,;")
 _UNFINISHED = frozenset((*OPERATORS, *RELATIONS, *BRACKETS, *FUNCTIONS))
 _GOES_ON = frozenset((*OPERATORS, *RELATIONS, *CLOSERS))
+_REPEATABLE = PRODUCTS | {"+"}  # on both sides of a line break; two minus signs may cancel
+_THICK = SPACES[r"\;"]
 _ONE_TO_A_LINE = "put each claim on a line of its own, and a condition in a `% whp: assume` line"
 
 
@@ -34,24 +47,29 @@ class _Line:
 
 def runs(nodes: Sequence[Node], environment: str) -> list[Run]:
     builder = _Builder(environment)
-    for row in _rows(nodes):
-        builder.add(_without_remarks(row, builder.is_finished, builder.depth))
+    doubt = ""  # prose between the lines may restrict all that follows it
+    for prose, row in _rows(nodes):
+        doubt = doubt or prose * remarks.prose_may_restrict(prose)
+        line = _without_remarks(row, builder.is_finished, builder.depth)
+        line.doubt = line.doubt or doubt
+        builder.add(line)
     return [run for run in builder.runs if run.relations or run.sides[0]]
 
 
-def _rows(nodes: Sequence[Node]) -> Iterator[list[Node]]:
-    r"""`\text{and}` between two claims ends a line too."""
+def _rows(nodes: Sequence[Node]) -> Iterator[tuple[str, list[Node]]]:
+    r"""Each with the `\intertext` before it. `\text{and}` between two claims ends a line too."""
     row: list[Node] = []
+    prose = ""
     for node in nodes:
         if node.text == r"\\":
-            yield row
-            row = []
+            yield prose, row
+            prose, row = node.words, []
         elif node.text == TEXT and node.words.strip(" ,") == "and" and _is_bare_claim(row):
-            yield [*row, Node(",", node.token)]
+            yield prose, [*row, Node(",", node.token)]
             row = []
         else:
             row.append(node)
-    yield row
+    yield prose, row
 
 
 def _is_bare_claim(row: Sequence[Node]) -> bool:
@@ -65,8 +83,9 @@ def _without_remarks(row: Sequence[Node], after_a_step: bool, depth: int) -> _Li
     """`depth` counts the brackets that earlier lines left open."""
     line = _Line()
     tags = [node.words for node in row if node.text == r"\tag"]
-    labels = [node.words for node in row if node.text in RELATIONS and node.words[:1] != "("]
-    line.doubt = next(filter(remarks.may_restrict, [*tags, *labels]), "")
+    labels = (node.words for node in row if node.text in RELATIONS)
+    doubts = [*filter(remarks.may_restrict, tags), *filter(remarks.label_may_restrict, labels)]
+    line.doubt = doubts[0] if doubts else ""
     row = [node for node in row if node.text != r"\tag"]
     last: Node | None = None  # that is neither `&` nor punctuation
     for at, node in enumerate(row):
@@ -112,10 +131,24 @@ def _is_remark(rest: Sequence[Node], apart: bool) -> bool:
         return False
     if all(node.text == TEXT for node in rest):
         return apart or remarks.is_plainly_remark(first)
-    if first.words.rstrip().endswith(")") or rest[1].text in OPERATORS - {"-"}:
+    if rest[1].text in OPERATORS - {"-"} or _ends_early(rest):
         return False
     is_open_bracket = first.words.count("(") > first.words.count(")")
     return remarks.gives_reason(first.words) or (apart and is_open_bracket)
+
+
+def _ends_early(rest: Sequence[Node]) -> bool:
+    r"""Whether the chain may go on after the remark, as in `\text{(by Lemma } 2) \le c`."""
+    is_bracketed, depth = rest[0].words.lstrip().startswith("("), 0
+    for node, following in pairwise(rest):
+        printed = node.words if node.text == TEXT else node.text
+        depth += printed.count("(") - printed.count(")")
+        is_shut = is_bracketed or (node.text == TEXT and printed.rstrip().endswith(")"))
+        if depth <= 0 and is_shut and following.text != TEXT:
+            return True
+        if depth <= 0 and following.text in RELATIONS and following.gap >= WIDE:
+            return True
+    return False
 
 
 class _Builder:
@@ -138,6 +171,8 @@ class _Builder:
             self._join(line.nodes, solid)
         run = self.runs[-1]
         first_step = len(run.relations) - (not solid or solid[0].text not in RELATIONS)
+        if solid and solid[0].text in _REPEATABLE and run.sides[-1][-1:]:
+            solid = solid[run.sides[-1][-1].text == solid[0].text :]
         for node in solid:
             self.depth += (node.text in BRACKETS) - (node.text in CLOSERS)
             if node.text not in RELATIONS or self.depth > 0:
@@ -197,7 +232,8 @@ class _Builder:
             if node.text == "&":
                 is_parted = True
                 continue
-            if last and last.text not in _UNFINISHED and (is_parted or node.gap >= WIDE):
+            is_parted |= node.gap >= WIDE or (node.gap >= _THICK and _turns(nodes, relations, at))
+            if last and last.text not in _UNFINISHED and is_parted:
                 between_claims = relations and relations[0] < at < relations[-1]
                 is_loose = node.text not in _GOES_ON and node.text not in _PUNCTUATION
                 if is_loose and refusals.is_never_read(node):
@@ -208,3 +244,12 @@ class _Builder:
                         f"{message} it, as a second column or a condition", _ONE_TO_A_LINE
                     )
             last, is_parted = node, False
+
+
+def _turns(nodes: Sequence[Node], relations: Sequence[int], at: int) -> bool:
+    r"""Whether a condition may start there, as in `a \le b \ x > 0` and `a = b \ 0 < x < 1`."""
+    place = bisect(relations, at)
+    if not 0 < place < len(relations) or nodes[at].text in _GOES_ON:
+        return False
+    signs = {RELATIONS[nodes[each].text][0] for each in relations[place - 1 : place + 1]}
+    return signs == {"<", ">"} or (is_digit(nodes[at].text) and relations[place] == at + 1)

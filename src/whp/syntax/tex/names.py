@@ -10,6 +10,10 @@ from whp.syntax.tex.nodes import TEXT, Node, key_of, spelling
 from whp.syntax.tex.symbols import ACCENTS, FONTS, FUNCTIONS, GREEK, RELATIONS
 from whp.syntax.tex.tokens import is_letter
 
+FUNCTION_WORD = re.compile(
+    r"ln|log|exp|sin|cos|tan|min|max|sup|inf|lim|sqrt|kl|KL|Pr|err|[vV]ar|[cC]ov|abs"
+)
+_UPRIGHT = re.compile(r"\s*[A-Za-z](\w|\\_|-)*\s*|[A-Za-z][\w-]*( [\w-]+)+")
 _STARS = {"*": "*", r"\ast": "*", r"\star": r"\star", r"\dagger": r"\dagger"}
 _KEYWORDS = (
     "pi oo true false empty let assume define show proof qed calc by in and or not if then else fun"
@@ -56,7 +60,7 @@ def name_at(nodes: Sequence[Node], at: int) -> tuple[Name, int] | None:
         if inner is None or inner[1] != len(first.args[0]):
             return None
         key, is_plain = f"{first.text} {inner[0].key}", inner[0].is_plain and first.text in ACCENTS
-    elif first.text == TEXT and re.fullmatch(r"[A-Za-z](\w|\\_|-)*", first.words.strip()):
+    elif first.text == TEXT and _UPRIGHT.fullmatch(first.words):
         key, is_plain = f"{TEXT} {first.words.strip()}", False
     elif is_letter(first.text) or first.text in GREEK:
         key, is_plain = first.text, True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from whp.syntax.tex import refusals
+from whp.syntax.tex import reach, refusals, unknowns
 from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, Cursor, Term
 from whp.syntax.tex.names import Name, name_at
 from whp.syntax.tex.nodes import TEXT, Node, outside, place_of, spelling
@@ -17,6 +17,7 @@ from whp.syntax.tex.symbols import (
     PLAIN_BRACKETS,
     PRODUCTS,
 )
+from whp.syntax.tex.tokens import is_digit
 
 _PLAIN_NAMES = {"log": "ln", "arctan": "atan"}
 _BARS = (r"\|", "|", r"\mid")
@@ -50,6 +51,8 @@ def _function(cursor: Cursor, start: int, below: Node | None, above: Node | None
     word, head = cursor.nodes[start].text, cursor.since(start)
     if word == "kl" and above and spelling(above.args[0]) == "-1":
         word, above = "kl_inverse", None
+    if above and word == "exp" and not is_digit(above.args[0][0].text):
+        raise refusals.fault(head, "may be a power of `e` or of the value", "write `\\exp( )`")
     if above and (above.args[0][0].text in "-([" or FUNCTIONS[word][0] > 1):
         fix = "write `\\frac`, or put the whole call in brackets"
         raise refusals.fault(head, "may be an inverse, a repeated function or a power", fix)
@@ -125,13 +128,25 @@ def _sum(cursor: Cursor, start: int, below: Node | None, above: Node | None) -> 
     index, ends = found
     low, high = (_end(cursor, nodes, head[0]) for nodes in ends)
     with cursor.scope.binding(index) as variable:
-        body = cursor.product()
+        body = cursor.signed() if cursor.peek() == "-" else cursor.product()
     word = head[0].text[1:]
-    inner = list(outside(cursor.since(start + len(head))))
-    if word == "prod" and any(node.text in BIG_OPERATORS for node in inner[1:]):
+    if word == "prod" and _may_end_sooner(cursor.since(start + len(head)), index):
         reason = "does not show where the first product ends"
         raise refusals.fault(cursor.since(start), reason, "put it in brackets")
+    if not cursor.scope.is_known(index):
+        unknowns.check_ends(cursor, start, [index])
     return Term(f"{word}[{variable} in {low}..{high}]({body.text})", ATOM)
+
+
+def _may_end_sooner(body: Sequence[Node], index: Name) -> bool:
+    r"""A factor without the index is the same inside a sum or after it, but not for `\prod`."""
+    if any(node.text in BIG_OPERATORS for node in list(outside(body))[1:]):
+        return True
+    at = 0
+    while (at := refusals.term_end(body, at, (*PRODUCTS, "/")) + 1) < len(body):
+        if not reach.uses(body[at:], index):
+            return reach.uses(body[:at], index)
+    return False
 
 
 def _integral(cursor: Cursor, start: int, below: Node | None, above: Node | None) -> Term:
@@ -147,6 +162,9 @@ def _integral(cursor: Cursor, start: int, below: Node | None, above: Node | None
     with cursor.scope.binding(index) as variable:
         body = cursor.inner(nodes, head[0]).text if nodes else "1"
     cursor.at = end
+    if not nodes and cursor.starts_factor():
+        reason = "may go on after its `dx`"
+        raise refusals.fault(cursor.since(start), reason, "put the `dx` last, or add brackets")
     return Term(f"integral[{variable} in {low}..{high}]({body})", ATOM)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ from whp.syntax.tex.scanner import Scanner, Written
 from whp.syntax.tex.symbols import RELATIONS
 from whp.syntax.tex.terms import read_term
 
+_INNER = {r"\begin{gathered}": "gather", r"\begin{multlined}": "multline"}
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\\\(\[[^\]]*\])?|&|\\(notag|nonumber|q?quad)\b|\\label\{[^}]*\}")
 
 
@@ -29,7 +30,7 @@ class Step:
     written: str  # both sides, as the author has them
     names: tuple[str, ...]  # its own, and those that premises link to them
     doubt: str = ""  # a remark that may be a condition
-    may_define: str = ""  # the name that is alone on the left of its `=`
+    may_define: str = ""  # the name that is alone at an end of the chain, beside its `=`
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,12 +103,18 @@ def _display(written: Written, context: Context) -> Display:
         if context.broken:
             message = f"the comment at {context.broken.file}:{context.broken.line} was not read"
             raise InputError(span, f"{message}, and may bear on this display", "mend it first")
-        runs = lines.runs(lay_out(written.tokens), written.environment)
+        runs = lines.runs(lay_out(written.tokens), _arrangement(written))
         if not runs:
             raise InputError(span, "this display is empty", refusals.SKIP)
         return Display(span, label, tuple(_chain(run, context) for run in runs))
     except InputError as error:
         return Display(span, label, fault=error.with_traceback(None))
+
+
+def _arrangement(written: Written) -> str:
+    """The environment that sets the lines."""
+    inner = (_INNER[token.text] for token in written.tokens if token.text in _INNER)
+    return next(inner, written.environment)
 
 
 def _chain(run: lines.Run, context: Context) -> Chain:
@@ -121,8 +128,11 @@ def _chain(run: lines.Run, context: Context) -> Chain:
     for at, ((left, in_left), (right, in_right)) in enumerate(pairwise(sides)):
         relation, used = run.relations[at], in_left | in_right
         names |= used
-        alone = (key for key, name in in_left.items() if identifier(name) == left)
-        is_free = any(key not in in_right and not context.constrains(key) for key in alone)
+        defined = ""
+        if relation.text == "=" and at == 0:
+            defined = _lone_name(left, in_left, in_right, context)
+        if relation.text == "=" and at == len(run.relations) - 1 and not defined:
+            defined = _lone_name(right, in_right, in_left, context)
         steps.append(
             Step(
                 relation.token.through(place_of(run.sides[at + 1])).span,
@@ -131,7 +141,7 @@ def _chain(run: lines.Run, context: Context) -> Chain:
                 " ".join(map(_source, (run.sides[at], [relation], run.sides[at + 1]))),
                 tuple(map(identifier, context.bearing_on(used)[0].values())),
                 run.doubts.get(at, ""),
-                left if is_free and at == 0 and relation.text == "=" else "",
+                defined,
             )
         )
     names, premises = context.bearing_on(names)
@@ -149,6 +159,12 @@ def _chain(run: lines.Run, context: Context) -> Chain:
         frozenset(undeclared),
         frozenset(identifier(name) for key, name in names.items() if key in declared.unknowns),
     )
+
+
+def _lone_name(side: str, own: Mapping[str, Name], other: Container[str], context: Context) -> str:
+    """The side, if it is a name of which nothing else is said."""
+    alone = (key for key, name in own.items() if context.identifiers.of(name) == side)
+    return side if any(key not in other and not context.constrains(key) for key in alone) else ""
 
 
 def _check_sides(run: lines.Run) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 
 from whp.results.source import InputError
+from whp.syntax.tex import reach
 from whp.syntax.tex.nodes import TEXT, Node, place_of, spelling
 from whp.syntax.tex.symbols import (
     ACCENTS,
@@ -104,6 +105,17 @@ def with_brackets(nodes: Sequence[Node], start: int, end: int) -> Sequence[Node]
     return nodes[start:end]
 
 
+def with_operand(nodes: Sequence[Node], start: int, end: int) -> Sequence[Node]:
+    r"""What an operator such as `\nabla` or `\sup` may act on: a bracket, or else a product."""
+    whole = with_brackets(nodes, start, end)
+    if whole[-1].text in CLOSERS and not reach.reaches(nodes[start]):
+        return whole
+    goes_on = {*"^_'!.", *CLOSERS, *(OPERATORS - SIGNS if reach.reaches(nodes[start]) else ())}
+    whole = nodes[start : term_end(nodes, start, _REASONS.keys() - goes_on)]
+    bars = [at for at, node in enumerate(whole) if node.text == "|"]
+    return whole[: bars[0]] if len(bars) % 2 else whole
+
+
 def term_end(nodes: Sequence[Node], start: int, endings: Container[str] = SIGNS) -> int:
     """Where the product that starts there ends, or the bracket round it."""
     depth = 0
@@ -112,6 +124,19 @@ def term_end(nodes: Sequence[Node], start: int, endings: Container[str] = SIGNS)
         if depth < 0 or (depth == 0 and nodes[at].text in endings):
             return at
     return len(nodes)
+
+
+def norm(nodes: Sequence[Node]) -> InputError:
+    return fault(nodes, "is a norm, which whp does not model", as_unknown(nodes))
+
+
+def double_barred(nodes: Sequence[Node], start: int) -> Sequence[Node]:
+    """A norm that is typed as `||w||`, with its subscript."""
+    bars = [at for at in range(start, len(nodes)) if nodes[at].text == "|"][:4]
+    if len(bars) < 4 or bars[1] != start + 1 or bars[3] != bars[2] + 1:
+        return ()
+    end = bars[3] + 1
+    return nodes[start : end + (end < len(nodes) and nodes[end].text == "_")]
 
 
 def unexpected(nodes: Sequence[Node], at: int) -> InputError:
@@ -124,9 +149,7 @@ def unexpected(nodes: Sequence[Node], at: int) -> InputError:
     if node.text in (r"\|", r"\lVert"):
         end = next((i for i in range(at + 1, len(nodes)) if nodes[i].key == r"\|"), at) + 1
         end += end < len(nodes) and nodes[end].text == "_"
-        return fault(
-            nodes[at:end], "is a norm, which whp does not model", as_unknown(nodes[at:end])
-        )
+        return norm(nodes[at:end])
     whole = with_brackets(nodes, at, at + 1)
     if node.text == TEXT:
         return fault([node], "is text, where a term should be", "move it to the end of its line")
@@ -134,6 +157,8 @@ def unexpected(nodes: Sequence[Node], at: int) -> InputError:
         return fault([node], "is not a name that whp can read", as_unknown(whole))
     if node.text == r"\langle":
         whole = nodes[at : term_end(nodes, at, (r"\rangle",)) + 1]
-    is_complete = whole[-1].text in CLOSERS or bool(node.args)
+    is_operator = reach.reaches(node) or node.text == r"\nabla"
+    whole = with_operand(nodes, at, at + 1) if is_operator else whole
+    is_complete = whole[-1].text in CLOSERS or bool(node.args) or is_operator
     reason = "is neither a formula that whp models nor a macro that the paper defines"
     return fault([Node(node.text, node.token)], reason, as_unknown(whole if is_complete else ()))

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from whp.results.source import InputError
 from whp.syntax.tex.nodes import TEXT, Node, place_of, spelling
 
+_NOT_REASONS = "get|obtain|conclude|deduce|find|need|want|require|assume|suppose"
 _REASON = re.compile(
-    r"\W*(by|since|because|using|from|via|due|see|cf|use|apply(ing)?|def(inition)?|(where )?we"
+    r"\W*(by|since|because|using|from|via|due|see|cf|use|apply(ing)?|def(inition)?"
+    rf"|(where )?we(?! (\w+ )?({_NOT_REASONS})\b)"
     r"|as(?! long| soon|.*\\(to|rightarrow)))\b",
     re.IGNORECASE,
 )
@@ -20,9 +22,20 @@ _CONDITION = re.compile(
     r"|\\forall|\\exists",
     re.IGNORECASE,
 )
-_UNCERTAIN = re.compile(rf"\b({_CHANCE}|not|false|wrong|large|small|enough)\b", re.IGNORECASE)
+_UNCERTAIN = re.compile(
+    rf"\b({_CHANCE}|not|false|wrong|large|small|enough|up to|approximately|roughly"
+    r"|asymptotically|in (expectation|probability|distribution|the limit)|on average)\b",
+    re.IGNORECASE,
+)
+_CHOOSING = re.compile(
+    r"\b((assum|suppos|choos|chos)(e|ing)|(pick|sett|tak|lett|plugg|substitut)ing|set|let)\b",
+    re.IGNORECASE,
+)
+_SUPPOSING = re.compile(
+    r"\b(if|when|whenever|provided|unless|case|as long as|optimi[sz]\w+)\b", re.IGNORECASE
+)
 _FORMULA = re.compile(r"[<>=]|\\(le|ge|ne|in\b|to\b)")
-_LETTER = re.compile(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])")
+_LETTER = re.compile(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])(?:_\\?\w+|'+|\^\*)?")
 _AFTERTHOUGHT = re.compile(r"([,;)]|^[^<>=\\]*)\W*(\b(for|if|when|whenever|provided)\b|\\forall)")
 
 
@@ -48,6 +61,8 @@ def may_restrict(words: str) -> bool:
     """Whether a remark might also be read as a condition. Its step is then never refuted."""
     if (found := _AFTERTHOUGHT.search(words[:500])) and _FORMULA.search(words, found.end()):
         return True
+    if (found := _CHOOSING.search(words)) and _FORMULA.search(words, found.end()):
+        return True
     if gives_reason(words):
         return False
     if (relation := _FORMULA.search(words)) is None:
@@ -56,3 +71,15 @@ def may_restrict(words: str) -> bool:
     left, right = (set(_LETTER.findall(side)) for side in (before.rpartition("$")[2], after))
     # As in "AM-GM with $a = m$" and "$e^x \ge 1 + x$", which cite a law.
     return " with " not in before and not left & right
+
+
+def label_may_restrict(words: str) -> bool:
+    """Of what is set over a relation. With `!` or `?` it is wanted, rather than claimed."""
+    if words.startswith("(") and not _FORMULA.search(words):
+        return False
+    return words in ("!", "?") or may_restrict(words)
+
+
+def prose_may_restrict(words: str) -> bool:
+    """Of a sentence between two lines."""
+    return bool(_SUPPOSING.search(words) or _CHOOSING.search(words)) or may_restrict(words)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from whp.syntax.tex.names import Identifiers, Name
+from whp.syntax.tex.names import Identifiers, Name, name_at
 from whp.syntax.tex.nodes import Node, place_of
 from whp.syntax.tex.refusals import Sequential
-from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS
+from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, PLAIN_BRACKETS
 
 HOLE = r"\cdot"
 _BARS = ("|", r"\|")
@@ -22,14 +23,17 @@ class Family:
     before: Sequence[Node]  # through the opening bracket
     after: Sequence[Node]
     declare: Callable[[Sequence[Node]], Name]
+    members: list[Name] = field(default_factory=list)  # that have been met
 
     def member_at(self, nodes: Sequence[Node], start: int) -> Sequence[Node]:
         inside = start + len(self.before)
         if phrase_key(nodes[start:inside]) != phrase_key(self.before):
             return ()
         depth, closer = 0, self.after[0].key
+        is_sided = nodes[inside - 1].text in BRACKETS  # then a bare bar does not close it
         for at in range(inside, len(nodes)):
-            if depth == 0 and nodes[at].key == closer and nodes[at].text not in BRACKETS:
+            closes = nodes[at].text in CLOSERS if is_sided else nodes[at].text not in BRACKETS
+            if depth == 0 and nodes[at].key == closer and closes:
                 end = at + len(self.after)
                 is_cut = at == inside or (closer in _BARS and nodes[at - 1].text in OPERATORS)
                 fits = phrase_key(nodes[at:end]) == phrase_key(self.after)
@@ -46,6 +50,7 @@ class Declared:
     names: dict[str, Name] = field(default_factory=dict)
     unknowns: dict[str, Name] = field(default_factory=dict)
     families: dict[str, dict[str, Family]] = field(default_factory=dict)  # by first node
+    called: set[str] = field(default_factory=set)  # as `L` is in the unknown `L(h)`
     _lengths: dict[str, set[int]] = field(default_factory=dict)  # of unknowns, by first node
 
     def add(self, name: Name, is_unknown: bool) -> None:
@@ -55,6 +60,11 @@ class Declared:
             self.unknowns[name.key] = name
             self._lengths.setdefault(name.nodes[0].key, set()).add(len(name.nodes))
 
+    def note_call(self, nodes: Sequence[Node]) -> None:
+        found = name_at(nodes, 0)
+        if found and found[1] < len(nodes) and nodes[found[1]].text in PLAIN_BRACKETS:
+            self.called.add(found[0].key)
+
     def phrase_at(self, nodes: Sequence[Node], at: int) -> Name | None:
         """The longest unknown that starts there and is more than a name."""
         lengths = self._lengths.get(nodes[at].key, ()) if self._lengths else ()
@@ -63,11 +73,15 @@ class Declared:
         for family in self.families.get(nodes[at].key, {}).values() if self.families else ():
             if len(member := family.member_at(nodes, at)) > (len(found.nodes) if found else 0):
                 found = family.declare(member)
+                family.members.append(found)
         return found
 
 
 def phrase_key(nodes: Sequence[Node]) -> str:
-    return "".join(f"<{node.key}>" for node in nodes)
+    """Bars are alike whatever their sides, unless only the sides show that they nest."""
+    bars = [node.text for node in nodes if node.key in _BARS]
+    nests = any(a in BRACKETS and b not in CLOSERS for a, b in pairwise(bars))
+    return "".join(f"<{node.text if nests and node.key in _BARS else node.key}>" for node in nodes)
 
 
 class Scope:
@@ -86,6 +100,11 @@ class Scope:
 
     def is_known(self, name: Name) -> bool:
         return name.key in self.declared.names or self.is_bound(name)
+
+    def is_number(self, name: Name) -> bool:
+        """So that a bracket after it is a factor."""
+        may_be_called = name.key in self.declared.unknowns or name.key in self.declared.called
+        return self.is_bound(name) or (self.is_known(name) and not may_be_called)
 
     def identifier(self, name: Name) -> str:
         if not self.is_bound(name):

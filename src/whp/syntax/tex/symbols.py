@@ -77,6 +77,7 @@ SYNONYMS = {
             r"\check": r"\widecheck",
             r"\boldsymbol": r"\bm \pmb",
             r"\underbrace": r"\overbrace \underbracket \overbracket",
+            r"\boxed": r"\Aboxed",
             r"\overset": r"\stackrel \underset",
         }
     ),
@@ -113,9 +114,13 @@ INVISIBLE = commands(
     " negmedspace negthickspace small footnotesize scriptsize normalsize large Large tiny nonscript"
     " MoveEqLeft IEEEnonumber IEEEyesnumber ignorespaces unskip aftergroup bgroup egroup"
     " ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct smash"
-    " lefteqn shoveleft shoveright mathclap mathllap mathrlap"
+    " lefteqn shoveleft shoveright mathclap mathllap mathrlap blacksquare footnotemark"
 )
-INVISIBLE_WITH_ARGUMENT = commands("label vphantom vspace color textcolor index noalign raisetag")
+INVISIBLE_WITH_ARGUMENT = {  # and how many
+    **dict.fromkeys(commands("label vphantom vspace color textcolor index noalign raisetag"), 1),
+    **dict.fromkeys(commands("stepcounter refstepcounter"), 1),
+    **dict.fromkeys(commands("addtocounter setcounter"), 2),
+}
 
 # These take their arguments before the macros in them are expanded.
 ARITIES = {

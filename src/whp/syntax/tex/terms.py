@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from whp.syntax.tex import letters, operators, refusals
+from whp.syntax.tex import letters, operators, refusals, unknowns
 from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, SUM, Bars, Cursor, Term
 from whp.syntax.tex.nodes import EULER, MAX_NESTING, Node, too_deep
 from whp.syntax.tex.scope import Scope
@@ -44,10 +44,10 @@ class _Reader(Cursor):
         while self.peek() in SIGNS:
             sign = self.take().text
             is_signed = self.peek() == "-" and self.on_one_line()
-            parts += [sign, (self._signed() if is_signed else self.product()).within(PRODUCT)]
+            parts += [sign, (self.signed() if is_signed else self.product()).within(PRODUCT)]
         return Term(" ".join(parts), SUM) if parts[1:] else first
 
-    def _signed(self) -> Term:
+    def signed(self) -> Term:
         self.take()
         return Term("-" + self.product().within(PRODUCT), SUM)
 
@@ -96,7 +96,7 @@ class _Reader(Cursor):
         if self.depth > MAX_NESTING:
             raise too_deep(self.nodes[self.at].token)
         start = self.at
-        if (term := letters.phrase(self)) is None and operators.starts_here(self):
+        if (term := unknowns.phrase(self)) is None and operators.starts_here(self):
             term = operators.read(self)
         else:
             term = self._with_scripts(term or self._atom(), start)
@@ -182,12 +182,22 @@ class _Reader(Cursor):
             raise refusals.fault(
                 self.since(start), "is not a number", "write `\\cdot` for a product"
             )
+        if self._has_exponent(text):
+            reason = "may be a power of ten, or a multiple of `e`"
+            raise refusals.fault(self.nodes[start : self.at + 3], reason, "write `\\cdot 10^{-3}`")
         if self.peek() == "," and self._splits_number():
             seen = self.nodes[start : self.at + 4]
             raise refusals.fault(
                 seen, "may be one number or two", "leave out the comma, or add a space"
             )
         return Term("0" * (text[0] == ".") + text, ATOM)
+
+    def _has_exponent(self, digits: str) -> bool:
+        """As `1e-3` and `2e5` have, while `2e-1` is as likely a difference."""
+        if self.peek() != "e" or any(node.spaced for node in self.nodes[self.at : self.at + 3]):
+            return False
+        is_signed = self.peek(1) in SIGNS and is_digit(self.peek(2))
+        return is_digit(self.peek(1)) or (is_signed and (float(digits) == 1 or self.peek(2) == "0"))
 
     def _splits_number(self) -> bool:
         following = self.nodes[self.at + 1 : self.at + 4]
@@ -227,6 +237,8 @@ class _Reader(Cursor):
         )
         follows_term = before not in (*SIGNS, *PRODUCTS, "/", ",", *FUNCTIONS)
         self.take()
+        if self.peek() == "|" and (norm := refusals.double_barred(self.nodes, start)):
+            raise refusals.norm(norm)
         if bars.is_open or (follows_term and (bars.alternate or self.peek() in SIGNS)):
             raise refusals.fault(self.since(start), "can be paired in several ways", _SIDED_BARS)
         bars.is_open = True

@@ -17,7 +17,7 @@ PARAGRAPH = r"\par"
 _TOKEN = re.compile(
     r"(?P<word>\\[A-Za-z@]+)|(?P<sign>\\.)|(?P<comment>%[^\n]*)|(?P<space>\s+)|.", re.DOTALL
 )
-_DIRECTIVE = re.compile(r"%+\s*whp\s*:", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"%+\s*whp(\s*:|(?=\s+(let|assume|unknown)\s|\s+(reset|skip)\s*$))", re.I)
 _PROSE = re.compile(r"(?:[^\\$%{}\n]+|\n(?![^\S\n]*\n))*+")
 _BLANKS = re.compile(r"[^\S\n]*(?:\n(?![^\S\n]*\n)[^\S\n]*)?")
 _ENVIRONMENT = re.compile(r"\s*\{([^{}\n]*)\}")
