@@ -34,8 +34,8 @@ Piece: TypeAlias = tuple[Hashable, int]
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _OUT_OF_MEMORY = 86  # a worker's exit status
 _PR_SET_PDEATHSIG = 1
-_ALLOCATIONS_PER_COLLECTION = 200_000
-_COLLECTIONS_PER_SECOND_LOOK = 50  # at what has survived one
+_ALLOCATIONS_PER_COLLECTION = 10_000  # few enough to be still in the processor's cache
+_COLLECTIONS_PER_SECOND_LOOK = 1000  # at what has survived one
 
 
 def debugging() -> bool:

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 from zlib import crc32
 
 from flint import fmpq
@@ -26,7 +26,8 @@ class Unmeasurable(TermError):
 
 
 _TERMS: dict[object, Term] = {}
-_NOTHING: frozenset[Term] = frozenset()
+_T = TypeVar("_T")
+_NOTHING: frozenset[Any] = frozenset()
 _DATA_TYPES = {"var": str, "bound": int, "num": fmpq}
 
 
@@ -73,10 +74,8 @@ class Term(Sealed):
 
     def _survey(self) -> None:
         op, args = self.op, self.args
-        free = _NOTHING.union(*(arg.free for arg in args))
-        rough = _NOTHING.union(
-            *(arg.rough for arg in args), *(arg.free for arg in _rough_args(self))
-        )
+        free = _union([arg.free for arg in args])
+        rough = _union([arg.rough for arg in args] + [arg.free for arg in _rough_args(self)])
         depth = max((arg.depth for arg in args), default=0)
         if op in ("var", "bound"):
             free, depth = frozenset([self]), (self.data + 1 if op == "bound" else 0)
@@ -88,7 +87,7 @@ class Term(Sealed):
             free, rough, depth = _outside(free), _outside(rough), max(depth - 1, 0)
         elif op == "rec" and any(map(_is_innermost, args[1].args[0].args[0].rough)):
             raise Unmeasurable("a recursion is not known to be measurable in its previous value")
-        spaces = self.sort.spaces.union(*(arg.spaces for arg in args))
+        spaces = _union([self.sort.spaces] + [arg.spaces for arg in args])
         # Python's own hash of a number would confuse -1 with -2, and 1 with 2^61.
         head = crc32(f"{op} {self.data} {self.of}".encode())
         digest = hash((head, *(arg.digest for arg in args)))
@@ -131,6 +130,13 @@ class Term(Sealed):
         if self.data is not None:
             return f"#{self.data}" if self.op == "bound" else str(self.data)
         return f"{self.op}({', '.join(map(repr, self.args))})"
+
+
+def _union(parts: list[frozenset[_T]]) -> frozenset[_T]:
+    """It is one of the parts where it can be, as a copy for each term would fill the memory."""
+    largest = max(parts, key=len, default=_NOTHING)
+    total = largest.union(*parts)
+    return largest if len(total) == len(largest) else total
 
 
 def _sort(op: str, args: tuple[Term, ...], data: Any, of: Sort | None) -> Sort:
@@ -247,8 +253,18 @@ def as_term(value: Term | int) -> Term:
 def _bind(op: str, x: Term, body: Term) -> Term:
     if type(x) is not Term or x.op != "var" or body.depth:
         raise TermError("only a variable can be bound, and only in a term that stands alone")
-    closed = _map_leaves(body, lambda t, _: x in t.free, lambda _, under: bound(under, x.sort))
-    return Term(op, (closed,), None, x.sort)
+    return Term(op, (_closed(body, x, 0),), None, x.sort)
+
+
+@cache
+def _closed(body: Term, x: Term, under: int) -> Term:
+    """With `x` as the variable of a binder that is `under` others further out."""
+    if x not in body.free:
+        return body
+    if body is x:
+        return bound(under, x.sort)
+    inner = under + (body.op in BINDERS)
+    return body.with_args(tuple([_closed(arg, x, inner) for arg in body.args]))
 
 
 def fun(x: Term, body: Term) -> Term:
