@@ -11,9 +11,8 @@ from whp.workbench.mutate.mutations import mutants_of
 
 def test_each_baseline_lists_the_mutants_of_its_theorem():
     loader, files = new_loader(), sorted(script.FOLDER.glob("*.json"))
-    assert files
+    assert {file.stem for file in files} == set(script.THEOREMS)
     for file in files:
-        assert file.stem in script.THEOREMS
         (ref,) = select(loader, [file.stem])
         mutants = {mutant.identity for _, mutant in mutants_of(loader.modules[ref.path], ref.name)}
         assert set(baseline.read(str(file))[ref.name].mutants) == mutants
