@@ -60,9 +60,15 @@ def counterexample(
     effort: refute.Effort = refute.Effort.FULL,
 ) -> Witness | None:
     """A world where the assumptions hold, the terms are defined, and the claim fails."""
+    return refute.counterexample(*_to_refute(context, claim, unproved), effort)
+
+
+def _to_refute(
+    context: Context, claim: Claim, unproved: Sequence[Term]
+) -> tuple[list[Term], list[Term], Term]:
+    """The variables of a witness, what it must meet, and what it must break."""
     named, formula = opened_by_name(context, claim.formula, claim)
-    variables, assumptions = [*context.variables, *named], [*context.assumptions, *unproved]
-    return refute.counterexample(variables, assumptions, formula, effort)
+    return [*context.variables, *named], [*context.assumptions, *unproved], formula
 
 
 def definedness(
@@ -167,9 +173,7 @@ def _findings(
     yield attempt(context, formula, Depth.WIDE, _SHORT_SEARCH)
     yield counterexample(context, claim, unproved, refute.Effort.MODERATE)
     if calls_for_a_limit(formula):
-        named, opened = opened_by_name(context, formula, claim)
-        variables, assumptions = [*context.variables, *named], [*context.assumptions, *unproved]
-        yield exhibit(context, variables, assumptions, opened)
+        yield exhibit(context, *_to_refute(context, claim, unproved))
     if is_scalar(formula):  # then even the long search for a proof is short
         yield lookup.exact_proof() if lookup else None
         yield attempt(context, formula)

@@ -172,10 +172,13 @@ class _Check:
 
     def _is_mended(self, condition: Term, at_length: bool) -> bool:
         statement = strengthened(self.statement, condition)
+        is_one_step = statement.proof is None and judge.is_scalar(statement.claim.formula)
+        if not is_one_step and not at_length:
+            return False
         again = _Check(statement, Untimed(self.session), self.blank, self.shelf)
-        if statement.proof is None and judge.is_scalar(statement.claim.formula):
+        if is_one_step:
             return all(is_provable(*task, at_length) for task in again._tasks())
-        return at_length and again.result().verdict is Verdict.PROVED
+        return again.result().verdict is Verdict.PROVED
 
     def _looked_up_definedness(self) -> list[Theorem]:
         if self.lookup is None or judge.is_scalar(self.statement.claim.formula):

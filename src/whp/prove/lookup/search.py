@@ -5,7 +5,7 @@ The two are opened side by side, so that what is left for the search is only whe
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,7 +15,7 @@ from whp.kernel.certificates import conjuncts, negated
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.atoms import is_quantified, mentions
+from whp.prove.atoms import flattened, is_quantified, mentions
 from whp.prove.context import Context, Depth, Exhausted
 from whp.prove.lookup.fitting import Fit, Pattern, enter, fits, pattern_of, subterms
 from whp.prove.matching import Binding, match
@@ -208,17 +208,13 @@ class Application:
 def _comparison(claim: Term, goal: Term) -> Term:
     """That the goal leaves at least the slack that the claim does, without what they share."""
     (low, high), (small, large) = claim.args, goal.args
-    mine, theirs = [*_summands(high), *_summands(small)], [*_summands(large), *_summands(low)]
+    mine, theirs = list(flattened("add", high + small)), list(flattened("add", large + low))
     for term in list(mine):
         twin = next((other for other in theirs if normal(other) is normal(term)), None)
         if twin is not None:
             mine.remove(term)
             theirs.remove(twin)
     return le(add(*mine), add(*theirs))
-
-
-def _summands(term: Term) -> Sequence[Term]:
-    return [t for arg in term.args for t in _summands(arg)] if term.op == "add" else [term]
 
 
 def _chances(formula: Term) -> set[Term]:
