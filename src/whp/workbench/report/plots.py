@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 from whp.check.jobs import internal_error
+from whp.check.library import Library
 from whp.check.limits import Limits
-from whp.check.loading import Loader
+from whp.check.loading import Loader, Source
 from whp.check.session import OutOfTime
 from whp.check.workers import Clock, Failed, Pool
 from whp.elaborate.outline import Statement
@@ -69,6 +71,10 @@ class _Plotter:
     loader: Loader
     draw: Draw
 
+    def __reduce__(self) -> tuple[Callable[..., _Plotter], tuple[object, ...]]:
+        """Terms cannot be pickled, so a spawned worker gets the sources that they came from."""
+        return _from_sources, (self.loader.library, self.loader.modules.sources, self.draw)
+
     def __call__(self, entry: Entry, clock: Clock) -> Plot | None:
         try:
             with clock.timed(entry.key):
@@ -120,6 +126,13 @@ class _Plotter:
         if witness is not None and not curves.shows_failure(table):
             caption += " The claim is false, but that does not show here."
         return table, caption
+
+
+def _from_sources(library: Library, sources: Mapping[Path, Source], draw: Draw) -> _Plotter:
+    loader = Loader(library)
+    for path, source in sources.items():
+        loader.modules.add(path, source)
+    return _Plotter(loader, draw)
 
 
 def _simulated(statement: Statement) -> Simulation:
