@@ -9,7 +9,26 @@ from whp.check.session import OutOfTime
 
 def spin():
     while True:
+        pass
+
+
+def work(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+
+
+def stall():
+    while True:
         time.sleep(0.005)
+
+
+def hoard():
+    """Fill memory bit by bit."""
+    kept = []
+    for _ in range(100):
+        kept.append(b"x" * (8 << 20))
+        time.sleep(0.01)
 
 
 def hang():
@@ -43,7 +62,10 @@ def recurse():
 
 MISHAPS = {
     "fine": lambda: None,
-    "slow": lambda: time.sleep(0.2),
+    "slow": lambda: work(0.2),
+    "nap": lambda: time.sleep(1),
+    "stall": stall,
+    "hoard": hoard,
     "spin": spin,
     "hang": hang,
     "die": die,

@@ -3,12 +3,13 @@ import os
 import signal
 import sys
 from contextlib import closing
+from functools import partial
 from multiprocessing.connection import wait
 
 import pytest
 from mishaps import work_through
 
-from whp.check import workers
+from whp.check import limits, workers
 from whp.check.limits import Limits
 from whp.check.workers import Failed, Pool
 
@@ -41,7 +42,7 @@ def test_a_slow_piece_is_interrupted_and_its_worker_lives():
 
 
 @pytest.mark.parametrize(
-    ("mishap", "limits", "reason"),
+    ("mishap", "bounds", "reason"),
     [
         ("hang", TIGHT, LATE),
         ("swallow", TIGHT, LATE),
@@ -49,8 +50,8 @@ def test_a_slow_piece_is_interrupted_and_its_worker_lives():
         ("gorge", ROOMY, "it ran out of memory"),
     ],
 )
-def test_a_killed_piece_costs_only_itself(mishap, limits, reason, capfd):
-    with closing(Pool(work_through, 1, limits)) as pool:
+def test_a_killed_piece_costs_only_itself(mishap, bounds, reason, capfd):
+    with closing(Pool(work_through, 1, bounds)) as pool:
         _, before = run(pool)
         endings, after = run(pool, "fine", mishap, "fine")
     assert endings == ["done", reason, "done"]
@@ -107,3 +108,55 @@ def test_workers_can_be_spawned(monkeypatch):
     monkeypatch.setattr(workers, "START_METHOD", "spawn")
     with closing(Pool(work_through, 1, ROOMY)) as pool:
         assert run(pool, "die", "fine")[0] == ["its process died", "done"]
+
+
+def test_time_in_which_a_worker_does_not_run_is_not_counted():
+    with closing(Pool(work_through, 1, Limits(timeout=0.2, grace=0.1))) as pool:
+        assert run(pool, "nap")[0] == ["done"]
+
+
+def test_a_worker_that_waits_for_ever_is_ended(monkeypatch):
+    monkeypatch.setattr(limits, "_WALL_EXTRA", 0)
+    monkeypatch.setattr(limits, "_WALL_FACTOR", 1)
+    with closing(Pool(work_through, 1, TIGHT)) as pool:
+        assert run(pool, "stall", "fine")[0] == [LATE, "done"]
+
+
+def test_memory_is_bounded_where_the_system_sets_no_limit(monkeypatch):
+    monkeypatch.setattr(workers, "limit_memory", lambda size: None)
+    room = workers.usage(os.getpid())[1] + (100 << 20)
+    with closing(Pool(work_through, 1, Limits(timeout=30, memory=room))) as pool:
+        assert run(pool, "hoard", "fine")[0] == ["it ran out of memory", "done"]
+
+
+def test_a_worker_that_has_grown_retires_between_jobs(monkeypatch):
+    monkeypatch.setattr(workers, "usage", lambda pid: (0, ROOMY.memory // 2))
+    with closing(Pool(work_through, 1, ROOMY)) as pool:
+        endings, first = run(pool, "slow")
+        assert endings == ["done"]
+        assert run(pool, "fine")[1] != first
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(Pool, "_assign", lambda pool, job: pool._busy.update({object(): job}))
+    pool = Pool(work_through, 128, ROOMY)
+    while pool.has_room:
+        pool.submit(())
+    assert len(pool.running) == 60
+
+
+def labelled(label, handle):
+    return lambda job, clock: (label, *handle(job, clock))
+
+
+def test_a_pool_keeps_its_workers_for_other_work():
+    with closing(Pool(work_through, 1, ROOMY)) as pool:
+        _, worker = run(pool)
+        pool.adapt(partial(labelled, "a"), 2, Limits(timeout=0.3, grace=30))
+        assert run(pool, "spin") == ("a", [LATE], worker)
+        pool.adapt(partial(labelled, "b"), 2, ROOMY)
+        assert run(pool, "die", "fine")[:2] == ("b", ["its process died", "done"])
+        pool.submit(("hang",))
+        pool.cancel()
+        assert (pool.running, run(pool)[0]) == ([], "b")

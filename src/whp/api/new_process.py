@@ -11,7 +11,6 @@ import os
 import pickle
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -25,7 +24,6 @@ _T = TypeVar("_T")
 
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from whp.api.new_process import serve; serve()"
 _LAST_WORDS = 2000  # characters
-_WATCH_EVERY = 0.5  # seconds
 
 
 def run_apart(work: Callable[[], _T]) -> _T:
@@ -71,13 +69,7 @@ def serve() -> None:
         os.dup2(2, 1)  # what a library prints must not get into the reply
         allow_deep_recursion()
         workers.START_METHOD, work = pickle.load(sys.stdin.buffer)
-        parent = os.getppid()
-
-        def wait() -> None:
-            while os.getppid() == parent:
-                time.sleep(_WATCH_EVERY)
-
-        workers.end_with(parent, wait)
+        workers.watch(os.getppid())
         pickle.dump(_answer(work), replies)
 
 

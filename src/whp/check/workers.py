@@ -1,7 +1,8 @@
 """A pool of processes that can be killed, so that no job can hang or crash the run.
 
 A worker tells the pool when it enters and leaves each timed piece. If it overruns, or dies, the
-pool starts the job again in a new worker, where that piece fails at once.
+pool starts the job again in a new worker, where that piece fails at once. The pool reads each
+worker's processor time and memory from outside, which works on every system.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from whp.check.limits import Limits, alarm, allow_deep_recursion, limit_memory, overran
+from whp.check.limits import Deadline, Limits, alarm, allow_deep_recursion, limit_memory, overran
 from whp.check.session import OutOfTime
 
 Job = TypeVar("Job")
@@ -31,8 +32,13 @@ Answer = TypeVar("Answer")
 Piece: TypeAlias = tuple[Hashable, int]
 
 # Forking hands a worker all that was loaded, but only on Linux is it safe.
-START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+_FORKS = sys.platform == "linux" and os.environ.get("WHP_START_METHOD") != "spawn"
+START_METHOD = "fork" if _FORKS else "spawn"
 _OUT_OF_MEMORY = 86  # a worker's exit status
+_FULL, _DIED = "it ran out of memory", "its process died"
+_LOOK_EVERY = 0.1  # seconds
+_MOST_ON_WINDOWS = 60  # it cannot wait for more pipes at once
+_RETIRING_SHARE = 0.25  # of the memory limit: terms are never freed, and a job needs room
 _PR_SET_PDEATHSIG = 1
 _ALLOCATIONS_PER_COLLECTION = 10_000  # few enough to be still in the processor's cache
 _COLLECTIONS_PER_SECOND_LOOK = 1000  # at what has survived one
@@ -46,6 +52,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def _tell(pipe: Connection, message: str, content: object = None) -> None:
+    pipe.send((message, content, time.process_time()))
+
+
 class Clock:
     """Bounds the pieces of one job, from inside its worker."""
 
@@ -57,7 +67,7 @@ class Clock:
 
     def tick(self) -> None:
         """Between pieces, report progress: the time allowed starts again."""
-        self._pipe.send(("leave", None))
+        _tell(self._pipe, "leave")
 
     @contextmanager
     def timed(self, place: Hashable, share: float = 1.0) -> Iterator[None]:
@@ -65,7 +75,7 @@ class Clock:
         self._seen[place] += 1
         if piece in self._lost:
             raise OutOfTime(self._lost[piece])
-        self._pipe.send(("enter", piece))
+        _tell(self._pipe, "enter", piece)
         ending = "leave"
         try:
             with alarm(self._timeout * share):
@@ -76,7 +86,7 @@ class Clock:
         except MemoryError:
             os._exit(_OUT_OF_MEMORY)  # terms are never freed, so only a new process has room
         finally:
-            self._pipe.send((ending, None))
+            _tell(self._pipe, ending)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +102,7 @@ class _Attempt(Generic[Job]):
     started: float
     lost: dict[Piece, str] = field(default_factory=dict)
     piece: Piece | None = None
-    deadline: float = 0.0
+    deadline: Deadline = field(init=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,10 +113,13 @@ class Finished(Generic[Job, Answer]):
     restarted: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class _Worker:
     process: Any
     pipe: Connection
+    used: float = 0.0  # processor seconds, when it last spoke
+    memory: int = 0  # bytes, at the last look
+    change: object = None  # the one that it was last sent
 
     def kill(self) -> None:
         self.process.kill()
@@ -114,15 +127,42 @@ class _Worker:
         self.pipe.close()
 
 
+def usage(pid: int) -> tuple[float, int]:
+    """The processor seconds and the bytes that a process uses. One that has ended uses none."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        times = process.cpu_times()
+        return times.user + times.system, process.memory_info().rss
+    except psutil.Error:
+        return 0.0, 0
+
+
 class Pool(Generic[Job, Answer]):
     """Runs `handle` on jobs. Where workers are spawned, `handle` is pickled."""
 
     def __init__(self, handle: Callable[[Job, Clock], Answer], size: int, limits: Limits) -> None:
         self._handle = handle
-        self._size = size
-        self._limits = limits
         self._workers: list[_Worker] = []
         self._busy: dict[_Worker, _Attempt[Job]] = {}
+        self._next_look = time.monotonic() + _LOOK_EVERY
+        self.adapt(None, size, limits)
+
+    def adapt(self, change: Callable[[Any], Any] | None, size: int, limits: Limits) -> None:
+        """Keep the workers for other work: later jobs go to `change(handle)`.
+
+        `change` is pickled, once for each worker. The limit on memory cannot be raised.
+        """
+        self._change = change
+        self._size = min(size, _MOST_ON_WINDOWS) if sys.platform == "win32" else size
+        self._limits = limits
+
+    def cancel(self) -> None:
+        """End the running jobs, and keep the idle workers."""
+        with _interrupts_deferred():
+            while self._busy:
+                self._dismiss(self._busy.popitem()[0])
 
     def close(self) -> None:
         with _interrupts_deferred():
@@ -144,25 +184,35 @@ class Pool(Generic[Job, Answer]):
         """Wait until at least one running job ends."""
         finished: list[Finished[Job, Answer]] = []
         while not finished:
-            soonest = min(attempt.deadline for attempt in self._busy.values())
-            wait([worker.pipe for worker in self._busy], max(soonest - time.monotonic(), 0))
+            pause = max(self._next_look - time.monotonic(), 0)
+            speaking = wait([worker.pipe for worker in self._busy], pause)
+            if looks := time.monotonic() >= self._next_look:
+                self._next_look = time.monotonic() + _LOOK_EVERY
             for worker in list(self._busy):
-                if (ended := self._attend(worker)) is not None:
-                    finished.append(ended)
+                if looks or worker.pipe in speaking:
+                    finished += filter(None, [self._attend(worker, looks)])
         return finished
 
     def _assign(self, attempt: _Attempt[Job]) -> None:
-        idle = (w for w in self._workers if w not in self._busy and w.process.is_alive())
-        worker = next(idle, None) or self._start()
+        worker = self._idle_worker() or self._start()
         self._busy[worker] = attempt
-        self._enter(attempt, None)
+        self._enter(worker, None)
+        change = None if worker.change is self._change else self._change
+        worker.change = self._change
         with suppress(OSError):  # if it has just died, `_attend` finds out
-            worker.pipe.send((attempt.job, attempt.lost))
+            worker.pipe.send((change, attempt.job, attempt.lost, self._limits.timeout))
+
+    def _idle_worker(self) -> _Worker | None:
+        for worker in [each for each in self._workers if each not in self._busy]:
+            if worker.process.is_alive() and worker.memory < _RETIRING_SHARE * self._limits.memory:
+                return worker
+            self._dismiss(worker)
+        return None
 
     def _start(self) -> _Worker:
         context: Any = multiprocessing.get_context(START_METHOD)
         ours, theirs = context.Pipe()
-        arguments = (theirs, self._handle, self._limits)
+        arguments = (theirs, self._handle, self._limits.memory, os.getpid())
         worker = _Worker(context.Process(target=_serve, args=arguments, daemon=True), ours)
         with _interrupts_deferred():
             worker.process.start()
@@ -170,34 +220,42 @@ class Pool(Generic[Job, Answer]):
         theirs.close()
         return worker
 
-    def _enter(self, attempt: _Attempt[Job], piece: Piece | None) -> None:
+    def _dismiss(self, worker: _Worker) -> None:
+        worker.kill()
+        self._workers.remove(worker)
+
+    def _enter(self, worker: _Worker, piece: Piece | None) -> None:
+        attempt = self._busy[worker]
         attempt.piece = piece
-        attempt.deadline = time.monotonic() + self._allowance(attempt) + self._limits.grace
+        attempt.deadline = Deadline(self._allowance(attempt) + self._limits.grace, worker.used)
 
     def _allowance(self, attempt: _Attempt[Job]) -> float:
         return self._limits.between_pieces if attempt.piece is None else self._limits.timeout
 
-    def _attend(self, worker: _Worker) -> Finished[Job, Answer] | None:
-        attempt = self._busy[worker]
+    def _attend(self, worker: _Worker, looks: bool) -> Finished[Job, Answer] | None:
+        attempt, used = self._busy[worker], 0.0
+        if looks:  # before its messages are read, so that no piece pays for the next one
+            used, worker.memory = usage(worker.process.pid)
         try:
             while worker.pipe.poll():
-                message, content = worker.pipe.recv()
+                message, content, worker.used = worker.pipe.recv()
                 if message == "answer":
                     return self._finish(worker, content)
                 if message == "overrun" and attempt.piece is not None:
                     attempt.lost[attempt.piece] = overran(self._limits.timeout)
-                self._enter(attempt, content)
+                self._enter(worker, content)
         except (EOFError, OSError):
             worker.process.join(self._limits.grace)
-            full = worker.process.exitcode == _OUT_OF_MEMORY
-            return self._replace(worker, "it ran out of memory" if full else "its process died")
-        if time.monotonic() < attempt.deadline:
-            return None
-        return self._replace(worker, overran(self._allowance(attempt)))
+            is_full = worker.process.exitcode == _OUT_OF_MEMORY
+            return self._replace(worker, _FULL if is_full else _DIED)
+        if worker.memory > self._limits.memory:
+            return self._replace(worker, _FULL)
+        if looks and attempt.deadline.left(used) <= 0:
+            return self._replace(worker, overran(self._allowance(attempt)))
+        return None
 
     def _replace(self, worker: _Worker, reason: str) -> Finished[Job, Answer] | None:
-        worker.kill()
-        self._workers.remove(worker)
+        self._dismiss(worker)
         attempt = self._busy[worker]
         if attempt.piece is None:
             return self._finish(worker, Failed(reason))
@@ -224,17 +282,22 @@ def _interrupts_deferred() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Connection, handle: Callable[[Job, Clock], Answer], limits: Limits) -> None:
+def _serve(
+    pipe: Connection, first: Callable[[Job, Clock], Answer], memory: int, parent: int
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent takes it, and kills the workers
-    _end_with_parent()
+    end_with(parent)
     _keep_quiet()
     allow_deep_recursion()
-    limit_memory(limits.memory)
+    limit_memory(memory)
     _collect_rarely()
+    handle = first
     try:
         while True:
-            job, lost = pipe.recv()
-            pipe.send(("answer", handle(job, Clock(pipe, limits.timeout, lost))))
+            change, job, lost, timeout = pipe.recv()
+            handle = handle if change is None else change(first)
+            _tell(pipe, "leave")  # starting up is no part of the job
+            _tell(pipe, "answer", handle(job, Clock(pipe, timeout, lost)))
     except MemoryError:
         os._exit(_OUT_OF_MEMORY)
 
@@ -245,25 +308,32 @@ def _collect_rarely() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, _COLLECTIONS_PER_SECOND_LOOK)
 
 
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    end_with(parent.pid, parent.join)
+def end_with(parent: int) -> None:
+    """Have this process end when the one that started it does, however that comes about.
 
-
-def end_with(parent: int | None, wait_for_its_end: Callable[[], object]) -> None:
-    """Have this process end when its parent does, however that comes about."""
-    if sys.platform == "linux":  # this works even while a call into C holds up every thread
+    On Linux it ends with the thread that started it. If that may end first, use `watch`.
+    """
+    if sys.platform == "linux" and os.getppid() == parent:
+        # This works even while a call into C holds up every thread.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != parent:
             os._exit(1)
-        return
+    else:
+        watch(parent)
 
-    def watch() -> None:
-        wait_for_its_end()
+
+def watch(pid: int) -> None:
+    """End this process soon after that one. On Windows an orphan keeps its parent's number."""
+    import psutil
+
+    def outlast() -> None:
+        with suppress(psutil.Error):
+            other = psutil.Process(pid)
+            while other.is_running() and other.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(2 * _LOOK_EVERY)
         os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=outlast, daemon=True).start()
 
 
 def _keep_quiet() -> None:
