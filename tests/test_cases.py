@@ -1,4 +1,4 @@
-"""No verdict on the model-labelled cases is wrong."""
+"""Each model-labelled case gets the verdict of its label, and so does each of its steps."""
 
 import re
 from pathlib import Path
@@ -6,29 +6,33 @@ from pathlib import Path
 import pytest
 from command_line import verify
 
+from whp.check import theorem
+
 CASES = Path(__file__).parent / "data" / "cases"
-# The fresh cases would add most of a minute, so they are left to the benchmark.
-FILES = [file for file in sorted(CASES.glob("*/*.whp")) if not file.parent.name.startswith("fresh")]
-# For each label: the right verdict, and then those that miss it but say nothing untrue.
-ALLOWED = {
-    "true": ("proved", "open"),
-    "false": ("refuted", "open"),
-    "undefined": ("undefined", "refuted", "open"),
-    "vacuous": ("vacuous", "proved", "open"),
+VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined", "vacuous": "vacuous"}
+# Each needs an infinite witness that no search reaches. Take a case out once it is settled.
+OPEN = {
+    "a_best_concept_exists",
+    "continuity_gives_finite_kl",
+    "every_law_has_an_atom",
+    "moment_from_a_mean",
+    "null_sets_unite",
+    "size_of_a_countable_space",
 }
 
 
-@pytest.mark.parametrize("file", FILES, ids=lambda file: f"{file.parent.name}/{file.stem}")
-def test_no_verdict_is_wrong(file):
-    allowed = ALLOWED[file.stem.split("_")[0]]
-    lines = file.read_text().splitlines()
-    marked = {number for number, line in enumerate(lines, 1) if line.endswith("# wrong")}
-    report = verify(file, "--timeout", 2).json
-    assert report["errors"] == []
-    assert len(report["theorems"]) == sum(bool(re.match("theorem", line)) for line in lines)
-    for theorem in report["theorems"]:
-        assert theorem["verdict"] in allowed, theorem["name"]
-        assert "internal error" not in theorem["message"], theorem["name"]
-        for step in theorem["steps"]:
-            untrue = "proved" if step["line"] in marked else "refuted"
-            assert step["verdict"] != untrue, step
+@pytest.mark.parametrize(
+    "file", sorted(CASES.glob("*/*.whp")), ids=lambda file: f"{file.parent.name}/{file.stem}"
+)
+def test_each_case_has_its_verdict(file, monkeypatch):
+    monkeypatch.setattr(theorem, "_SHARE_FOR_SUGGESTIONS", 1e-6)  # they would double the time
+    text, verdict = file.read_text(encoding="utf-8"), VERDICTS[file.stem.split("_")[0]]
+    names = re.findall(r"^theorem (\w+)", text, re.MULTILINE)
+    run = verify(file, "--timeout", 60, "--jobs", 1)
+    assert run.json["errors"] == []
+    assert run.verdicts == [(name, "open" if name in OPEN else verdict) for name in names]
+    assert [message for message in run.messages.values() if "internal error" in message] == []
+    wrong = [n for n, line in enumerate(text.splitlines(), 1) if line.endswith("# wrong")]
+    steps = [step for each in run.json["theorems"] for step in each["steps"]]
+    failed = [(step["line"], step["verdict"]) for step in steps if step["verdict"] != "proved"]
+    assert failed == [(line, "refuted") for line in wrong]

@@ -1,4 +1,4 @@
-"""The model-labelled scalar cases and chains."""
+"""The scalar prover alone, on cases whose verdicts `tests/test_cases.py` pins one by one."""
 
 import pytest
 from scalar_goals import cases
@@ -20,10 +20,6 @@ def test_every_obligation_is_met():
 def test_every_link_that_needs_no_derivative_is_proved():
     # That link is cosh(x) <= exp(x^2 / 2).
     assert missed(CHAINS, "link", Effort.NORMAL) == ["chain_rademacher_tail"]
-
-
-def test_most_claims_are_proved():
-    assert len(missed(SCALARS, "claim", Effort.NORMAL)) <= 25
 
 
 @pytest.mark.parametrize(
