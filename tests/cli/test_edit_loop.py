@@ -164,6 +164,20 @@ def test_every_failure_gets_an_annotation_and_no_pass_does(monkeypatch):
     assert ran.status == 2
 
 
+@pytest.mark.parametrize(("count", "title"), [(10, "is open::"), (25, "is open%2C and 15 more::")])
+def test_no_failure_falls_past_the_ten_that_github_shows(monkeypatch, count, title):
+    pretend.install(monkeypatch.setattr)
+    write("lib/base.whp", "define one := 1")
+    names = [(f"{verdict}{n}", verdict) for n in range(count) for verdict in ("refuted", "open")]
+    write("a.whp", *(theorem(*each) for each in names))
+    ran = whp("verify", "--format", "github", "a.whp")
+    *lines, _ = ran.out.splitlines()
+    assert [line.split()[0] for line in lines] == ["::error", "::warning"] * 10
+    assert title in lines[-1]
+    for line, (name, verdict) in enumerate(names, 1):
+        assert f"a.whp:{line}: {name} is {verdict}" in ran.out
+
+
 def test_json_and_annotations_exclude_each_other():
     assert whp("verify", "--json", "--format", "github").status == 2
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from whp.render.text.layout import clipped
 from whp.render.text.verdicts import TerminalReport, failed_steps, is_told_by_steps
@@ -17,6 +18,7 @@ from whp.results.verdicts import StepResult, TheoremResult, Verdict
 _IN_MESSAGE = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
 _IN_PROPERTY = {ord(each): f"%{ord(each):02X}" for each in "%\r\n:,"}
 _UNSETTLED = (Verdict.OPEN, Verdict.CONDITIONAL)
+_MOST_SHOWN = 10  # GitHub drops a step's further errors, and likewise its further warnings
 
 
 class _Annotation(NamedTuple):
@@ -29,18 +31,36 @@ class _Annotation(NamedTuple):
 class AnnotatedReport(TerminalReport):
     """Only the summary is plain, so no text of the user's can pass for a command."""
 
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._counts: Counter[str] = Counter()
+        self._held: dict[str, list[_Annotation]] = defaultdict(list)
+
     def outcome(self, outcome: Outcome) -> None:
         if not outcome.as_expected:
             for annotation in _faults(outcome.result):
-                self._console.line(_command(annotation))
+                self._annotate(annotation)
         for span, check in outcome.spot_checks:
             if check.disagreement is not None:
                 lines = ["the spot check finds this false", describe_witness(check.disagreement)]
-                self._console.line(_command(_Annotation("error", span, "disagreement", lines)))
+                self._annotate(_Annotation("error", span, "disagreement", lines))
 
     def error(self, error: InputError) -> None:
         lines = [error.message, error.fix]
-        self._console.line(_command(_Annotation("error", error.span, "error", lines)))
+        self._annotate(_Annotation("error", error.span, "error", lines))
+
+    def summary(self, *arguments: Any, **named: Any) -> None:
+        for annotations in self._held.values():
+            self._console.line(_command(annotations))
+        super().summary(*arguments, **named)
+
+    def _annotate(self, annotation: _Annotation) -> None:
+        """The last one that GitHub will show waits, to hold all that come after it."""
+        self._counts[annotation.level] += 1
+        if self._counts[annotation.level] < _MOST_SHOWN:
+            self._console.line(_command([annotation]))
+        else:
+            self._held[annotation.level].append(annotation)
 
     def _note(self, text: str) -> None:
         """The summary's notes start with a file's name."""
@@ -71,17 +91,27 @@ def _explained(result: StepResult | TheoremResult, detail: str) -> list[str]:
     return [result.message, detail, witness, repair]
 
 
-def _command(annotation: _Annotation) -> str:
-    level, span, title, parts = annotation
-    file = os.fsencode(_in_workspace(span.file)).decode(errors="replace")  # in any locale
+def _command(annotations: list[_Annotation]) -> str:
+    """It marks the line of the first."""
+    (level, span, title, _), *others = annotations
+    file = _file_of(span)
     properties: dict[str, object] = {"file": file, "line": span.line, "endLine": span.end_line}
     if span.line == span.end_line:  # GitHub takes columns only then
         properties |= {"col": span.column, "endColumn": max(span.column, span.end_column - 1)}
-    properties["title"] = f"whp: {title}"
+    properties["title"] = f"whp: {title}" + f", and {len(others)} more" * bool(others)
     listed = ",".join(f"{k}={str(v).translate(_IN_PROPERTY)}" for k, v in properties.items())
-    # The job's log shows the message alone.
-    lines = [f"{file}:{span.line}: {title}", *"\n".join(filter(None, parts)).splitlines()]
-    return f"::{level} {listed}::" + "\n".join(map(clipped, lines)).translate(_IN_MESSAGE)
+    return f"::{level} {listed}::" + "\n\n".join(map(_message, annotations)).translate(_IN_MESSAGE)
+
+
+def _message(annotation: _Annotation) -> str:
+    """It repeats the place, since the job's log shows the message alone."""
+    _, span, title, parts = annotation
+    details = "\n".join(filter(None, parts)).splitlines()
+    return "\n".join(map(clipped, [f"{_file_of(span)}:{span.line}: {title}", *details]))
+
+
+def _file_of(span: Span) -> str:
+    return os.fsencode(_in_workspace(span.file)).decode(errors="replace")  # in any locale
 
 
 def _in_workspace(file: str) -> str:
