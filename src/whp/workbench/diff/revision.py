@@ -15,6 +15,11 @@ from whp.workbench.diff.pairing import Side
 
 _LINK, _SUBMODULE = b"120000", b"160000"
 _MOST_LINKS = 40
+# Git sets these for a hook. They mean what they do only in the folder where the hook started.
+_LOCATIONS = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"),
+    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_IMPLICIT_WORK_TREE", "GIT_PREFIX"),
+)
 
 
 class Revision:
@@ -28,14 +33,42 @@ class Revision:
         if "::" in word and not os.path.exists(word):
             self._file, self._theorem = word.rsplit("::", 1)
         self._target = Path(os.path.realpath(self._file))
-        self._root = next(each for each in (self._target, *self._target.parents) if each.is_dir())
-        top = self._git("rev-parse", "--show-toplevel", fault="this is not in a git repository")
-        self._root = Path(os.fsdecode(top.removesuffix(b"\n"))).resolve()
+        self._find_repository()
         self._entries: dict[Path, tuple[bytes, str]] = {}
         for row in self._git("ls-tree", "-r", "-z", self._tree()).split(b"\0")[:-1]:
             details, path = row.split(b"\t", 1)
             mode, _, content = details.split()
             self._entries[self._root / os.fsdecode(path)] = mode, content.decode()
+
+    def _find_repository(self) -> None:
+        """The one around the target. `GIT_DIR` serves only where that would miss a work tree."""
+        plain = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
+        folder = next(each for each in (self._target, *self._target.parents) if each.is_dir())
+        try:
+            around = self._top(folder, plain)
+        except InputError:
+            if not self._take_named_repository(plain, below=None):
+                raise
+            return
+        if "GIT_WORK_TREE" not in os.environ or not self._take_named_repository(plain, around):
+            self._root, self._environment = around, plain
+
+    def _take_named_repository(self, plain: dict[str, str], below: Path | None) -> bool:
+        if not (named := os.environ.get("GIT_DIR")):
+            return False
+        places = {"GIT_DIR": named, "GIT_WORK_TREE": os.environ.get("GIT_WORK_TREE", os.curdir)}
+        environment = {**plain, **{name: os.path.abspath(path) for name, path in places.items()}}
+        try:
+            self._root = self._top(Path.cwd(), environment)
+        except InputError:
+            return False
+        is_nearest = below is None or self._root.is_relative_to(below)
+        return is_nearest and self._target.is_relative_to(self._root)
+
+    def _top(self, folder: Path, environment: dict[str, str]) -> Path:
+        self._root, self._environment = folder, environment
+        top = self._git("rev-parse", "--show-toplevel", fault="this is not in a git repository")
+        return Path(os.fsdecode(top.removesuffix(b"\n"))).resolve()
 
     def sides(self, loader: Loader) -> tuple[Side, Side]:
         """Then and now. A file, a folder or a theorem may be missing from one of them."""
@@ -116,6 +149,7 @@ class Revision:
             ran = subprocess.run(
                 ["git", *arguments],
                 cwd=self._root,
+                env=self._environment,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 check=False,
