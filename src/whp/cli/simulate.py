@@ -131,7 +131,8 @@ def _simulations(loader: Loader, options: argparse.Namespace) -> Iterator[Simula
     for world in (world for each in own.values() for world in each):
         check_names(world, [name for each in statements for name in names_in(each)])
     with ExitStack() as stack:
-        settings = Options(options.trials, options.seed, options.generate, _jobs(options, stack))
+        cluster = None if options.scheduler is None else _client(options.scheduler, stack)
+        settings = Options(options.trials, options.seed, options.generate, _jobs(options), cluster)
         progress = stack.enter_context(closing(Console(sys.stderr)))
         for statement in statements:
             progress.status(f"simulating {statement.heading.name}")
@@ -155,23 +156,23 @@ def _worlds(assignments: Sequence[str], file: str | None) -> list[Given]:
     return [replace(world, values=world.values | fixed.values) for world in from_file(file)]
 
 
-def _jobs(options: argparse.Namespace, stack: ExitStack) -> int:
+def _jobs(options: argparse.Namespace) -> int:
     from whp.check.workers import cores
+
+    wanted: int = options.jobs or (cores() if options.trials >= _TRIALS_WORTH_PROCESSES else 1)
+    return min(wanted, 4 * cores())
+
+
+def _client(address: str, stack: ExitStack) -> object:
     from whp.results.source import InputError, start_of
 
-    if options.scheduler is None:
-        wanted: int = options.jobs or (cores() if options.trials >= _TRIALS_WORTH_PROCESSES else 1)
-        return min(wanted, 4 * cores())
     try:
         from distributed import Client
-        from joblib import parallel_config
 
-        stack.enter_context(Client(options.scheduler, timeout=10))  # type: ignore[no-untyped-call]
+        return stack.enter_context(Client(address, timeout=10))  # type: ignore[no-untyped-call]
     except ImportError:
         message = "`--scheduler` needs Dask"
-        raise InputError(start_of(options.scheduler), message, "install `whp[dask]`") from None
+        raise InputError(start_of(address), message, "install `whp[dask]`") from None
     except (OSError, ValueError) as error:
         message = f"no Dask scheduler answers here ({error})"
-        raise InputError(start_of(options.scheduler), message, "check the address") from None
-    stack.enter_context(parallel_config(backend="dask"))
-    return int(options.jobs or -1)
+        raise InputError(start_of(address), message, "check the address") from None

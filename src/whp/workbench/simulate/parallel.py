@@ -1,4 +1,4 @@
-"""Spreading batches over processes or a cluster, through joblib.
+"""Spreading batches over processes or a Dask cluster.
 
 The cut into batches and tasks, each batch's seed and the order of adding depend only on the world
 and the number of trials. So the result is the same however many workers there are.
@@ -9,14 +9,17 @@ from __future__ import annotations
 import io
 import pickle
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from whp.check.limits import allow_deep_recursion
+from whp.check.limits import Limits, allow_deep_recursion
+from whp.check.workers import Clock, Failed, Pool
 from whp.terms.sorts import Sort
 from whp.terms.term import Term
 from whp.workbench.simulate.arrays import METER, OutOfReach
@@ -26,6 +29,7 @@ from whp.workbench.simulate.worlds import World
 
 _BATCHES_IN_A_TASK = 32
 _TASKS_AT_ONCE = 1024
+_LIMITS = Limits(overhead=3600)  # a task's work is counted, so it needs no clock
 # Equal terms must be one object, so the threads of one process take turns at building them.
 _BUILDING = threading.Lock()
 
@@ -38,6 +42,14 @@ class Job:
     trials: int
     batch: int
     bins: tuple[float, float] | None
+
+
+# The number of a job, its pickle, and the number of the first batch.
+Task: TypeAlias = tuple[int, bytes, int]
+# The number of the job, and a tally or the reason that there is none.
+Done: TypeAlias = tuple[int, Tally | str]
+# It answers in the order of the tasks.
+Runner: TypeAlias = Callable[[Iterator[Task]], Iterator[Done]]
 
 
 class _Packer(pickle.Pickler):
@@ -56,7 +68,8 @@ def _packed(job: Job) -> bytes:
     return stream.getvalue()
 
 
-def _run_task(place: int, packed: bytes, first: int) -> tuple[int, Tally | str]:
+def _run_task(task: Task) -> Done:
+    place, packed, first = task
     allow_deep_recursion()
     total = Tally()
     try:
@@ -73,21 +86,61 @@ def _run_task(place: int, packed: bytes, first: int) -> tuple[int, Tally | str]:
     return place, total
 
 
-def run_jobs(jobs: Sequence[Job], workers: int | None) -> list[Tally | str]:
-    """For each job its tally, or why it could not be run."""
-    from joblib import Parallel, delayed
+def in_this_process(tasks: Iterator[Task]) -> Iterator[Done]:
+    return map(_run_task, tasks)
 
+
+def in_workers(count: int, tasks: Iterator[Task]) -> Iterator[Done]:
+    """They share nothing but pipes with this process, and end when it does."""
+    with closing(Pool(_run_numbered, count, _LIMITS)) as pool:
+        numbered, due = enumerate(tasks), 0
+        early: dict[int, Done] = {}
+        retried: set[int] = set()
+        while True:
+            while pool.has_room and (job := next(numbered, None)) is not None:
+                pool.submit(job)
+            if not pool.running:
+                return
+            for finished in pool.collect():
+                (number, task), answer = finished.job, finished.answer
+                if not isinstance(answer, Failed):
+                    early[number] = answer
+                elif number in retried:
+                    early[number] = task[0], f"a batch of trials failed twice: {answer.reason}"
+                else:
+                    retried.add(number)
+                    pool.submit(finished.job)
+            while due in early:
+                yield early.pop(due)
+                due += 1
+
+
+def _run_numbered(job: tuple[int, Task], _: Clock) -> Done:
+    return _run_task(job[1])
+
+
+def on_cluster(client: Any, tasks: Iterator[Task]) -> Iterator[Done]:
+    from distributed import KilledWorker
+
+    while wave := list(islice(tasks, _TASKS_AT_ONCE)):
+        for task, future in zip(wave, client.map(_run_task, wave, pure=False), strict=True):
+            try:
+                yield future.result()
+            except (KilledWorker, CancelledError):
+                yield task[0], "the cluster lost a batch of trials"
+
+
+def run_jobs(jobs: Sequence[Job], runner: Runner) -> list[Tally | str]:
+    """For each job its tally, or why it could not be run."""
     tasks = (
-        delayed(_run_task)(place, packed, first)
+        (place, packed, first)
         for place, (job, packed) in enumerate(zip(jobs, map(_packed, jobs), strict=True))
         for first in range(0, -(-job.trials // job.batch), _BATCHES_IN_A_TASK)
     )
     totals: list[Tally | str] = [Tally() for _ in jobs]
-    with Parallel(n_jobs=workers) as parallel:
-        while wave := list(islice(tasks, _TASKS_AT_ONCE)):
-            for place, part in parallel(wave):
-                if isinstance(part, str):
-                    totals[place] = part
-                elif isinstance(total := totals[place], Tally):
-                    total.add(part)
+    for place, part in runner(tasks):
+        if isinstance(part, str):
+            totals[place] = part
+        elif isinstance(total := totals[place], Tally):
+            total.add(part)
     return totals

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,14 @@ from whp.workbench.simulate.arrays import OutOfReach
 from whp.workbench.simulate.claims import Claim, claims_of
 from whp.workbench.simulate.experiments import Experiment
 from whp.workbench.simulate.given import Given
-from whp.workbench.simulate.parallel import Job, run_jobs
+from whp.workbench.simulate.parallel import (
+    Job,
+    Runner,
+    in_this_process,
+    in_workers,
+    on_cluster,
+    run_jobs,
+)
 from whp.workbench.simulate.selection import Selection
 from whp.workbench.simulate.trials import Tally
 
@@ -27,11 +35,18 @@ class Options:
     trials: int = 10_000  # in each world
     seed: int = 0
     worlds: int = 8  # how many to generate where a given world leaves names open
-    jobs: int | None = None  # None leaves it to `joblib.parallel_config`, or runs in this process
+    jobs: int = 1  # processes
+    cluster: object = None  # a Dask client, which takes their place
 
     def __post_init__(self) -> None:
         if self.trials < 1 or self.worlds < 1 or self.seed < 0:
             raise ValueError("`trials` and `worlds` must be positive, and `seed` not negative")
+
+    @property
+    def runner(self) -> Runner:
+        if self.cluster is not None:
+            return partial(on_cluster, self.cluster)
+        return in_this_process if self.jobs == 1 else partial(in_workers, self.jobs)
 
 
 def names_in(statement: Statement | Inexpressible) -> list[str]:
@@ -102,7 +117,7 @@ def _results(experiments: Sequence[Experiment], options: Options, risk: float) -
         except OutOfReach as reason:
             plans.append(str(reason))
     jobs = [job for plan in plans if isinstance(plan, list) for job in plan]
-    tallies, results = iter(run_jobs(jobs, options.jobs) if jobs else ()), []
+    tallies, results = iter(run_jobs(jobs, options.runner)), []
     for experiment, plan in zip(experiments, plans, strict=True):
         runs = [(job, next(tallies)) for job in plan] if isinstance(plan, list) else []
         try:
