@@ -72,26 +72,35 @@ def _mutate(options: argparse.Namespace) -> int:
 
 def _run(options: argparse.Namespace, console: Console) -> tuple[list[Study], list[InputError]]:
     from whp.check.targets import select
-    from whp.render.text.mutants import print_study, print_tally
+    from whp.render.text.mutants import print_start, print_study, print_tally, print_trial
     from whp.render.text.verdicts import TerminalReport
-    from whp.results.workbench.mutants import Study
+    from whp.results.outcomes import Outcome
+    from whp.results.source import InputError
+    from whp.results.workbench.mutants import Started, Study, Trial
     from whp.workbench.mutate.trials import mutate
 
     started, loader = time.monotonic(), new_loader()
-    in_full = not options.json and options.check is None
+    report, home = TerminalReport(console, loader.texts), ""
     studies, errors = [], []
     events = mutate(loader, select(loader, options.targets), checking_options(options))
     with closing(showing_progress(events)) as found:
         for event in found:
             if isinstance(event, Study):
                 studies.append(event)
-                if in_full:
-                    TerminalReport(console, loader.texts).outcome(event.original)
-                    print_study(console, event)
-            else:
+            elif isinstance(event, InputError):
                 errors.append(event)
-                if not options.json:
-                    TerminalReport(console, loader.texts).error(event)
+            match None if options.json else event:
+                case InputError() as error:
+                    report.error(error)
+                case Outcome() as outcome:
+                    report.outcome(outcome)
+                case Started(original):
+                    home = original.result.span.file
+                    print_start(console, original.result)
+                case Trial() as trial:
+                    print_trial(console, trial, home, with_evidence=options.check is None)
+                case Study() as study if options.check is None or not study.trials:
+                    print_study(console, study)
     if studies and not options.json:
         print_tally(console, studies, time.monotonic() - started)
     return studies, errors

@@ -9,7 +9,7 @@ from whp.render.text.console import Console, Part
 from whp.render.text.layout import counted
 from whp.render.text.witnesses import describe_witness
 from whp.results.source import Span
-from whp.results.verdicts import Verdict
+from whp.results.verdicts import TheoremResult, Verdict
 from whp.results.workbench.mutants import Difference, Finding, Need, Study, Trial
 
 _GROUPS = {
@@ -27,21 +27,25 @@ _NEEDS = {
 }
 
 
+def print_start(console: Console, theorem: TheoremResult) -> None:
+    console.line()
+    console.line(("bold", f"mutants of {theorem.name}"))
+
+
+def print_trial(console: Console, trial: Trial, home: str, with_evidence: bool) -> None:
+    """`home` is the theorem's file."""
+    verdict = _GROUPS[trial.verdict][0], f"{trial.verdict.value:<14}"
+    console.line("  ", verdict, trial.mutant.identity, _place(trial.mutant.part.span, home))
+    for line in _evidence(trial) if with_evidence else ():
+        console.line(f"      {line}")
+
+
 def print_study(console: Console, study: Study) -> None:
-    """What follows the line on the theorem itself."""
+    """What follows the theorem's trials."""
     home = study.original.result.span.file
     if not study.trials:
         why = "it has nothing to mutate" if study.is_sound else "it does not hold as it stands"
         console.line(f"  no mutants: {why}")
-    for verdict, label in _GROUPS.items():
-        if trials := [trial for trial in study.trials if trial.verdict is verdict]:
-            console.line()
-            console.line(label)
-            for trial in trials:
-                place = _place(trial.mutant.part.span, home)
-                console.line(f"  {trial.mutant.identity}", place)
-                for line in _evidence(trial):
-                    console.line(f"      {line}")
     for need, title in _NEEDS.items():
         if findings := [finding for finding in study.findings if finding.need is need]:
             console.line()
@@ -49,7 +53,6 @@ def print_study(console: Console, study: Study) -> None:
             for finding in findings:
                 place = _place(finding.part.span, home)
                 console.line(f"  {finding.part.description}: {_changes(finding)}", place)
-    console.line()
 
 
 def _evidence(trial: Trial) -> list[str]:
@@ -74,6 +77,7 @@ def print_tally(console: Console, studies: Sequence[Study], seconds: float) -> N
     tally = Counter(trial.verdict for study in studies for trial in study.trials)
     counts = [f"{tally[each]} {name}" for each, (_, name) in _GROUPS.items() if tally[each]]
     total = f"{counted(tally.total(), 'mutant')} in {seconds:.1f} s"
+    console.line()
     console.line(": ".join(filter(None, [total, ", ".join(counts)])))
 
 

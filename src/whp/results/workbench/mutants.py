@@ -67,6 +67,13 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
+class Started:
+    """The trials that follow are of this theorem's mutants."""
+
+    original: Outcome
+
+
+@dataclass(frozen=True, slots=True)
 class Study:
     """One theorem and its mutants."""
 

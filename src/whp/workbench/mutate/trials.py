@@ -12,37 +12,40 @@ from whp.check.targets import Target
 from whp.results.outcomes import Outcome, Progress
 from whp.results.source import InputError
 from whp.results.verdicts import TheoremResult, Verdict
-from whp.results.workbench.mutants import Mutant, Study, Trial
+from whp.results.workbench.mutants import Mutant, Started, Study, Trial
 from whp.syntax.tokens import code_in, words_in
 from whp.workbench.mutate.checker import checker
 from whp.workbench.mutate.mutations import mutants_of
 from whp.workbench.mutate.staging import Stage
 
-Event: TypeAlias = Study | InputError | Progress
+Event: TypeAlias = Outcome | Started | Trial | Study | InputError | Progress
 
 
 def mutate(
     loader: Loader, targets: Sequence[Target], options: Options
 ) -> Generator[Event, None, None]:
-    """Every error once, and a study of each theorem. Closing the generator ends the workers."""
+    """Every error once, and each theorem's outcome. Then for each its trials, and their study.
+
+    Closing the generator ends the workers.
+    """
     originals: dict[tuple[str, str], Outcome] = {}
     with closing(verify(loader, targets, options)) as events:
         for event in events:
             if isinstance(event, Outcome):
                 originals[event.result.span.file, event.result.name] = event
-            else:
-                yield event
+            yield event
     for ref in targets:
         if not isinstance(ref, Ref):
             continue
         if original := originals.get((loader.modules[ref.path].file, ref.name)):
+            yield Started(original)
             trials = (yield from _trials(loader, ref, options)) if Study(original).is_sound else ()
             yield Study(original, trials)
 
 
 def _trials(
     loader: Loader, ref: Ref, options: Options
-) -> Generator[Progress, None, tuple[Trial, ...]]:
+) -> Generator[Trial | Progress, None, tuple[Trial, ...]]:
     module, stage = loader.modules[ref.path], Stage(loader, ref)
     entry, mutants = module.entry(ref.name), mutants_of(module, ref.name)
     admits = "sorry" in words_in("\n".join(code_in(module.contents.lines, entry.span)))
@@ -54,30 +57,34 @@ def _trials(
             for edited, mutant in mutants
             if mutant not in settled
         }
-        results = yield from _results(loader, staged, options)
-        for mutant, result in results.items():
-            if with_proof and admits and result.verdict is Verdict.CONDITIONAL:
-                continue  # a `sorry` would admit any mutant
-            trial = _trial(mutant, result, entry.has_proof, with_proof, trials.get(mutant))
-            trials[mutant] = trial
-            if trial.verdict is not Verdict.OPEN:
-                settled.add(mutant)
+        with closing(_results(loader, staged, options)) as results:
+            for event in results:
+                if isinstance(event, Progress):
+                    yield event
+                    continue
+                mutant, result = event
+                if with_proof and admits and result.verdict is Verdict.CONDITIONAL:
+                    continue  # a `sorry` would admit any mutant
+                trial = _trial(mutant, result, entry.has_proof, with_proof, trials.get(mutant))
+                trials[mutant] = trial
+                if trial.verdict is not Verdict.OPEN or not with_proof:
+                    settled.add(mutant)
+                    yield trial
+    yield from (trial for mutant, trial in trials.items() if mutant not in settled)
     # An edit that leaves no statement, as of the `n - 1` in a recursion, has no trial.
     return tuple(trials[mutant] for _, mutant in mutants if mutant in trials)
 
 
 def _results(
     loader: Loader, staged: Mapping[Ref, Mutant], options: Options
-) -> Generator[Progress, None, dict[Mutant, TheoremResult]]:
+) -> Generator[tuple[Mutant, TheoremResult] | Progress, None, None]:
     by_file = {loader.modules[ref.path].file: mutant for ref, mutant in staged.items()}
-    results = {}
     with closing(verify(loader, list(staged), options, checker())) as events:
         for event in events:
             if isinstance(event, Outcome):
-                results[by_file[event.result.span.file]] = event.result
+                yield by_file[event.result.span.file], event.result
             elif isinstance(event, Progress):
                 yield event
-    return results
 
 
 def _trial(
