@@ -141,8 +141,8 @@ def test_a_users_lemma_hides_the_librarys_and_does_not_inherit_its_stamp():
     assert verify("under.whp::goal").verdicts == [("goal", "open")]
 
 
-@pytest.mark.parametrize("verdict", ["refuted", "undefined", "vacuous", "open", "conditional"])
-def test_a_lemma_that_is_not_established_is_never_handed_out(verdict):
+@pytest.mark.parametrize("verdict", ["refuted", "undefined", "vacuous", "conditional"])
+def test_a_lemma_that_is_neither_established_nor_open_is_never_handed_out(verdict):
     bad = theorem("bad", verdict, kind="routine lemma", expect=verdict)
     write("a.whp", bad, theorem("goal", by="bad"))
     assert verify("a.whp::goal").messages == {"goal": f"`bad` cannot be used, as it is {verdict}"}
@@ -194,7 +194,7 @@ def test_an_edit_makes_stale_its_file_and_all_that_import_it():
     write("lib/top.whp", 'import "under.whp"\n', theorem("summit", by="base"), "# an edit")
     assert stamp_library(only_stale=True) == ["summit"]
     write("lib/under.whp", theorem("base", "refuted", kind="lemma"))
-    assert verify("a.whp").verdicts == [("goal", "open")]
+    assert verify("a.whp").verdicts == [("goal", "conditional")]
     assert checked() == ["base", "summit", "goal"]
 
 

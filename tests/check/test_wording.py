@@ -54,6 +54,8 @@ def test_a_step_that_runs_out_of_time_still_tells_of_a_bad_citation(tmp_path, mo
 
     monkeypatch.setattr(judge, "truth", late)
     file = tmp_path / "a.whp"
-    file.write_text("lemma bad show 2 < 1 lemma t show 1 < 2 proof conclude by bad qed")
+    file.write_text(
+        "lemma bad expect refuted show 2 < 1 lemma t show 1 < 2 proof conclude by bad qed"
+    )
     (step,) = verify(f"{file}::t").json["theorems"][0]["steps"]
-    assert step["message"].startswith("`bad` cannot be used, as it is open; late")
+    assert step["message"].startswith("`bad` cannot be used, as it is expected to be refuted; late")

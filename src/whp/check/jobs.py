@@ -17,12 +17,21 @@ from whp.check.targets import Target
 from whp.check.wording import with_written_goals
 from whp.check.workers import Clock, debugging
 from whp.elaborate.outline import Heading, Inexpressible, Statement
-from whp.kernel.rules import recall
+from whp.kernel.rules import recall, trust
 from whp.results.source import InputError, Span, start_of
 from whp.results.verdicts import TheoremResult, Verdict
 
-# The user's axioms that an established lemma rests on, or a sentence on why it is not established.
-Standing: TypeAlias = tuple[str, ...] | str
+
+@dataclass(frozen=True, slots=True)
+class Admitted:
+    """An axiom or an open lemma. It is taken on trust, but only where it is defined."""
+
+    conditions_shown: tuple[int, ...]
+    is_open: bool
+
+
+# Of an established lemma, all that it rests on. Of one that cannot be used, a sentence on why.
+Standing: TypeAlias = tuple[str, ...] | Admitted | str
 Answer: TypeAlias = TheoremResult | tuple[InputError, ...]
 
 
@@ -75,7 +84,7 @@ class Handler:
         self._library = library
         self._modules = modules
         self._checker = checker
-        self._recalled: dict[Ref, Lemma | str] = {}
+        self._recalled: dict[tuple[Ref, Standing], Lemma | str] = {}
 
     def __call__(self, job: Job, clock: Clock) -> Reply:
         try:
@@ -109,7 +118,12 @@ class Handler:
             return Needs(tuple(missing))
         self._checker.warm_up()
         lemmas = {lemma: self._lemma(lemma, standing) for lemma, standing in job.lemmas.items()}
-        session = _Session(self._modules, ref, lemmas, clock, job.spot_checker)
+        routine = [
+            lemma
+            for each in self._modules.routine_before(ref)
+            if isinstance(lemma := lemmas[each], Lemma) and not _is_open(job.lemmas[each])
+        ]
+        session = _Session(self._modules, ref, lemmas, routine, clock, job.spot_checker)
         statement = self._modules[ref.path].statement(ref.name)
         clock.tick()
         started = time.perf_counter()
@@ -133,14 +147,25 @@ class Handler:
     def _lemma(self, ref: Ref, standing: Standing) -> Lemma | str:
         if isinstance(standing, str):
             return standing
-        if ref not in self._recalled:
+        if (ref, standing) not in self._recalled:
             statement = self._modules[ref.path].statement(ref.name, with_proof=False)
-            self._recalled[ref] = (
-                Lemma(statement, recall(statement.formula, standing))
-                if isinstance(statement, Statement)
-                else f"`{ref.name}` cannot be used: {statement.message}"
-            )
-        return self._recalled[ref]
+            self._recalled[ref, standing] = _recalled(statement, standing)
+        return self._recalled[ref, standing]
+
+
+def _recalled(
+    statement: Statement | Inexpressible, standing: tuple[str, ...] | Admitted
+) -> Lemma | str:
+    name = statement.heading.name
+    if isinstance(statement, Inexpressible):
+        return f"`{name}` cannot be used: {statement.message}"
+    if isinstance(standing, Admitted):
+        return Lemma(statement, trust(name, statement.where_defined(standing.conditions_shown)))
+    return Lemma(statement, recall(statement.formula, standing))
+
+
+def _is_open(standing: Standing) -> bool:
+    return isinstance(standing, Admitted) and standing.is_open
 
 
 @dataclass(slots=True)
@@ -148,6 +173,7 @@ class _Session:
     modules: Modules
     theorem: Ref
     lemmas: Mapping[Ref, Lemma | str]
+    routine: Sequence[Lemma]
     clock: Clock
     spot_checker: SpotChecker | None
 
@@ -158,8 +184,7 @@ class _Session:
         return self.lemmas[ref]
 
     def routine_lemmas(self) -> Sequence[Lemma]:
-        lemmas = (self.lemmas[ref] for ref in self.modules.routine_before(self.theorem))
-        return [lemma for lemma in lemmas if isinstance(lemma, Lemma)]
+        return self.routine
 
     def timed(self, span: Span, share: float = 1.0) -> AbstractContextManager[None]:
         return self.clock.timed(span, share)
@@ -171,7 +196,12 @@ def standing_of(name: str, answer: Answer) -> Standing:
         span = answer[0].span
         return f"`{name}` cannot be used: {span.file}:{span.line}: {answer[0].message}"
     if answer.verdict is (Verdict.CONDITIONAL if answer.axioms else Verdict.PROVED):
-        return answer.axioms
+        shown = answer.conditions_shown
+        return answer.axioms if shown is None else Admitted(shown, is_open=False)
+    if answer.verdict is Verdict.OPEN:
+        if answer.expected in (Verdict.REFUTED, Verdict.UNDEFINED):
+            return f"`{name}` cannot be used, as it is expected to be {answer.expected.value}"
+        return Admitted(answer.conditions_shown or (), is_open=True)
     return f"`{name}` cannot be used, as it is {answer.verdict.value}"
 
 

@@ -32,7 +32,16 @@ class Failure:
     message: str
     witness: Witness | None = None
     where: Span | None = None
-    unproved: tuple[Term, ...] = ()  # conditions of definedness, which a witness must then meet
+
+
+@dataclass(frozen=True)
+class Definedness:
+    """What became of some conditions of definedness."""
+
+    proofs: list[Theorem]
+    # A witness must meet these. They are open, or rest on an axiom, a `sorry` or a failed step.
+    in_doubt: tuple[Term, ...]
+    failure: Failure | None  # a witness against one condition, or else the first that is open
 
 
 def cut_short(reason: OutOfTime) -> Failure:
@@ -72,46 +81,67 @@ def _to_refute(
 
 
 def definedness(
-    context: Context, obligations: Sequence[Obligation], of: Claim | None = None
-) -> list[Theorem] | Failure:
-    """A proof of each obligation; or a witness against any one; or the first left open."""
+    context: Context,
+    obligations: Sequence[Obligation],
+    of: Claim | None = None,
+    in_doubt: Sequence[Term] = (),
+) -> Definedness:
+    """A witness against one of the obligations must meet the conditions `in_doubt`."""
     proofs: list[Theorem] = []
-    left: list[Obligation] = []
-    for obligation in obligations:
-        if (proof := proof_of(context, obligation.formula)) is not None:
+    doubted: list[Obligation] = []
+    failure = None
+    for each in obligations:
+        if (proof := proof_of(context, each.formula)) is not None:
             proofs.append(proof)
             context = with_means(context, [proof])
-        elif obligation.necessary and (failure := _undefined(context, obligation, of, left)):
-            return failure
         else:
-            left.append(obligation)
-    if not left:
-        return proofs
-    message = f"{left[0].reason}: could not show {show(left[0].formula)}"
-    unproved = (*(each.formula for each in left if each.necessary), *on_trust(proofs))
-    return Failure(Verdict.OPEN, message, None, left[0].span, unproved)
+            # The kernel's terms mean what the user's do only within reach, as in a countable space.
+            reach = [*in_doubt, *(o.formula for o in doubted if o.required is None)]
+            if undefined := _undefined(context, each, of, reach):
+                return Definedness(proofs, (), undefined)
+            message = f"{each.reason}: could not show {_condition(each)}"
+            failure = failure or Failure(Verdict.OPEN, message, None, each.span)
+        if proof is None or proof.rests_on:
+            doubted.append(each)
+    return Definedness(proofs, _to_meet(doubted, obligations), failure)
+
+
+def _condition(obligation: Obligation) -> str:
+    if obligation.exact is None:
+        return show(obligation.formula)
+    return "it at every index up to this one, and for all values of what the calls change"
+
+
+def unshown(context: Context, obligations: Sequence[Obligation]) -> tuple[Term, ...]:
+    """What a witness must meet for these to hold at it."""
+    proofs = ((each, proof_of(context, each.formula)) for each in obligations)
+    return _to_meet([each for each, proof in proofs if not proof or proof.rests_on], obligations)
+
+
+def _to_meet(doubted: Sequence[Obligation], among: Sequence[Obligation]) -> tuple[Term, ...]:
+    if any(each.exact is not None for each in doubted):
+        # The conditions of a recursion are one induction, so none holds without the others.
+        doubted = [each for each in among if each in doubted or each.exact is not None]
+    return tuple(dict.fromkeys(o.formula if o.exact is None else o.exact for o in doubted))
 
 
 def _undefined(
-    context: Context, obligation: Obligation, of: Claim | None, left: Sequence[Obligation]
+    context: Context, obligation: Obligation, of: Claim | None, in_doubt: Sequence[Term]
 ) -> Failure | None:
-    formula = obligation.formula
+    if (formula := obligation.required) is None:
+        return None
     named, formula = opened_by_name(context, formula, of) if of else ([], formula)
-    variables = [*context.variables, *named]
-    witness = refute.counterexample(variables, context.assumptions, formula, refute.Effort.FULL)
+    problem = [*context.variables, *named], [*context.assumptions, *in_doubt], formula
+    witness = refute.counterexample(*problem, refute.Effort.FULL)
     if witness is None and calls_for_a_limit(formula):
-        # The kernel's terms mean what the user's do only within reach, as in a countable space.
-        reach = (each.formula for each in left if not each.necessary)
-        witness = exhibit(context, variables, [*context.assumptions, *reach], formula)
+        witness = exhibit(context, *problem)
     if witness is None:
         return None
-    witness = replace(witness, detail=f"it is false that {show(formula)}")
+    detail = "that fails in a call that this use makes"
+    if obligation.necessary:
+        detail = f"it is false that {show(formula)}"
+    witness = replace(witness, detail=detail)
     return Failure(Verdict.UNDEFINED, obligation.reason, witness, obligation.span)
-
-
-def on_trust(defined: Sequence[Theorem]) -> tuple[Term, ...]:
-    """The conditions that rest on an axiom, a `sorry` or a failed step, and so may be false."""
-    return tuple(proof.formula for proof in defined if proof.rests_on)
 
 
 def with_means(context: Context, proofs: Sequence[Theorem]) -> Context:
@@ -125,7 +155,7 @@ def with_means(context: Context, proofs: Sequence[Theorem]) -> Context:
 def truth(
     context: Context,
     claim: Claim,
-    defined: Sequence[Theorem],
+    defined: Definedness,
     doubted: Set[str],
     lookup: Lookup | None = None,
     in_doubt: Sequence[Term] = (),
@@ -135,7 +165,7 @@ def truth(
     A step that only carries on from a failed one is not a second mistake, so it is not refuted.
     A witness must also meet the conditions `in_doubt`.
     """
-    context, unproved = with_means(context, defined), (*in_doubt, *on_trust(defined))
+    context, unproved = with_means(context, defined.proofs), (*in_doubt, *defined.in_doubt)
     if not doubted or not any(fact.rests_on & doubted for fact in context.facts):
         return _truth(context, claim, unproved, lookup)
     alone = _truth(context.not_resting_on(doubted), claim, unproved, lookup)

@@ -21,7 +21,7 @@ class OutOfTime(BaseException):
 @dataclass(frozen=True, slots=True)
 class Lemma:
     statement: Statement
-    theorem: Theorem  # of `statement.formula`
+    theorem: Theorem  # of `statement.formula`; for one taken on trust, of `where_defined`
 
 
 # From scalar assumptions and a scalar claim to a second opinion; None if they are not scalar.
@@ -32,7 +32,7 @@ class Session(Protocol):
     spot_checker: SpotChecker | None
 
     def lemma(self, name: str) -> Lemma | str:
-        """The lemma that a citation means or, if it was not established, a sentence on why."""
+        """The lemma that a citation means or, if it cannot be used, a sentence on why."""
 
     def routine_lemmas(self) -> Sequence[Lemma]:
         """The established `routine` lemmas in scope, oldest first."""

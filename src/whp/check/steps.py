@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from whp.check import judge
-from whp.check.judge import Failure
+from whp.check.judge import Definedness, Failure
 from whp.check.lookup import Lookup
 from whp.check.scalar_steps import second_opinion
 from whp.check.session import OutOfTime, Session
@@ -38,6 +38,14 @@ class Frame:
     context: Context
     labels: Mapping[str, Fact] = field(default_factory=dict)
     binders: tuple[str, ...] = ()  # the names of the goal's `forall`s that are still to be fixed
+    # The conditions of definedness of what the proof has assumed, and of its goal. Where one fails
+    # a term has a value that means nothing, so a witness must meet those that are not proved.
+    presupposed: tuple[Obligation, ...] = ()
+    owed_by_goal: tuple[Obligation, ...] = ()
+    lost_at: Span | None = None  # a failed step whose facts are missing, so no witness counts
+
+    def presupposing(self, obligations: Sequence[Obligation]) -> Frame:
+        return replace(self, presupposed=(*self.presupposed, *obligations))
 
     def labelled(self, label: str | None, theorem: Theorem, binders: Sequence[str] = ()) -> Frame:
         if label is None:
@@ -75,11 +83,14 @@ class Ledger:
         self.rests_on: set[str] = set()
         # The premises' conditions of definedness that are not shown. A witness must meet them.
         self.in_doubt: list[Term] = []
+        self.shown: list[Theorem] = []  # the conditions of definedness proved so far
         self._admitted: set[str] = set()
 
     def admit(self, span: Span, formula: Term, failure: Failure) -> Theorem:
         self.failures.append((span, failure))
-        name = f"the failed step at line {span.line}"
+        return self._trust(f"the failed step at line {span.line}", formula)
+
+    def _trust(self, name: str, formula: Term) -> Theorem:
         self._admitted.add(name)
         return kernel.trust(name, formula)
 
@@ -106,27 +117,49 @@ class Ledger:
         obligations: Sequence[Obligation] = (),
         reason: Sequence[Citation] = (),
         binders: tuple[str, ...] = (),
+        proof: Theorem | None = None,
     ) -> tuple[Theorem, Frame]:
         """Check and record a step. The frame that comes back knows of the means in it."""
         claim = Claim(formula, tuple(obligations), span, binders)
-        outcome = self.examine(frame, claim, reason)
+        outcome = self.examine(frame, claim, reason, proof)
         if isinstance(outcome, Failure):
             if outcome.witness is not None:
                 self.slips[len(self.steps)] = Slip(frame, claim, reason)
-            return self.fail(span, formula, outcome), frame
+            admitted = self.fail(span, formula, outcome)
+            shown = {proof.formula for proof in self.shown}
+            for each in obligations:
+                # The step may be true although this is not, and then its term says something else.
+                if not each.necessary and each.formula not in shown:
+                    condition = self._trust(f"the open condition at line {span.line}", each.formula)
+                    admitted = kernel.apply(kernel.discharge(each.formula, admitted), condition)
+            return admitted, frame
         proofs, spot = outcome
+        frame = frame.knowing(proof) if proof else frame
         self.succeed(span, formula, proofs, spot)
         return proofs[-1], replace(frame, context=judge.with_means(frame.context, proofs[:-1]))
 
     def examine(
-        self, frame: Frame, claim: Claim, reason: Sequence[Citation] = ()
+        self,
+        frame: Frame,
+        claim: Claim,
+        reason: Sequence[Citation] = (),
+        proof: Theorem | None = None,
     ) -> tuple[list[Theorem], SpotCheck | None] | Failure:
-        """Proofs of the obligations and, last, of the formula; or why there are none."""
+        """Proofs of the obligations and, last, of the formula; or why there are none.
+
+        `proof` is what a written proof of the claim gave.
+        """
         trouble: list[str] = []
         try:
             with self.session.timed(claim.span):
-                context, trouble = self.with_citations(frame, reason)
+                context, trouble = self.with_citations(_informed(frame, claim, proof), reason)
                 proofs = self.prove(context, claim, reason)
+                if isinstance(proofs, Failure) and proofs.witness is not None:
+                    if frame.lost_at is not None:
+                        lost = f"the facts of the failed step at line {frame.lost_at.line}"
+                        proofs = Failure(Verdict.OPEN, f"it does not follow without {lost}")
+                    elif in_doubt := judge.unshown(context, frame.presupposed):
+                        proofs = self.prove(context, claim, reason, in_doubt=in_doubt)
         except OutOfTime as reason_to_stop:
             proofs = judge.cut_short(reason_to_stop)
         except RecursionError:
@@ -137,24 +170,37 @@ class Ledger:
             return replace(proofs, message="; ".join([*trouble, proofs.message]))
         return proofs, self.spot_check(context, claim.span, proofs[-1])
 
+    def defined(
+        self,
+        context: Context,
+        obligations: Sequence[Obligation],
+        of: Claim | None = None,
+        in_doubt: Sequence[Term] = (),
+    ) -> Definedness:
+        defined = judge.definedness(context, obligations, of, in_doubt)
+        self.shown += defined.proofs
+        return defined
+
     def prove(
         self,
         context: Context,
         claim: Claim,
         reason: Sequence[Citation] = (),
         lookup: Lookup | None = None,
+        in_doubt: Sequence[Term] = (),
     ) -> list[Theorem] | Failure:
-        defined = judge.definedness(context, claim.obligations, claim)
-        if isinstance(defined, Failure):
-            unsure = defined.verdict is Verdict.OPEN
-            unproved = (*self.in_doubt, *defined.unproved)
+        in_doubt = (*self.in_doubt, *in_doubt)
+        defined = self.defined(context, claim.obligations, claim, in_doubt)
+        if (failure := defined.failure) is not None:
+            unsure = failure.verdict is Verdict.OPEN
+            unproved = (*in_doubt, *defined.in_doubt)
             witness = judge.counterexample(context, claim, unproved) if unsure else None
-            return Failure(Verdict.REFUTED, "this is false", witness) if witness else defined
+            return Failure(Verdict.REFUTED, "this is false", witness) if witness else failure
         if any(map(_is_sorry, reason)):
             name = f"sorry in {self.theorem_name}, line {claim.span.line}"
-            return [*defined, kernel.trust(name, claim.formula)]
-        proof = judge.truth(context, claim, defined, self._admitted, lookup, self.in_doubt)
-        return proof if isinstance(proof, Failure) else [*defined, proof]
+            return [*defined.proofs, kernel.trust(name, claim.formula)]
+        proof = judge.truth(context, claim, defined, self._admitted, lookup, in_doubt)
+        return proof if isinstance(proof, Failure) else [*defined.proofs, proof]
 
     def is_mended(self, slip: Slip, condition: Term, at_length: bool) -> bool:
         """Whether the step is proved from the condition, with no help from a failed step."""
@@ -212,3 +258,17 @@ class Ledger:
 
 def _is_sorry(citation: Citation) -> bool:
     return citation.name == "sorry" and citation.built_in
+
+
+def _informed(frame: Frame, claim: Claim, proof: Theorem | None) -> Frame:
+    """A claim's own proof may be what shows that its means exist.
+
+    But out of whp's reach, as in a space that is not countable, a term says something else than was
+    written. So one that is taken on trust is no evidence of being within reach.
+    """
+    if proof is None:
+        return frame
+    reach = (each.formula for each in claim.obligations if not each.necessary)
+    if proof.rests_on and not all(judge.proof_of(frame.context, each) for each in reach):
+        return frame
+    return frame.knowing(proof)

@@ -62,7 +62,7 @@ def suggestion(
 
 
 def _in_doubt(context: Context, claim: Claim) -> list[Term]:
-    owed = (each.formula for each in claim.obligations if each.necessary)
+    owed = (each.required for each in claim.obligations if each.required is not None)
     return [f for f in owed if judge.proof_of(context, f, Depth.PLAIN, _SIDE_SEARCH) is None]
 
 

@@ -39,6 +39,7 @@ from whp.prove.context import Context
 from whp.prove.search import empty_context
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.terms.build import FALSE, TRUE
+from whp.terms.printing import show
 from whp.terms.term import Term
 
 _MOST_MENDED_STEPS = 5
@@ -90,7 +91,11 @@ class _Check:
         # Each premise may rely only on those above it.
         self.premises: list[tuple[Context, tuple[Obligation, ...]]] = []
         earlier = None if shelf is None else EarlierLemmas(shelf)
-        frame = Frame(empty_context(routine, earlier), binders=statement.claim.binders)
+        frame = Frame(
+            empty_context(routine, earlier),
+            binders=statement.claim.binders,
+            owed_by_goal=statement.claim.obligations,
+        )
         for premise in statement.premises:
             if isinstance(premise, Variable):
                 self.premises.append((frame.context, premise.obligations))
@@ -101,8 +106,7 @@ class _Check:
                 frame = frame.assuming(claim.formula)
                 frame = frame.labelled(premise.label, kernel.assume(claim.formula), claim.binders)
         self.frame = frame
-        owed = (each for _, obligations in self.premises for each in obligations)
-        self.ledger.in_doubt = [each.formula for each in owed if each.necessary]
+        self.ledger.in_doubt = [each.formula for _, owed in self.premises for each in owed]
         self.lookup = None
         if shelf is not None and statement.proof is None and statement.heading.kind != "axiom":
             self.lookup = Lookup(shelf, frame.context, statement.claim)
@@ -186,18 +190,18 @@ class _Check:
         return self.lookup.definedness()
 
     def _premises_defined(self) -> Failure | None:
-        unsettled = None
+        unsettled, ledger = None, self.ledger
+        in_doubt: list[Term] = []
+        unread = list(ledger.in_doubt)
         for context, obligations in self.premises:
-            outcome = judge.definedness(context, obligations)
-            if not isinstance(outcome, Failure):
-                self.ledger.rests_on.update(*(proof.rests_on for proof in outcome))
-                unproved = judge.on_trust(outcome)
-            elif outcome.verdict is Verdict.UNDEFINED:
-                return outcome
-            else:
-                unsettled, unproved = unsettled or outcome, outcome.unproved
-            shown = {each.formula for each in obligations}.difference(unproved)
-            self.ledger.in_doubt = [each for each in self.ledger.in_doubt if each not in shown]
+            defined = ledger.defined(context, obligations, in_doubt=in_doubt)
+            if defined.failure and defined.failure.verdict is Verdict.UNDEFINED:
+                return defined.failure
+            unsettled = unsettled or defined.failure
+            ledger.rests_on.update(*(proof.rests_on for proof in defined.proofs))
+            in_doubt += defined.in_doubt
+            del unread[: len(obligations)]
+            ledger.in_doubt = [*in_doubt, *unread]  # the time may run out at the next one
         return unsettled
 
     def _contradictory(self) -> bool:
@@ -216,7 +220,23 @@ class _Check:
     def _cited_on_trust(self) -> TheoremResult:
         if (failure := self._counterexample()) is not None:
             return self._failed(failure)
-        return self._established(kernel.trust(self.blank.name, self.statement.claim.formula))
+        shown = self._conditions_shown()
+        left = (each for place, each in enumerate(self.statement.conditions) if place not in shown)
+        needs = " and ".join(dict.fromkeys(f"`{show(each.formula)}`" for each in left))
+        return replace(
+            self.blank,
+            verdict=Verdict.CONDITIONAL,
+            message=needs and f"each use must show {needs}",
+            axioms=(self.blank.name,),
+            conditions_shown=shown,
+        )
+
+    def _conditions_shown(self) -> tuple[int, ...]:
+        given = frozenset(self.frame.context.assumptions)
+        proofs = (each for each in self.ledger.shown if each.hypotheses <= given)
+        shown = {each.formula for each in proofs if not each.rests_on}
+        conditions = enumerate(self.statement.conditions)
+        return tuple(place for place, each in conditions if each.formula in shown)
 
     def _by_search(self, means: list[Theorem]) -> Theorem | Failure:
         claim, context = self.statement.claim, self.frame.context
@@ -238,11 +258,9 @@ class _Check:
             return self._counterexample() or self._first_failure()
         if theorem.rests_on and (failure := self._counterexample()) is not None:
             return failure  # what was taken on trust must be false
-        # The proof may be what shows that the statement's own means exist.
-        informed = walker.outermost.knowing(theorem)
         first = proof.steps[0] if proof.steps else None
         reason = first.reason if isinstance(first, Conclude) else ()
-        outcome = ledger.examine(informed, replace(claim, formula=TRUE), reason)
+        outcome = ledger.examine(walker.outermost, replace(claim, formula=TRUE), reason, theorem)
         if isinstance(outcome, Failure):
             return outcome
         ledger.rests_on.update(*(each.rests_on for each in outcome[0]))
@@ -262,11 +280,10 @@ class _Check:
         # The memory of the proof is left behind, as it holds the steps that were only admitted.
         context, claim = self.frame.context.not_resting_on(frozenset()), self.statement.claim
         with suppress(OutOfTime), self.session.timed(claim.span):
-            defined = judge.definedness(context, claim.obligations, claim)
-            if isinstance(defined, Failure) and defined.verdict is Verdict.UNDEFINED:
-                return defined
-            unproved = defined.unproved if isinstance(defined, Failure) else judge.on_trust(defined)
-            unproved = (*self.ledger.in_doubt, *unproved)
+            defined = self.ledger.defined(context, claim.obligations, claim, self.ledger.in_doubt)
+            if defined.failure and defined.failure.verdict is Verdict.UNDEFINED:
+                return defined.failure
+            unproved = (*self.ledger.in_doubt, *defined.in_doubt)
             if (witness := judge.counterexample(context, claim, unproved)) is not None:
                 return Failure(Verdict.REFUTED, "the statement is false", witness, claim.span)
         return None
@@ -282,6 +299,7 @@ class _Check:
             message=failure.message,
             where=failure.where,
             witness=failure.witness,
+            conditions_shown=self._conditions_shown(),
         )
 
     def _established(self, theorem: Theorem) -> TheoremResult:

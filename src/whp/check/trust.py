@@ -17,7 +17,8 @@ _OUTSIDE_THE_KERNEL = {
     "whp.syntax": "The parser: a statement means what its text says.",
     "whp.elaborate": "Names, types, and the conditions under which a statement is defined.",
     "whp.check": "The kernel's theorem is the statement, and only established lemmas are recalled, "
-    "with the conditions of definedness that were proved with them.",
+    "with the conditions of definedness that were proved with them. An axiom or an open lemma is "
+    "given only where it is defined.",
     "whp.evaluate": "The values at a witness. Trusted for `refuted` and `undefined` only.",
     "python-flint": "Exact rationals and Arb's ball arithmetic.",
     "Python": "The interpreter.",

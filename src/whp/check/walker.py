@@ -49,9 +49,8 @@ class Walker:
             if isinstance(step, outline.Cases):
                 theorem = self._cases(step, frame, goal)
             elif isinstance(step, outline.Conclude):
-                theorem, _ = self.ledger.step(
-                    frame, step.span, goal, (), step.reason, frame.binders
-                )
+                last = frame.presupposing(frame.owed_by_goal)
+                theorem, _ = self.ledger.step(last, step.span, goal, (), step.reason, frame.binders)
             else:
                 turn = self._turn(step, frame, goal)
                 if frame is self.outermost and isinstance(step, outline.Have | outline.Calc):
@@ -64,6 +63,7 @@ class Walker:
         return theorem
 
     def _finish(self, frame: Frame, goal: Term, span: Span) -> Theorem:
+        frame = frame.presupposing(frame.owed_by_goal)
         outcome = self.ledger.examine(frame, Claim(goal, (), span, frame.binders))
         if not isinstance(outcome, Failure):
             return outcome[0][-1]
@@ -99,12 +99,11 @@ class Walker:
             return self.ledger.step(
                 frame, span, claim.formula, claim.obligations, reason, claim.binders
             )
-        # The claim's means may be ones that its own proof shows to exist.
-        theorem = self.run(reason, replace(frame, binders=claim.binders), claim.formula)
-        _, informed = self.ledger.step(
-            frame.knowing(theorem), span, claim.formula, claim.obligations, (), claim.binders
+        inner = replace(frame, binders=claim.binders, owed_by_goal=claim.obligations)
+        theorem = self.run(reason, inner, claim.formula)
+        return self.ledger.step(
+            frame, span, claim.formula, claim.obligations, (), claim.binders, theorem
         )
-        return theorem, informed
 
     def _calc(self, step: outline.Calc, frame: Frame) -> Frame:
         links = []
@@ -146,6 +145,7 @@ class Walker:
         frame = replace(frame.fixing(x, given), binders=frame.binders[1:])
         typed, _ = self.ledger.step(frame, step.span, guard, step.variable.obligations)
         frame = frame if guard is given else frame.knowing(typed)
+        frame = frame.presupposing(step.variable.obligations)
         return Turn(frame, body, partial(logic.close, x, given))
 
     def _induct(self, step: outline.Induct, frame: Frame, goal: Term) -> Turn:
@@ -153,7 +153,7 @@ class Walker:
         frame = replace(frame.fixing(n, is_nat(n)), binders=frame.binders[1:])
         body = goal.args[0](n) if goal.op == "forall" and goal.args[0].of is n.sort else TRUE
         if body.op != "implies" or body.args[0] is not is_nat(n):
-            lost = frame.labelled("previous", logic.TRUTH)
+            lost = replace(frame.labelled("previous", logic.TRUTH), lost_at=step.span)
             return self._misfit(step.span, lost, goal, "forall n : nat, ...")
         self.ledger.succeed(step.span, TRUE, [])
         claim = scope(n, body.args[1])
@@ -174,12 +174,13 @@ class Walker:
         elif goal.op == "not" and normal(goal.args[0]) is normal(claim.formula):
             close, frame, goal = partial(_deny, goal), frame.assuming(goal.args[0]), FALSE
         elif frame.context.known(claim.formula) is None:
-            lost = frame.assuming(claim.formula)
+            lost = frame.assuming(claim.formula).presupposing(claim.obligations)
             lost = lost.labelled(step.label, kernel.assume(claim.formula), claim.binders)
             return self._misfit(step.span, lost, goal, "A ==> B")
         theorem, frame = self.ledger.step(frame, step.span, claim.formula, claim.obligations)
         if claim.formula not in frame.context.assumptions:
             frame = frame.knowing(theorem)
+        frame = frame.presupposing(claim.obligations)
         return Turn(frame.labelled(step.label, theorem, claim.binders), goal, close)
 
     def _take(self, step: outline.Take, frame: Frame, goal: Term) -> Turn:
@@ -189,17 +190,19 @@ class Walker:
             return self._misfit(step.span, frame, goal, f"exists x : {value.sort}, ...")
         _, frame = self.ledger.step(frame, step.span, TRUE, step.obligations)
         wanted = logic.witness_property(goal, value)
-        return Turn(replace(frame, binders=()), wanted, partial(logic.exhibit, goal, value))
+        frame = replace(frame, binders=(), owed_by_goal=(*frame.owed_by_goal, *step.obligations))
+        return Turn(frame, wanted, partial(logic.exhibit, goal, value))
 
     def _obtain(self, step: outline.Obtain, frame: Frame, goal: Term) -> Turn:
         x, guard, claim = step.variable.term, step.variable.guard, step.claim
-        wrapped = [replace(o, formula=forall(x, o.formula, guard)) for o in claim.obligations]
+        wrapped = [o.mapped(lambda owed: forall(x, owed, guard)) for o in claim.obligations]
         obligations = (*step.variable.obligations, *wrapped)
         existence = Claim(exists(x, claim.formula, guard), obligations, claim.span)
         theorem, frame = self._establish(frame, existence, step.reason, step.span)
         described = logic.witness_property(theorem.formula, x)
         fact = logic.restate(kernel.assume(described), claim.formula)
         frame = frame.fixing(x, described).labelled(step.label, fact, claim.binders)
+        frame = frame.presupposing((*step.variable.obligations, *claim.obligations))
         return Turn(frame, goal, partial(logic.eliminate, theorem, x))
 
     def _cases(self, step: outline.Cases, frame: Frame, goal: Term) -> Theorem:
@@ -210,7 +213,7 @@ class Walker:
         proofs = []
         for case, condition in zip(step.cases, conditions, strict=True):
             claim = condition.claim
-            inner = frame.assuming(claim.formula)
+            inner = frame.assuming(claim.formula).presupposing(claim.obligations)
             inner = inner.labelled(condition.label, kernel.assume(claim.formula), claim.binders)
             theorem = self.run(case.proof, inner, goal)
             if claim.formula is not FALSE:
@@ -219,21 +222,20 @@ class Walker:
 
     def _draw(self, step: outline.Draw, frame: Frame, goal: Term) -> Turn:
         x = step.variable
+        lost = replace(frame.fixing(x), lost_at=step.span)
         if goal.op != "whp" or normal(goal.args[1]) is not normal(step.law):
-            return self._misfit(
-                step.span, frame.fixing(x), goal, f"whp[d] x ~ {show(step.law)}, ..."
-            )
+            return self._misfit(step.span, lost, goal, f"whp[d] x ~ {show(step.law)}, ...")
         events = self._events(step, frame, goal)
         if isinstance(events, Failure):
             admitted = self.ledger.fail(step.span, goal, events)
-            return Turn(frame.fixing(x), TRUE, lambda _: admitted)
+            return Turn(lost, TRUE, lambda _: admitted)
         cited, sure = events
         spent = add(*(event.formula.args[0] for event in cited))
         affordable, frame = self.ledger.step(
             frame, step.span, le(spent, goal.args[0]), step.obligations
         )
         drawing = Drawing(frame.context.knowing(affordable), step.law, x, [*cited, *sure])
-        inner = replace(frame, context=drawing.inside)
+        inner = replace(frame, context=drawing.inside).presupposing(step.obligations)
         for citation, event in zip(step.reason, cited, strict=True):
             if citation.local:
                 fact = frame.labels[citation.name]

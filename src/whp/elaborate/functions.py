@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from whp.elaborate.builtins import space_named, wrong_count
 from whp.elaborate.ledger import Ledger, distinct, everywhere
@@ -83,7 +83,7 @@ def as_function(definition: Definition, span: Span, ledger: Ledger) -> Value:
     owed = [*(p.obligations for p in parameters), definition.obligations]
     for count, obligations in enumerate(owed):
         for each in _at_use(definition, obligations, span):
-            ledger.extend([replace(each, formula=over(parameters[:count], each.formula))])
+            ledger.extend([each.mapped(partial(over, parameters[:count]))])
     body = definition.body
     term = body.term
     for p in reversed(parameters):
@@ -119,7 +119,7 @@ def unfold(reader: Reader, definition: Definition, node: tree.Call, scope: Scope
 
     def owe(obligations: Iterable[Obligation]) -> None:
         at_use = _at_use(definition, obligations, node.span)
-        ledger.extend(replace(each, formula=filled(each.formula)) for each in at_use)
+        ledger.extend(each.mapped(filled) for each in at_use)
 
     for parameter, arg in zip(definition.parameters, node.arguments, strict=True):
         if isinstance(parameter, Sort):

@@ -6,7 +6,6 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cache
 
 from flint import fmpq
@@ -51,13 +50,13 @@ class Ledger:
         mark = len(self.owed)
         yield
         inner = distinct(self.since(mark))
-        self.owed.extend(replace(each, formula=wrap(each.formula)) for each in inner)
+        self.owed.extend(each.mapped(wrap) for each in inner)
 
 
 def distinct(obligations: Iterable[Obligation]) -> tuple[Obligation, ...]:
-    first: dict[tuple[Term, bool], Obligation] = {}
+    first: dict[tuple[Term, Term | None], Obligation] = {}
     for each in obligations:
-        first.setdefault((each.formula, each.necessary), each)
+        first.setdefault((each.formula, each.required), each)
     return tuple(first.values())
 
 

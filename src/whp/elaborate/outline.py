@@ -6,7 +6,8 @@ distinct names.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from whp.results.source import Span
@@ -26,6 +27,18 @@ class Obligation:
     # False where whp asks for more than the language does, as when it needs a space to be
     # countable to know that a body is measurable. Failing that is `open`, never `undefined`.
     necessary: bool = True
+    # Where it is not necessary: the part of it that is, if that can be written. For a recursion,
+    # this is the condition at just the calls that are made.
+    exact: Term | None = None
+
+    @property
+    def required(self) -> Term | None:
+        """A formula that fails only where the term is undefined."""
+        return self.formula if self.necessary else self.exact
+
+    def mapped(self, change: Callable[[Term], Term]) -> Obligation:
+        exact = None if self.exact is None else change(self.exact)
+        return replace(self, formula=change(self.formula), exact=exact)
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,7 +200,27 @@ class Statement:
     @property
     def formula(self) -> Term:
         """The whole statement as one closed formula."""
+        return self._closed(self.claim.formula)
+
+    @property
+    def conditions(self) -> tuple[Obligation, ...]:
+        """Of definedness: those of each premise, and then the claim's."""
+        parts = (p if isinstance(p, Variable) else p.claim for p in self.premises)
+        return (*(each for part in parts for each in part.obligations), *self.claim.obligations)
+
+    def where_defined(self, shown: Collection[int]) -> Term:
+        """`formula`, with its `conditions` as premises, but for those at the places `shown`.
+
+        Where a condition fails, the kernel's term need not mean what was written. So this is all
+        that a statement gives if it is taken on trust.
+        """
+        left = (each.formula for place, each in enumerate(self.conditions) if place not in shown)
         formula = self.claim.formula
+        for condition in reversed(dict.fromkeys(left)):
+            formula = implies(condition, formula)
+        return self._closed(formula)
+
+    def _closed(self, formula: Term) -> Term:
         for premise in reversed(self.premises):
             if isinstance(premise, Variable):
                 formula = forall(premise.term, formula, premise.guard)

@@ -6,6 +6,9 @@ kernel's `rec`; the recursion then builds a function of the other, *moving*, par
 A use at `n` owes the body's definedness, and its value's lying in `T`, at every index up to `n` and
 for all values of the moving parameters. That is an induction, so each index may take it for granted
 that the values at the one before lie in `T`.
+
+That can be more than the use needs. So each condition also has an exact form, a second recursion
+that follows just the calls that are made, and a witness is held to that.
 """
 
 from __future__ import annotations
@@ -27,8 +30,8 @@ from whp.syntax.walk import ungrouped
 from whp.terms import term as terms
 from whp.terms.build import TRUE, ZERO, and_, eq, implies, in_range, is_nat, op
 from whp.terms.operators import BINDERS
-from whp.terms.sorts import REAL, Sort, fn
-from whp.terms.term import Term, fresh, fun, substitute, var
+from whp.terms.sorts import BOOL, REAL, Sort, fn
+from whp.terms.term import Term, Unmeasurable, fresh, fun, substitute, var
 
 
 def recursive(reader: Reader, node: tree.Define, result: tree.Type, scope: Scope) -> Definition:
@@ -42,7 +45,11 @@ def recursive(reader: Reader, node: tree.Define, result: tree.Type, scope: Scope
 
     calls = _Calls(name, counter, parameters)
     scope, itself = scope.with_variable(name, _function_sort(calls.points, of_type.sort))
-    inner = Definition(name, parameters, Value(itself.term(*calls.points)), (), None, calls.check)
+    # Each call owes this unknown, which so comes back under the tests and binders around the call.
+    scope, mark = scope.with_variable(f"{name} is defined", _function_sort(calls.points, BOOL))
+    call = Obligation(mark.term(*calls.points), node.span, "")
+    value = Value(itself.term(*calls.points))
+    inner = Definition(name, parameters, value, (call,), None, calls.check)
     scope = scope.with_name(name, inner)
 
     def branch(expr: tree.Expr) -> tuple[Term, tuple[Obligation, ...]]:
@@ -54,12 +61,12 @@ def recursive(reader: Reader, node: tree.Define, result: tree.Type, scope: Scope
     base, base_owes = branch(body.yes)
     calls.allowed = True
     step, step_owes = branch(body.no)
+    made = and_(*(each.formula for each in step_owes if mark.term in each.formula.free))
+    step_owes = tuple(each for each in step_owes if mark.term not in each.formula.free)
 
     n, moving = calls.counter, [x for x in calls.points if x in calls.changed]
     earlier = var(scope.unused(name), _function_sort(moving, of_type.sort))
-    called = earlier(*moving)
-    for x in reversed(calls.points):
-        called = fun(x, called)
+    called = _function_of(calls.points, earlier(*moving))
     step = substitute(step, {itself.term: called})
     table = _table(n, moving, earlier, base, step, body.no.span, ledger)
 
@@ -83,14 +90,29 @@ def recursive(reader: Reader, node: tree.Define, result: tree.Type, scope: Scope
         k = fresh(counter.name, REAL, n, formula)
         return everywhere(k, in_range(k, 1, n), substitute(formula, {n: k}))
 
+    def at_each_call(formula: Term | None, is_of_base: bool) -> Term | None:
+        if formula is None:
+            return None
+        before = var(scope.unused(mark.term.data), _function_sort(moving, BOOL))
+        formula = implies(within, formula)
+        first, later = (formula, made) if is_of_base else (TRUE, and_(formula, made))
+        try:
+            passed = _function_of(calls.points, before(*moving))
+            later = substitute(later, {itself.term: called, mark.term: passed})
+            later = _function_of(moving, substitute(later, {earlier: table(n - 1)}))
+            return _recursion(n, before, _function_of(moving, first), later)(n, *moving)
+        except Unmeasurable:
+            return None
+
     # A fault need not be one that this use reaches if it is at some value of a moving parameter,
     # or at an index below a step that may make no call.
     reached = not moving and _always_needs(step, earlier)
     for owed, wrap in ((base_owes, at_zero), (step_owes, up_to_n)):
-        ledger.extend(
-            replace(each, formula=wrap(each.formula), necessary=each.necessary and reached)
-            for each in owed
-        )
+        for each in owed:
+            necessary = each.necessary and reached
+            exact = None if necessary else at_each_call(each.required, wrap is at_zero)
+            formula = wrap(each.formula)
+            ledger.extend([replace(each, formula=formula, necessary=necessary, exact=exact)])
     return abstracted(name, parameters, Value(table(n, *moving)), body.span, ledger)
 
 
@@ -159,6 +181,12 @@ def _function_sort(points: Sequence[Term], result: Sort) -> Sort:
     return result
 
 
+def _function_of(points: Sequence[Term], body: Term) -> Term:
+    for x in reversed(points):
+        body = fun(x, body)
+    return body
+
+
 def _table(
     n: Term, moving: list[Term], earlier: Term, base: Term, step: Term, span: Span, ledger: Ledger
 ) -> Term:
@@ -169,5 +197,9 @@ def _table(
         message = "whp cannot tell that this step is measurable in the value before it"
         ledger.note_gap(Gap(message, span))
         step = earlier
+    return _recursion(n, earlier, base, step)
+
+
+def _recursion(n: Term, earlier: Term, base: Term, step: Term) -> Term:
     later = terms.scope(n, terms.scope(earlier, substitute(step, {n: n + 1})))
     return op("rec", substitute(base, {n: ZERO}), later)

@@ -179,13 +179,17 @@ def _whp(ev: Evaluator, formula: Term, env: Env) -> Truth:
 def _recursion(ev: Evaluator, term: Term, env: Env) -> Callable[[Real], Value]:
     step = scope_body(scope_body(term.args[1]))
 
+    values: list[Value] = []  # a use is defined at every index up to its own, so each is asked for
+
     def at(argument: Real) -> Value:
         count = ev.as_whole(argument)
         require(count >= 0)
-        value = ev.value(term.args[0], env)
-        for index in decided(integers(ZERO.p, count - 1)):
-            value = ev.value(step, (decided(value), index, *env))
-        return value
+        indices = decided(integers(ZERO.p, count - 1))
+        if not values:
+            values.append(ev.value(term.args[0], env))
+        for index in indices[len(values) - 1 :]:
+            values.append(ev.value(step, (decided(values[-1]), index, *env)))
+        return values[int(count)]
 
     return at
 

@@ -71,7 +71,7 @@ class TheoremResult:
     message: str = ""
     where: Span | None = None  # the place that the message is about
     witness: Witness | None = None
-    axioms: tuple[str, ...] = ()  # the user's axioms and `sorry`s that it rests on
+    axioms: tuple[str, ...] = ()  # the user's axioms, `sorry`s and open lemmas that it rests on
     instance_of: str | None = None  # the theorem that lookup proved it from
     steps: tuple[StepResult, ...] = ()
     spot_check: SpotCheck | None = None  # of a statement that has no proof
@@ -79,3 +79,5 @@ class TheoremResult:
     suggestion: str | None = None  # an assumption from which the theorem was proved
     suggestion_seconds: float = 0.0  # after the verdict
     undeclared: tuple[str, ...] = ()  # the letters of a paper's chain that were taken as reals
+    # Of an axiom or an open theorem: the places of its conditions of definedness that were proved.
+    conditions_shown: tuple[int, ...] | None = None

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from typing import Any
 from whp.check.cache import fingerprints
 from whp.check.cache.folder import Folder, Sitting, digest
 from whp.check.cache.records import ImmovableError, Layout, without_lines
-from whp.check.jobs import Standing
+from whp.check.jobs import Admitted, Standing
 from whp.check.loading import Modules, Ref
 from whp.check.wording import in_order
 from whp.results.verdicts import TheoremResult, Verdict
@@ -115,9 +115,13 @@ class Verdicts:
         """A hash of how the lemmas stand, and the places that the result may speak of."""
         given = [standings[each] for each in (*self._modules.routine_before(ref), *lemmas)]
         inherited = in_order({name for each in given if isinstance(each, tuple) for name in each})
-        ranks = [
-            None if isinstance(each, str) else list(map(inherited.index, each)) for each in given
-        ]
+
+        def described(standing: Standing) -> object:
+            if isinstance(standing, Admitted):
+                return asdict(standing)
+            return None if isinstance(standing, str) else list(map(inherited.index, standing))
+
+        ranks = list(map(described, given))
         module = self._modules[ref.path]
         layout = Layout(module.contents, module.entry(ref.name), inherited)
         return digest(ranks, list(map(without_lines, inherited))), layout
