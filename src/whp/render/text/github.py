@@ -50,8 +50,8 @@ class AnnotatedReport(TerminalReport):
         self._annotate(_Annotation("error", error.span, "error", lines))
 
     def summary(self, *arguments: Any, **named: Any) -> None:
-        for annotations in self._held.values():
-            self._console.line(_command(annotations))
+        for rest in self._held.values():
+            self._console.line(_command(rest))
         super().summary(*arguments, **named)
 
     def _annotate(self, annotation: _Annotation) -> None:
@@ -91,16 +91,16 @@ def _explained(result: StepResult | TheoremResult, detail: str) -> list[str]:
     return [result.message, detail, witness, repair]
 
 
-def _command(annotations: list[_Annotation]) -> str:
+def _command(marks: list[_Annotation]) -> str:
     """It marks the line of the first."""
-    (level, span, title, _), *others = annotations
+    (level, span, title, _), *others = marks
     file = _file_of(span)
     properties: dict[str, object] = {"file": file, "line": span.line, "endLine": span.end_line}
     if span.line == span.end_line:  # GitHub takes columns only then
         properties |= {"col": span.column, "endColumn": max(span.column, span.end_column - 1)}
     properties["title"] = f"whp: {title}" + f", and {len(others)} more" * bool(others)
     listed = ",".join(f"{k}={str(v).translate(_IN_PROPERTY)}" for k, v in properties.items())
-    return f"::{level} {listed}::" + "\n\n".join(map(_message, annotations)).translate(_IN_MESSAGE)
+    return f"::{level} {listed}::" + "\n\n".join(map(_message, marks)).translate(_IN_MESSAGE)
 
 
 def _message(annotation: _Annotation) -> str:
