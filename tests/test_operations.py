@@ -5,7 +5,7 @@ The other operators are checked beside their tables, in `evaluate/` and `render/
 
 import pytest
 
-from whp.api import from_sympy, to_sympy
+from whp.api import from_sympy
 from whp.elaborate import builtins
 from whp.evaluate import scalars as values
 from whp.refute import compiled as balls
@@ -19,6 +19,7 @@ from whp.terms.sorts import REAL
 from whp.workbench.eval import extents, intervals
 from whp.workbench.simulate import scalars as simulation
 from whp.workbench.spot_check import values as spot_check
+from whp.workbench.symbolic import to_sympy
 
 UNNAMED = {"inv", "pow", "pi"}  # they are written `1/x`, `x^y` and `pi`
 

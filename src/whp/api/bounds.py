@@ -76,14 +76,14 @@ class Bound:
 
     def sympy_symbols(self) -> tuple[Any, ...]:
         """One for each of `parameters`, with the sign and the wholeness that the bound needs."""
-        from whp.api.to_sympy import symbol
+        from whp.workbench.symbolic.to_sympy import symbol
 
         with in_this_process():
             return tuple(symbol(variable(name), self._conditions()) for name in self.parameters)
 
     def sympy_domain(self) -> tuple[Any, ...]:
         """What else must hold for the bound to be defined, such as `delta <= 1`."""
-        from whp.api.to_sympy import is_evident
+        from whp.workbench.symbolic.to_sympy import is_evident
 
         return tuple(each for each in self._expressions(self._conditions()) if not is_evident(each))
 
@@ -92,7 +92,7 @@ class Bound:
         return list(dict.fromkeys(part for formula in owed for part in conjuncts(formula)))
 
     def _expressions(self, terms: list[Term]) -> list[Any]:
-        from whp.api.to_sympy import expression
+        from whp.workbench.symbolic.to_sympy import expression
 
         with in_this_process():
             symbols = dict(zip(map(variable, self.parameters), self.sympy_symbols(), strict=True))

@@ -15,8 +15,8 @@ from sympy.logic.boolalg import ITE
 
 from whp.api.errors import InputError, UnsupportedError
 from whp.api.inputs import whole_text
-from whp.api.sympy_functions import kl, kl_inverse
 from whp.api.sympy_symbols import Names, declaration
+from whp.workbench.symbolic.functions import kl, kl_inverse
 
 Node: TypeAlias = Any
 _Bound: TypeAlias = Mapping[Node, str]

@@ -7,15 +7,36 @@ from typing import Any
 
 import sympy
 
-from whp.api.errors import UnsupportedError
-from whp.api.sympy_functions import kl, kl_inverse
+from whp.results.source import start_of
 from whp.terms.build import ZERO, eq, not_, whole
 from whp.terms.definitions import unfolded
 from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term, fresh
+from whp.workbench.eval import OutOfReach
+from whp.workbench.symbolic.functions import kl, kl_inverse
 
 _MOST_BITS = 1_000_000  # SymPy works out a power or a factorial of numbers at once
 _LARGEST_FACTORIAL = 50_000
+
+
+def _refusal(message: str, fix: str) -> OutOfReach:
+    return OutOfReach(start_of("<term>"), message, fix)
+
+
+def _on_arrays(name: str) -> Callable[..., Any]:
+    def compute(*args: Any) -> Any:
+        import numpy as np
+
+        from whp.workbench.simulate.scalars import OPERATORS
+
+        with np.errstate(all="ignore"):
+            return OPERATORS[name](*(np.asarray(arg, float) for arg in args))[()]
+
+    return compute
+
+
+for _function in (kl, kl_inverse):  # `lambdify` looks for this
+    _function._imp_ = staticmethod(_on_arrays(_function.__name__))
 
 
 def _unevaluated(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -27,7 +48,7 @@ def _power(base: Any, exponent: Any) -> Any:
     if exponent.is_Rational:
         sizes = (max(abs(x.p), x.q).bit_length() for x in base.atoms(sympy.Rational))
         if abs(exponent) * max(sizes, default=0) > _MOST_BITS and not base.is_Add:
-            raise UnsupportedError("this power is too large for SymPy", "use `value`")
+            raise _refusal("this power is too large for SymPy", "use `value`")
     return sympy.Pow(base, exponent)
 
 
@@ -123,7 +144,7 @@ def expression(term: Term, symbols: Mapping[Term, Any]) -> Any:
         if op == "eq" and part.args[0].sort is BOOL:
             return sympy.Equivalent(*map(walk, part.args))
         if op not in _OPERATORS or (op == "if" and part.sort is not REAL):
-            raise UnsupportedError(f"`{op}` has no counterpart in SymPy", "try `to_numpy`")
+            raise _refusal(f"`{op}` has no counterpart in SymPy", "try `to_numpy`")
         return _OPERATORS[op](*map(walk, part.args))
 
     return walk(term)
