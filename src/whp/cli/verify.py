@@ -41,6 +41,11 @@ def register(commands: Commands) -> None:
         "--watch", action="store_true", help="check again what each save changes, until Ctrl-C"
     )
     parser.add_argument(
+        "--allow-empty",
+        action="store_true",
+        help="pass even if there is nothing to check, as a file of defines or of prose has",
+    )
+    parser.add_argument(
         "--format",
         choices=("text", "github"),
         default="text",
@@ -76,7 +81,7 @@ def _check(
     from whp.render.json.verdicts import verification
     from whp.render.text.github import AnnotatedReport
     from whp.render.text.verdicts import TerminalReport, describe_progress
-    from whp.results.outcomes import Outcome, Progress
+    from whp.results.outcomes import Outcome, Progress, run_passed
 
     started = time.monotonic()
     kind = AnnotatedReport if options.format == "github" else TerminalReport
@@ -98,11 +103,12 @@ def _check(
                 if report:
                     report.error(event)
     if report:
-        report.summary(outcomes, len(errors), time.monotonic() - started, options.spot_check)
+        seconds = time.monotonic() - started
+        report.summary(outcomes, len(errors), seconds, options.spot_check, options.allow_empty)
         if selection.displays:
             report.displays(selection.displays)
     else:
-        print(verification(outcomes, errors, selection.displays), flush=True)
+        print(verification(outcomes, errors, selection.displays, options.allow_empty), flush=True)
     if errors:
         return UNREADABLE
-    return PASSED if all(outcome.passed for outcome in outcomes) else FAILED
+    return PASSED if run_passed(outcomes, 0, options.allow_empty) else FAILED

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from whp.results.source import Span
@@ -36,6 +37,11 @@ class Outcome:
     @property
     def passed(self) -> bool:
         return self.as_expected and all(c.disagreement is None for _, c in self.spot_checks)
+
+
+def run_passed(outcomes: Sequence[Outcome], errors: int, may_be_empty: bool) -> bool:
+    """A run that checked nothing is no pass, unless its caller says that it may be empty."""
+    return not errors and (may_be_empty or bool(outcomes)) and all(o.passed for o in outcomes)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,16 +8,22 @@ from dataclasses import asdict
 from whp.render.json.document import Object, document, place
 from whp.render.json.listings import listed_keys
 from whp.results.listings import Listed
-from whp.results.outcomes import DISPLAY, DisplayCount, Outcome
+from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, run_passed
 from whp.results.source import InputError
 from whp.results.verdicts import SpotCheck, StepResult, Witness
 
 
 def verification(
-    outcomes: Sequence[Outcome], errors: Sequence[InputError], displays: DisplayCount | None = None
+    outcomes: Sequence[Outcome],
+    errors: Sequence[InputError],
+    displays: DisplayCount | None = None,
+    may_be_empty: bool = False,
 ) -> str:
     count = {"displays": asdict(displays)} if displays else {}
-    return document({"theorems": [outcome_keys(outcome) for outcome in outcomes], **count}, errors)
+    passed = run_passed(outcomes, len(errors), may_be_empty)
+    return document(
+        {"passed": passed, "theorems": list(map(outcome_keys, outcomes)), **count}, errors
+    )
 
 
 def imported(text: str | None, displays: DisplayCount | None, errors: Sequence[InputError]) -> str:

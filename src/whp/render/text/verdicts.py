@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from whp.render.text.console import Console
 from whp.render.text.layout import clipped, counted, width
 from whp.render.text.witnesses import describe_witness
-from whp.results.outcomes import DisplayCount, Outcome, Progress
+from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress, run_passed
 from whp.results.source import InputError, Span
 from whp.results.verdicts import StepResult, TheoremResult, Verdict, Witness
 
@@ -41,11 +41,12 @@ class TerminalReport:
             self._gap()
             self._console.line(("dim", self._file))
         self._headline(outcome)
-        if result.instance_of is not None:
+        has_conditions = outcome.kind == DISPLAY and result.verdict is Verdict.CONDITIONAL
+        if result.instance_of is not None or has_conditions:
             self._console.line(" " * (_VERDICT_WIDTH + 3), result.message)
         if result.axioms and outcome.kind != "axiom":
             self._console.line(" " * (_VERDICT_WIDTH + 3), f"rests on {', '.join(result.axioms)}")
-        if result.undeclared:
+        if result.undeclared and not has_conditions:
             letters = ", ".join(result.undeclared)
             self._console.line(" " * (_VERDICT_WIDTH + 3), f"undeclared, so real: {letters}")
         if not outcome.as_expected:
@@ -66,15 +67,21 @@ class TerminalReport:
         self._console.line(describe_displays(count, "checked"))
 
     def summary(
-        self, outcomes: Sequence[Outcome], errors: int, seconds: float, spot_checked: bool
+        self,
+        outcomes: Sequence[Outcome],
+        errors: int,
+        seconds: float,
+        spot_checked: bool,
+        may_be_empty: bool = True,
     ) -> None:
         self._gap()
         if spot_checked:
             self._spot_summary(outcomes)
         tally = Counter(map(tally_name, outcomes))
-        counts = [f"{count} {name}" for name, count in tally.most_common()] or ["no theorems"]
+        nothing = "no theorems" if errors or may_be_empty else "nothing was checked"
+        counts = [f"{count} {name}" for name, count in tally.most_common()] or [nothing]
         counts += [counted(errors, "error")] * bool(errors)
-        passed = not errors and all(outcome.passed for outcome in outcomes)
+        passed = run_passed(outcomes, errors, may_be_empty)
         word = ("green", "ok") if passed else ("red", "failed")
         cached = sum(outcome.cached for outcome in outcomes)
         source = f" ({cached} from the cache)" if cached else ""
