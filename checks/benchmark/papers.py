@@ -11,6 +11,7 @@ _PREAMBLE = r"""\newcommand{\conf}[1]{\ln\frac{#1}{\delta}}
 % whp: let m : nat, \delta : (0, 1)
 % whp: assume m >= 1
 """
+_COMMENTS = "% whp: let x_{N} : [0, oo)\n% whp: assume x_{N} <= N*m\n"
 _DISPLAYS = (
     r"\begin{align} \frac{\conf{Nm}}{m} &= \frac{\ln m + \conf{N}}{m} \\"
     r" &\le 1 + \frac1m\conf{N} \end{align}",
@@ -21,8 +22,8 @@ _DISPLAYS = (
 
 
 def paper(displays: int) -> str:
-    """No two of its displays are alike, and its context grows all the way."""
-    cycle = [f"% whp: let x_{{N}} : [0, oo)\nSome words.\n{each}\n" for each in _DISPLAYS]
+    """No two of its displays are alike, and all its assumptions share a letter."""
+    cycle = [f"{_COMMENTS}Some words.\n{each}\n" for each in _DISPLAYS]
     numbered = (cycle[n % len(cycle)].replace("N", str(n + 2)) for n in range(displays))
     return _PREAMBLE + "".join(numbered)
 

@@ -30,9 +30,10 @@ FORMS = [
     *(f"{name}({{}})" for name in ("factorial", "sin", "atan", "cosh")),
     *(f"{name}({{}}, {{}})" for name in ("min", "max", "kl", "kl_inverse", "binomial")),
     "ind({} <= {})",
-    "sum[k in 1..{}](k * ({}))",
-    "prod[k in 1..{}]({})",
-    "integral[z in 0..{}](z + {})",
+    "sum[k in 1..floor({})](k * ({}))",
+    "prod[k in 1..ceil({})]({})",
+    "integral[z in 0..2](z + {})",
+    "integral[z in ({})..oo](z)",
 ]
 terms = st.recursive(
     leaves,

@@ -9,7 +9,7 @@ import hashlib
 import os
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,11 +19,13 @@ from whp.check.loading import Loader, Ref, Source
 from whp.check.targets import Target, select
 from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress
 from whp.results.source import InputError, Span, did_you_mean, start_of
+from whp.results.verdicts import Verdict
 from whp.syntax.contents import Contents
 from whp.syntax.parse import parse
 
 if TYPE_CHECKING:
-    from whp.syntax.tex.paper import Chain, Display, Paper
+    from whp.syntax.tex.chains import Chain
+    from whp.syntax.tex.paper import Display, Paper
 
 _LEMMA = "display"
 
@@ -68,11 +70,13 @@ def _count(displays: Sequence[Display]) -> DisplayCount:
     return DisplayCount(len(displays) - skipped - not_read, skipped, not_read)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Entry:
     name: str
     display: Display
     chain: Chain | None = None
+    lemma: Ref | None = None  # while it is still to be checked
+    found: Outcome | InputError | None = None
 
 
 class Selection:
@@ -82,9 +86,8 @@ class Selection:
         self._loader = loader
         others = [word for word in words if not is_paper(word)]
         self.targets: list[Target] = select(loader, others) if others or not words else []
-        self._entries: deque[_Entry] = deque()
-        self._files: set[str] = set()  # of the lemmas
-        self._chains: dict[tuple[str, Span], Chain] = {}
+        self._entries: list[_Entry] = []
+        self._named: dict[tuple[str, Span], _Entry] = {}
         self._displays: list[Display] = []
         self._has_papers = len(others) < len(words)
         self._library = tuple(loader.load_library()) if self._has_papers else ()
@@ -99,7 +102,7 @@ class Selection:
         """The lemma that a chain was checked as, or "" if its display was not read."""
         from whp.syntax.tex.lemmas import lemma
 
-        chain = self._chains.get((name, span))
+        chain = self._named[name, span].chain if (name, span) in self._named else None
         return "\n".join(line for line, _ in lemma(chain, name)) if chain else ""
 
     def _add_paper(self, file: str, wanted: str) -> None:
@@ -119,51 +122,94 @@ class Selection:
 
     def _add_display(self, display: Display, names: Sequence[str]) -> None:
         try:
-            parsed = [self._parsed(chain, at) for at, chain in enumerate(display.chains)]
+            refs = [self._lemma(_text(chain)) for chain in display.chains]
         except InputError as error:
             fault = InputError(display.span, error.message, error.fix)
-            display, parsed = replace(display, chains=(), fault=fault), []
+            display, refs = replace(display, chains=(), fault=fault), []
         self._displays.append(display)
         if display.fault:
-            self._entries.append(_Entry(names[0], display))
-        for name, chain, contents in zip(names, display.chains, parsed, strict=False):
-            digest = hashlib.sha256(contents.text.encode()).hexdigest()
-            self._loader.modules.add(Path(contents.file), Source(contents, self._library, digest))
-            self._files.add(contents.file)
-            self.targets.append(Ref(Path(contents.file), _LEMMA))
-            self._entries.append(_Entry(name, display, chain))
-            self._chains[name, display.span] = chain
+            self._entries.append(_Entry(names[0], display, found=display.fault))
+        for name, chain, ref in zip(names, display.chains, refs, strict=False):
+            self._entries.append(entry := _Entry(name, display, chain, ref))
+            self._named[name, display.span] = entry
 
-    def _parsed(self, chain: Chain, offset: int) -> Contents:
-        from whp.syntax.tex.lemmas import lemma
-
-        text = "".join(f"{line}\n" for line, _ in lemma(chain, _LEMMA))
-        return Contents.of(parse(text, f"<chain {len(self._loader.modules.sources) + offset}>"))
+    def _lemma(self, text: str) -> Ref:
+        """Raises `InputError`."""
+        modules = self._loader.modules
+        contents = Contents.of(parse(text, f"<chain {len(modules.sources)}>"))
+        digest = hashlib.sha256(text.encode()).hexdigest()
+        modules.add(Path(contents.file), Source(contents, self._library, digest))
+        return Ref(Path(contents.file), _LEMMA)
 
     def verify(self, options: run.Options) -> Generator[run.Event, None, None]:
         """As `run.verify` does, but with each chain in the paper's own terms."""
-        with closing(run.verify(self._loader, self.targets, options)) as events:
+        yield from self._try_nearest_premises(options)
+        waiting = deque(self._entries)
+        lemmas = {str(entry.lemma.path): entry for entry in waiting if entry.lemma}
+        targets = [*self.targets, *(entry.lemma for entry in waiting if entry.lemma)]
+        with closing(run.verify(self._loader, targets, options)) as events:
+            for event in events:
+                if isinstance(event, Progress) or _file_of(event) not in lemmas:
+                    yield event
+                    continue
+                entry = lemmas[_file_of(event)]
+                entry.found = entry.found or event
+                while waiting and waiting[0].found:
+                    yield self._restated(waiting.popleft())
+        yield from map(self._restated, waiting)
+
+    def _try_nearest_premises(self, options: run.Options) -> Iterator[Progress]:
+        """Settle what a few of a chain's many premises prove, and give the other chains all.
+
+        The rest could still be undefined or contradict each other, which is checked once for all.
+        """
+        from whp.syntax.tex.chains import Reading
+
+        cut = [(e, e.chain.reading) for e in self._entries if e.chain and e.chain.reading]
+        eras: dict[object, list[Reading]] = {}
+        for _, reading in cut:
+            eras.setdefault(reading.era, []).append(reading)
+        audits: dict[object, Ref] = {}
+        for era, readings in eras.items():
+            with suppress(InputError):
+                premises = "\n".join(Reading.premises_of(readings))
+                audits[era] = self._lemma(f"lemma {_LEMMA}\n{premises}\nshow 0 = 0\n")
+        proved: dict[str, Outcome] = {}
+        targets = [*audits.values(), *(entry.lemma for entry, _ in cut if entry.lemma)]
+        with closing(run.verify(self._loader, targets, options)) as events:
             for event in events:
                 if isinstance(event, Progress):
                     yield event
-                    continue
-                span = event.result.span if isinstance(event, Outcome) else event.span
-                if span.file in self._files:
-                    yield from self._unread()
-                    yield self._restated(self._entries.popleft(), event)
-                else:
-                    yield event
-        yield from self._unread()
+                elif isinstance(event, Outcome) and event.result.verdict is Verdict.PROVED:
+                    proved[_file_of(event)] = event
+        for entry, reading in cut:
+            needed = entry.lemma, audits.get(reading.era)
+            own, audit = (proved.get(str(ref.path)) if ref else None for ref in needed)
+            if own and audit:
+                entry.lemma, entry.found = None, own
+                continue
+            entry.chain = reading.whole()
+            try:
+                entry.lemma = self._lemma(_text(entry.chain))
+            except InputError as error:
+                entry.lemma, entry.found = None, error
 
-    def _unread(self) -> Iterator[Outcome]:
-        while self._entries and (fault := self._entries[0].display.fault):
-            yield self._restated(self._entries.popleft(), fault)
+    def _restated(self, entry: _Entry) -> Outcome:
+        from whp.check import chains, doubts
 
-    def _restated(self, entry: _Entry, event: Outcome | InputError) -> Outcome:
-        from whp.check import chains
-
+        event = entry.found
         if isinstance(event, InputError):
             return Outcome(DISPLAY, chains.not_read(entry.name, entry.display, entry.chain, event))
-        assert entry.chain is not None
-        result = chains.restated(entry.name, entry.display, entry.chain, event.result)
+        assert entry.chain is not None and event is not None
+        result = doubts.judged(entry.name, entry.display, entry.chain, event.result)
         return Outcome(DISPLAY, result, event.cached)
+
+
+def _text(chain: Chain) -> str:
+    from whp.syntax.tex.lemmas import lemma
+
+    return "".join(f"{line}\n" for line, _ in lemma(chain, _LEMMA))
+
+
+def _file_of(event: Outcome | InputError) -> str:
+    return (event.result.span if isinstance(event, Outcome) else event.span).file

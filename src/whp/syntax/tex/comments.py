@@ -4,12 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from whp.syntax.tex import refusals
 from whp.syntax.tex.layout import lay_out
-from whp.syntax.tex.nodes import MAX_NESTING, Node, outside, too_deep
+from whp.syntax.tex.mentions import in_nodes
+from whp.syntax.tex.names import name_at
+from whp.syntax.tex.nodes import MAX_NESTING, Node, key_of, outside, too_deep
 from whp.syntax.tex.scope import Scope
-from whp.syntax.tex.symbols import BRACKETS, CLOSERS, FUNCTIONS, GREEK, RELATIONS, TEXTS
+from whp.syntax.tex.symbols import (
+    ARITIES,
+    BRACKETS,
+    CLOSERS,
+    FUNCTIONS,
+    GREEK,
+    OPERATORS,
+    RELATIONS,
+    TEXTS,
+    THICK,
+)
 from whp.syntax.tex.terms import read_term
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
 
@@ -37,6 +50,7 @@ def nodes_of(tokens: Sequence[Token]) -> list[Node]:
     out: list[Token] = []
     closings: list[int] = []  # the depths at which the braces round an exponent close
     depth = 0
+    signed = 0  # how many of them there were when an exponent began with a minus sign
     for at, piece in enumerate(pieces):
         text, before = piece[0].text, pieces[at - 1][-1].text if at else ""
         if before == "_" and is_letter(text) and piece[1:]:
@@ -46,13 +60,34 @@ def nodes_of(tokens: Sequence[Token]) -> list[Node]:
         if (before == "^" and text in "(-") or (before in ("^", "_") and is_digit(text)):
             out.append(piece[0].saying("{"))
             closings.append(depth)
+            signed = signed or len(closings) * (text == "-")
         depth += (text in "({") - (text in ")}")
         out += piece
         while closings and closings[-1] == depth and text not in "- ":
+            if signed == len(closings):
+                if _goes_on(pieces, at):
+                    break
+                signed = 0
             out.append(piece[-1].saying("}"))
             closings.pop()
     nodes = lay_out(out)
     return nodes[:-1] if nodes and nodes[-1].text in ".;" else nodes
+
+
+def _goes_on(pieces: Sequence[Sequence[Token]], at: int) -> bool:
+    """Whether an exponent that began with a minus sign goes on after this piece."""
+    text = pieces[at][-1].text
+    rest = [piece[0] for piece in pieces[at + 1 : at + 3] if piece[0].text != " "]
+    following = rest[0].text if rest else ""
+    if text in ("_", *ARITIES) or following in ("_", "'", "{"):
+        return True
+    if text in FUNCTIONS and following == "(":
+        return True
+    is_word = is_letter(text) and len(pieces[at]) > 1
+    if is_word or is_letter(following) or following in (*GREEK, *FUNCTIONS, "("):
+        message = "this exponent may end after its first factor, or go on"
+        raise pieces[at][0].fault(message, "put it in brackets")
+    return False
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[list[Token]]:
@@ -89,7 +124,48 @@ def split(nodes: Sequence[Node], *marks: str) -> tuple[list[Sequence[Node]], lis
 
 def conjuncts(nodes: Sequence[Node]) -> list[Sequence[Node]]:
     comma, implies, either, both = _CONNECTIVES
+    _check_commas(nodes)
     return split(nodes, *comma, *(() if split(nodes, *implies, *either)[1] else both))[0]
+
+
+def _check_commas(nodes: Sequence[Node]) -> None:
+    """A comma is `and` only where it can be nothing else."""
+    _, implies, either, both = _CONNECTIVES
+    parts, commas = split(nodes, ",")
+    for comma, (before, after) in zip(commas, pairwise(parts), strict=True):
+        if split(before, *implies)[1] or split(after, *implies, *either)[1]:
+            fix = "write `and` with brackets, or give each assumption a line"
+            raise comma.fault("this comma may bind more or less tightly than `==>` or `or`", fix)
+        if _may_be_a_list(split(before, *either, *both)[0][-1], split(after, *both)[0][0]):
+            message = "this comma may part two formulas, or two terms that have the same bounds"
+            raise comma.fault(message, "write `and`, and each bound for each term")
+
+
+def _may_be_a_list(before: Sequence[Node], after: Sequence[Node]) -> bool:
+    """As in `0 < a, b < 1`."""
+    (lefts, first), (rights, second) = split(before, *RELATIONS), split(after, *RELATIONS)
+    if not (first and second and lefts[-1] and rights[0]):
+        return False
+    ways = {RELATIONS[relation.text][0] for relation in (first[-1], second[0])}
+    items = lefts[-1], rights[0]
+    if ways not in ({"<"}, {">"}) or key_of(items[0]) == key_of(items[1]):
+        return False
+    are_names = all((found := name_at(item, 0)) and found[1] == len(item) for item in items)
+    return are_names or (all(map(_has_letter, items)) and not _has_letter(lefts[-2]))
+
+
+def _has_letter(nodes: Sequence[Node]) -> bool:
+    return any(in_nodes(nodes))
+
+
+def _check_one_formula(sides: Sequence[Sequence[Node]]) -> None:
+    """A comma that is left out must not pass for a product, as in `x > 1 y > 0`."""
+    for side in sides[1:-1]:
+        for before, node in pairwise(side):
+            is_factor = before.text not in OPERATORS and name_at([node], 0)
+            is_apart = node.spaced and is_digit(before.text) and not _has_letter(sides[-1])
+            if node.gap >= THICK or (is_factor and is_apart and _has_letter(sides[0])):
+                raise refusals.fault(side, "may hold two formulas' ends", "write `and`, or `*`")
 
 
 def read_formula(nodes: Sequence[Node], scope: Scope, place: Token, depth: int = 0) -> str:
@@ -97,6 +173,7 @@ def read_formula(nodes: Sequence[Node], scope: Scope, place: Token, depth: int =
         raise place.fault("a formula is missing here", "write one, such as `m >= 2`")
     if depth > MAX_NESTING:
         raise too_deep(place)
+    _check_commas(nodes)
     for word, *others in _CONNECTIVES:
         parts, marks = split(nodes, word, *others)
         if marks:
@@ -110,6 +187,7 @@ def read_formula(nodes: Sequence[Node], scope: Scope, place: Token, depth: int =
     if not relations or not all(sides):
         fix = "compare two terms with `=`, `!=`, `<`, `<=`, `>` or `>=`"
         raise refusals.fault(nodes, "is not a formula", fix)
+    _check_one_formula(sides)
     signs = ["", *(f" {RELATIONS[relation.text]} " for relation in relations)]
     return "".join(s + read_term(side, scope).text for s, side in zip(signs, sides, strict=True))
 

@@ -2,15 +2,19 @@ r"""`\iffalse` and its kin. Where whp cannot tell which branch is taken, it read
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable
+
 from whp.syntax.tex.stream import Stream
 from whp.syntax.tex.symbols import commands
 from whp.syntax.tex.tokens import Token, is_digit
 
 _PRIMITIVE = commands("if ifx ifnum ifdim ifodd ifcase ifcat ifdefined ifcsname")
+_SETTERS = commands("setboolean setbool booltrue boolfalse")
 
 
 class Conditionals:
-    def __init__(self) -> None:
+    def __init__(self, macros: Container[str]) -> None:
+        self._macros = macros
         self._flags: dict[str, bool | None] = {r"\iftrue": True, r"\iffalse": False}
         self._open: list[bool] = []  # whether each was decided
         self._undecided = 0
@@ -24,6 +28,8 @@ class Conditionals:
         text = token.text
         if text == r"\newif":
             self._flags[stream.word()] = False
+        elif text in _SETTERS:
+            self.forget([f"\\{stream.word()}true"])
         elif text == r"\fi" and self._open:
             self._undecided -= not self._open.pop()
         elif text == r"\else" and self._open:
@@ -40,6 +46,11 @@ class Conditionals:
             return self._sets_flag(text)
         return True
 
+    def forget(self, texts: Iterable[str]) -> None:
+        """The flags that these tokens would set, since they may or may not be obeyed."""
+        for flag, _ in filter(None, map(self._setting, texts)):
+            self._flags[flag] = None
+
     def _opens(self, text: str, stream: Stream) -> bool:
         if not text.startswith(r"\if") or text == r"\iff":
             return False
@@ -49,17 +60,21 @@ class Conditionals:
     def _truth(self, text: str, stream: Stream) -> bool | None:
         if text == r"\if" and is_digit(first := stream.peek()):  # `\if0` comments text out
             stream.solid()
-            return stream.accept(first)
+            return None if stream.peek() in self._macros else stream.accept(first)
         for _ in range({r"\ifx": 2, r"\ifdefined": 1}.get(text, 0)):
             stream.solid()
         return self._flags.get(text)
 
-    def _sets_flag(self, text: str) -> bool:
+    def _setting(self, text: str) -> tuple[str, bool] | None:
         for ending, value in (("true", True), ("false", False)):
             if text.endswith(ending) and (flag := rf"\if{text[1 : -len(ending)]}") in self._flags:
-                self._flags[flag] = None if self.in_doubt else value
-                return True
-        return False
+                return flag, value
+        return None
+
+    def _sets_flag(self, text: str) -> bool:
+        if setting := self._setting(text):
+            self._flags[setting[0]] = None if self.in_doubt else setting[1]
+        return setting is not None
 
     def _skip(self, opener: Token, stream: Stream, endings: tuple[str, ...]) -> str:
         depth = 0

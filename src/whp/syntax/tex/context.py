@@ -1,16 +1,16 @@
-"""What the `% whp:` comments have said so far, and which of it bears on a chain."""
+"""What the `% whp:` comments have said so far."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax.tex import comments, reach, refusals
 from whp.syntax.tex.names import Identifiers, Name, name_at
 from whp.syntax.tex.nodes import Node, outside, place_of
+from whp.syntax.tex.premises import Premise, Premises
 from whp.syntax.tex.scope import HOLE, Declared, Family, Scope, phrase_key
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, RELATIONS, SIGNS
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
@@ -18,27 +18,16 @@ from whp.syntax.tex.tokens import Token, is_digit, is_letter
 _WORDS = ("let", "assume", "unknown", "reset", "skip")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Premise:
-    text: str  # a line of the `.whp` language
-    span: Span
-    uses: Mapping[str, Name]
-    order: int
-    declares: Name | None = None
-
-
 class Context:
     def __init__(self) -> None:
         self.identifiers = Identifiers()
         self.skips_next: Token | None = None
-        self._count = 0
         self._reset()
 
     def _reset(self) -> None:
         self.declared = Declared()
         self.broken: Span | None = None  # a comment that could not be read
-        self._lets: dict[str, Premise] = {}
-        self._users: dict[str, dict[Premise, None]] = {}  # by name; "" for those that use none
+        self.premises = Premises()
         self._assumed: set[str] = set()
 
     def scope(self, in_comment: bool = False) -> Scope:
@@ -50,6 +39,10 @@ class Context:
         found = re.match(r" *([A-Za-z]*) *", letters)
         assert found is not None
         word, rest = found[1], tokens[found.end() :]
+        if word != "skip" and re.search(
+            r"^[^%]*\d%", comment.file.text[comment.start : comment.end]
+        ):
+            raise comment.fault("this `%` may mean per cent, or start a remark", "write a fraction")
         if word == "skip":  # the reason may follow
             self.skips_next = comment
         elif word == "reset" and not rest:
@@ -71,7 +64,7 @@ class Context:
             uses = scope.take_used()
             if text not in self._assumed:
                 self._assumed.add(text)
-                self._enter(text, part, uses)
+                self.premises.add(Premise(text, place_of(part).span, uses))
 
     def _declare(self, nodes: Sequence[Node], comment: Token, is_unknown: bool) -> None:
         waiting: list[Sequence[Node]] = []
@@ -122,54 +115,15 @@ class Context:
         text = f"let {self.identifiers.of(name)} : {kind}"
         if name.key in uses:
             raise refusals.fault(nodes, "is used in its own type", "state that in an `assume` line")
-        if (earlier := self._lets.get(name.key)) and earlier.text != text:
-            if self._users.get(name.key):
-                reason = (
-                    f"has another type since line {earlier.span.line}, and premises that use it"
-                )
-                raise refusals.fault(nodes, reason, "put `% whp: reset` before this line")
-            for key in earlier.uses:
-                del self._users[key][earlier]
-        if earlier is None or earlier.text != text:
-            self._lets[name.key] = self._enter(text, nodes, uses, name)
+        earlier = next(reversed(self.premises.lets[name.key]), None)
+        if earlier and earlier.text != text and self.premises.constrains(name.key):
+            reason = f"has another type since line {earlier.span.line}, and premises that use it"
+            raise refusals.fault(nodes, reason, "put `% whp: reset` before this line")
+        if earlier is None or (earlier.text, earlier.is_unknown) != (text, is_unknown):
+            self.premises.add(Premise(text, place_of(nodes).span, uses, name, is_unknown))
         self.declared.add(name, is_unknown)
+        self.declared.kinds[self.identifiers.of(name)] = kind
         return name
-
-    def _enter(
-        self, text: str, nodes: Sequence[Node], uses: Mapping[str, Name], name: Name | None = None
-    ) -> Premise:
-        self._count += 1
-        premise = Premise(text, place_of(nodes).span, uses, self._count, name)
-        for key in uses or ([] if name else [""]):
-            self._users.setdefault(key, {})[premise] = None
-        return premise
-
-    def constrains(self, key: str) -> bool:
-        return bool(self._users.get(key))
-
-    def bearing_on(self, names: Mapping[str, Name]) -> tuple[dict[str, Name], list[Premise]]:
-        """The names and the premises that are linked to these names by a run of premises."""
-        reached, pending = dict(names), ["", *names]
-        premises: set[Premise] = set()
-        while pending:
-            key = pending.pop()
-            for premise in (*self._users.get(key, ()), *filter(None, [self._lets.get(key)])):
-                if premise not in premises:
-                    premises.add(premise)
-                    own = {premise.declares.key: premise.declares} if premise.declares else {}
-                    new = {k: n for k, n in {**premise.uses, **own}.items() if k not in reached}
-                    reached |= new
-                    pending += new
-        return reached, list(self._in_order(sorted(premises, key=lambda each: each.order), set()))
-
-    def _in_order(self, premises: Iterable[Premise], done: set[Premise]) -> Iterator[Premise]:
-        """A name may be declared after a premise has used it."""
-        for premise in premises:
-            if premise not in done:
-                done.add(premise)
-                lets = (self._lets[key] for key in premise.uses if key in self._lets)
-                yield from self._in_order(lets, done)
-                yield premise
 
 
 def _phrase(nodes: Sequence[Node]) -> Name:

@@ -97,6 +97,15 @@ def _let(stream: Stream, macros: Macros) -> Made:
         yield name.text, macros.meaning(meaning) or Macro((meaning.text,), is_alias=True)
 
 
+def _copy(stream: Stream, macros: Macros) -> Made:
+    name, meaning = stream.word(), stream.word()
+    yield name, macros.table.get(meaning) or Macro((meaning,), is_alias=True)
+
+
+def _by_name(stream: Stream, _: Macros) -> Made:
+    yield f"\\{stream.word()}", _UNMODELLED
+
+
 def _operator(stream: Stream, _: Macros) -> Made:
     stream.accept("*")
     yield stream.word(), Macro((r"\operatorname", "{", *_texts(stream.argument()), "}"))
@@ -136,6 +145,10 @@ READERS = {
     **_each("def gdef", _def),
     **_each("edef xdef", _expanded_def),
     **_each("let", _let),
+    **_each("NewCommandCopy RenewCommandCopy DeclareCommandCopy LetLtxMacro", _copy),
+    **_each("RenewExpandableDocumentCommand DeclareExpandableDocumentCommand", _document_command),
+    **_each("renewcommandx", _unmodelled),
+    **_each("csdef csgdef", _by_name),
     **_each("DeclareMathOperator", _operator),
     **_each("DeclarePairedDelimiter", _paired),
     **_each("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand", _document_command),

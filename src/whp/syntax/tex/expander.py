@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
@@ -12,18 +12,20 @@ from itertools import accumulate
 from whp.results.source import InputError
 from whp.syntax.tex import definitions
 from whp.syntax.tex.conditionals import Conditionals
-from whp.syntax.tex.inputs import INPUTS, PACKAGES, Inputs
+from whp.syntax.tex.inputs import IF_IT_EXISTS, IN_A_FOLDER, INPUTS, MAY_INPUT, PACKAGES, Inputs
 from whp.syntax.tex.macros import Macro, Macros, Runaway
+from whp.syntax.tex.mentions import Mentions
 from whp.syntax.tex.nodes import MAX_NESTING, too_deep
 from whp.syntax.tex.stream import Stream, Unclosed
 from whp.syntax.tex.symbols import ARITIES, SYNONYMS, commands
 from whp.syntax.tex.tokens import Lexer, Token, is_command
 
+UNREAD_DISPLAYS = ("numcases", "subnumcases", "mathpar", "darray", "dseries", "equationarray")
 # With the number of arguments that each takes.
 DISPLAYS = {
     **dict.fromkeys(("equation", "align", "gather", "multline", "eqnarray", "flalign"), 0),
-    **dict.fromkeys(("displaymath", "dmath", "subeqnarray", "mathpar"), 0),
-    **dict.fromkeys(("alignat", "xalignat", "xxalignat", "IEEEeqnarray", "empheq", "numcases"), 1),
+    **dict.fromkeys(("displaymath", "dmath", "subeqnarray", *UNREAD_DISPLAYS), 0),
+    **dict.fromkeys(("alignat", "xalignat", "xxalignat", "IEEEeqnarray", "empheq"), 1),
 }
 _BARE_ENVIRONMENTS = {  # as they are used in the definition of another
     f"\\{prefix}{name}": definitions.environment_key(side, name)
@@ -31,6 +33,10 @@ _BARE_ENVIRONMENTS = {  # as they are used in the definition of another
     for prefix, side in (("", r"\begin"), ("end", r"\end"))
 }
 _BRANCHING = commands("ifmmode else fi")
+_READS_A_FILE = INPUTS | {IF_IT_EXISTS}
+_OBEYED_IN_A_STYLE = definitions.READERS.keys() | PACKAGES | {"{", "}"}
+_CLOSING = {"[": "]", "{": "}"}
+_MOST_ARGUMENTS = 4
 _NEW_VERBATIM = commands("excludecomment lstnewenvironment DefineVerbatimEnvironment")
 _EDGE = re.compile(rf"\\[\[\]]|\$\$|\\(begin|end)\{{({'|'.join(DISPLAYS)})")
 
@@ -38,16 +44,23 @@ _EDGE = re.compile(rf"\\[\[\]]|\$\$|\\(begin|end)\{{({'|'.join(DISPLAYS)})")
 class Expander:
     """A `\\begin{name}` or an `\\end{name}` comes out of it as one token."""
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, mentions: Mentions) -> None:
+        self._mentions = mentions
+        self._passed: dict[str, list[str]] = {}  # the macros not followed, and the flags they set
         self._inputs = inputs
         self._macros = Macros()
-        self._conditionals = Conditionals()
+        self._conditionals = Conditionals(self._macros.table)
         self._in_preamble = r"\documentclass" in inputs.main.text
         self._braces = 0  # that are open in the preamble, where they hold arguments
 
     @property
     def is_spent(self) -> bool:
         return self._inputs.are_spent or self._macros.are_spent
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether TeX may pass over what is being read."""
+        return self._conditionals.in_doubt
 
     def end_preamble(self) -> None:
         self._in_preamble, self._braces = False, 0
@@ -77,16 +90,23 @@ class Expander:
         if text in definitions.READERS:
             self._define(token, stream)
         elif text in INPUTS:
-            self._inputs.enter(token, self._file_name(token, stream), stream)
+            self._input(token, stream)
+        elif text == IF_IT_EXISTS:
+            self._input_if_it_exists(token, stream)
         elif text in PACKAGES:
             self._read_packages(token, stream)
         elif text == r"\endinput":
-            stream.lexers[-1].finish()
+            if not self.in_doubt:
+                stream.lexers[-1].finish()
+        elif text == r"\includecomment":
+            self._inputs.verbatim.discard(stream.word())
         elif text in _NEW_VERBATIM:
             self._inputs.verbatim.add(stream.word())
         elif text == r"\global" and stream.peek() in definitions.READERS:
             self._define(stream.solid() or token, stream, everywhere=True)
         elif not self._conditionals.obey(token, stream, in_maths):
+            if MAY_INPUT.fullmatch(text):
+                self._check_reads_nothing(token, stream)
             return token.saying(_BARE_ENVIRONMENTS[text]) if text in _BARE_ENVIRONMENTS else token
         return None
 
@@ -112,7 +132,7 @@ class Expander:
     def _expanded(self, token: Token, macro: Macro, stream: Stream, in_maths: bool) -> Token | None:
         if in_maths:
             self._macros.expand(token, macro, stream)
-        elif not (macro.doubt or macro.is_program) or _EDGE.search("".join(macro.body)):
+        elif not (macro.doubt or macro.is_program) or not self._passes_over(macro):
             try:
                 self._macros.expand(
                     token, replace(macro, doubt="") if macro.doubt else macro, stream
@@ -121,6 +141,47 @@ class Expander:
                 if isinstance(error, Runaway | Unclosed):
                     raise
         return None
+
+    def _passes_over(self, macro: Macro) -> bool:
+        """Of a macro that whp cannot follow, in text: it does, unless that would lose a display."""
+        text = self._macros.reach(macro)
+        if text not in self._passed:
+            words = set(re.findall(r"\\[A-Za-z@]+", text))
+            if _EDGE.search(text) or not _READS_A_FILE.isdisjoint(words):
+                return False
+            self._mentions.add_prose(f" {text.replace('$', ' ')} ")
+            self._passed[text] = [word for word in words if word.endswith(("true", "false"))]
+        self._conditionals.forget(self._passed[text])
+        return True
+
+    def _input(self, token: Token, stream: Stream) -> None:
+        stream.accept("*")
+        if token.text == r"\includestandalone":
+            stream.optional()
+        folder = self._file_name(stream) if token.text in IN_A_FOLDER else ""
+        self._inputs.enter(token, folder, self._file_name(stream), stream)
+
+    def _input_if_it_exists(self, token: Token, stream: Stream) -> None:
+        written, before, otherwise = self._file_name(stream), stream.argument(), stream.argument()
+        if exists := self._inputs.find(token, written, stream):
+            self._inputs.enter(token, "", written, stream)
+        stream.push(before if exists else otherwise)
+
+    def _check_reads_nothing(self, token: Token, stream: Stream) -> None:
+        """Of an unknown command, whose arguments are left in the stream."""
+        taken: list[Token] = []
+        names: list[str] = []
+        while len(names) < _MOST_ARGUMENTS and (opener := stream.peek()) in ("*", "[", "{"):
+            taken.append(first := stream.solid() or token)
+            inner = [] if opener == "*" else stream.until([_CLOSING[opener]], first)
+            taken += [*inner, stream.last or token] * (opener != "*")
+            names.append(self._spelt(inner))
+        stream.push(taken)
+        for written in filter(None, [*names, *map(os.path.join, names, names[1:])]):
+            found = self._inputs.find(token, written, stream) or ""
+            if found.lower().endswith((".tex", ".ltx")):
+                message = f"`{found}` was not read, as whp does not know `{token.text}`"
+                raise token.fault(message, "bring it in with `\\input`, or check it by itself")
 
     def _define(self, token: Token, stream: Stream, everywhere: bool = False) -> None:
         everywhere = everywhere or token.text in definitions.GLOBAL
@@ -131,20 +192,19 @@ class Expander:
             if definitions.may_be_defined(name):
                 self._macros.define(name, macro, everywhere)
 
-    def _file_name(self, token: Token, stream: Stream) -> str:
+    def _file_name(self, stream: Stream) -> str:
         if stream.peek() != "{":  # as in plain TeX
             letters = []
             while (each := stream.take()) and len(each.text) == 1 and each.text not in " }%":
                 letters.append(each.text)
             stream.push([each] if each else [])
             return "".join(letters)
-        parts = [stream.argument() for _ in range(1 + token.text.endswith("import"))]
+        return self._spelt(stream.argument())
+
+    def _spelt(self, tokens: Sequence[Token]) -> str:
         known = self._macros.table
-        spelt = (
-            "".join("".join(known[t.text].body) if t.text in known else t.text for t in part)
-            for part in parts
-        )
-        return os.path.join(*(part.strip().strip('"') for part in spelt))
+        texts = ("".join(known[t.text].body) if t.text in known else t.text for t in tokens)
+        return "".join(texts).strip().strip('"')
 
     def _read_packages(self, token: Token, stream: Stream) -> None:
         """Only for their definitions: the rest of a style is beyond anything but TeX."""
@@ -153,10 +213,13 @@ class Expander:
             if (file := self._inputs.package(token, name.strip())) is None:
                 continue
             inner, outer = Stream(Lexer(file)), (self._conditionals, self._braces)
-            self._conditionals = Conditionals()
+            self._conditionals = Conditionals(self._macros.table)
             with suppress(InputError):
-                while each := inner.take():
-                    if each.text in definitions.READERS.keys() | PACKAGES | {"{", "}"}:
+                while each := inner.resumed():
+                    if each.text == r"\input":
+                        with suppress(InputError):  # it is one of TeX's own
+                            self._input(each, inner)
+                    elif each.text in _OBEYED_IN_A_STYLE:
                         self.acted_on(each, inner, in_maths=False)
                     else:
                         self._conditionals.obey(each, inner, in_maths=False)

@@ -3,6 +3,8 @@ r"""The files that a paper names with `\input` and its kin."""
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from whp.syntax.parse import is_source, read_source
@@ -13,8 +15,18 @@ from whp.syntax.tex.tokens import File, Lexer, Token
 MAX_INPUTS = 5_000
 MAX_CHARACTERS = 20_000_000  # of all files, each as often as it is read
 
-INPUTS = commands("input include subfile import subimport")
-PACKAGES = commands("usepackage RequirePackage documentclass")
+IN_A_FOLDER = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
+_SUBFILES = commands("subfile subfileinclude")
+IF_IT_EXISTS = r"\InputIfFileExists"
+INPUTS = IN_A_FOLDER | _SUBFILES | commands("input include includestandalone @input @@input")
+PACKAGES = commands("usepackage RequirePackage documentclass LoadClass")
+# A command that whp does not know may bring in a part of the paper, if it is named like this.
+MAY_INPUT = re.compile(
+    r"\\(?!.*(only|graphics|svg|verb|listing|minted|exists))"
+    r".*(input|include|import|load|file|ExecuteMetaData).*",
+    re.IGNORECASE,
+)
+_SUBFILE_CLASS = re.compile(r"^[^%\n]*\\documentclass\s*\[[^\]]*\]\s*\{subfiles\}", re.MULTILINE)
 _PART_OF_TEX = frozenset(("glyphtounicode", "xy", "xypic", "epsf", "amssym", "pictex", "psfig"))
 
 
@@ -24,6 +36,7 @@ class Inputs:
         self.verbatim |= {"filecontents", "filecontents*", "BVerbatim", "CCSXML"}
         self.main = File(name, read_source(Path(name)))
         self.files = {os.path.realpath(name): self.main}
+        self._folders = {self.main: [os.path.dirname(name)]}  # where each file's inputs are sought
         self._count = 0
         self._size = 0
 
@@ -34,8 +47,21 @@ class Inputs:
     def are_spent(self) -> bool:
         return self._count > MAX_INPUTS or self._size > MAX_CHARACTERS
 
-    def enter(self, token: Token, written: str, stream: Stream) -> None:
-        if (name := self._find(token, f"{written}.tex", written)) is None:
+    @property
+    def is_a_part(self) -> bool:
+        """Whether the main file says that it belongs to another."""
+        return _SUBFILE_CLASS.search(self.main.text) is not None
+
+    def find(self, token: Token, written: str, stream: Stream) -> str | None:
+        reading = stream.lexers[-1].file
+        folders = self._folders.get(reading, self._folders[self.main])
+        if token.text in IN_A_FOLDER and not token.text.startswith(r"\sub"):
+            folders = folders[::-1]  # its folder is given from the main file's
+        return _first([*folders, os.path.dirname(token.file.name)], f"{written}.tex", written)
+
+    def enter(self, token: Token, folder: str, written: str, stream: Stream) -> None:
+        """`folder` is the first argument of `\\import` and its kin."""
+        if (name := self.find(token, written := os.path.join(folder, written), stream)) is None:
             if os.path.splitext(written)[0] in _PART_OF_TEX:
                 return
             fix = "the path starts from the main file's folder"
@@ -50,19 +76,24 @@ class Inputs:
         if self.are_spent:
             message = f"a paper may input {MAX_INPUTS:,} files and {MAX_CHARACTERS:,} characters"
             raise token.fault(message, "check its parts one by one")
+        outer = self._folders.get(reading[-1], self._folders[self.main])
+        own = [os.path.dirname(name)] * (token.text in IN_A_FOLDER | _SUBFILES)
+        self._folders[file] = list(dict.fromkeys([*own, *outer]))
         stream.enter(self.lexer(file))
 
     def package(self, token: Token, written: str) -> File | None:
         """The author's own, if it has not been read yet."""
-        name = self._find(token, written + (".cls" if token.text == r"\documentclass" else ".sty"))
+        ending = ".cls" if token.text.lower().endswith("class") else ".sty"
+        folders = [os.path.dirname(file.name) for file in (self.main, token.file)]
+        name = _first(folders, written + ending)
         return None if name is None or os.path.realpath(name) in self.files else self._read(name)
-
-    def _find(self, token: Token, *spellings: str) -> str | None:
-        folders = (os.path.dirname(file.name) for file in (self.main, token.file))
-        names = (os.path.join(folder, each) for folder in folders for each in spellings)
-        return next((os.path.normpath(name) for name in names if is_source(name)), None)
 
     def _read(self, name: str) -> File:
         if (path := os.path.realpath(name)) not in self.files:
             self.files[path] = File(name, read_source(Path(name)))
         return self.files[path]
+
+
+def _first(folders: Sequence[str], *spellings: str) -> str | None:
+    names = (os.path.join(folder, each) for folder in folders for each in spellings)
+    return next((os.path.normpath(name) for name in names if is_source(name)), None)

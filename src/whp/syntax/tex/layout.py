@@ -5,17 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from whp.results.source import InputError
 from whp.syntax.tex import symbols
 from whp.syntax.tex.nodes import EULER, MAX_NESTING, SIDED, TEXT, Node, outside, place_of, too_deep
 from whp.syntax.tex.symbols import RELATIONS, SIGNS, SYNONYMS, WIDE
 from whp.syntax.tex.tidying import infix_fractions, paired, tidied
-from whp.syntax.tex.tokens import Token, is_command, joined
+from whp.syntax.tex.tokens import Token, is_command, is_letter, joined
 
 _INNER = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multlined|array)\}")
 _LENGTH = re.compile(r"[-+]?[\d.]*(pt|em|ex|mm|cm|in|mu|bp|pc|\\[a-z]+(skip|amount)|\\jot)")
-_NOT_A_LABEL = re.compile(r"\(?(def|df|\\triangle|\\Delta).*|[d?!.]|\\cdot|a\.s\.?", re.IGNORECASE)
+# Over a relation, these make another relation of it.
+_OTHER_EQUALITY = re.compile(
+    r"\(?(def|df|\\triangle|\\Delta).*|(\\(math)?cal ?)?[dpl]|law|dist(r|ribution)?\.?"
+    r"|[?!.]|\\cdot|a\.s\.?",
+    re.IGNORECASE,
+)
+_OTHER_RELATION = re.compile(
+    r"[-+.<>=~/]|\\(c?dot|sim|simeq|approx|times|asymp|circ|bullet|wedge|frown|[lg]eq?)"
+)
+_CLASSES = symbols.commands("mathop mathbin mathrel")
 _WITHOUT_ARGUMENTS = frozenset().union(
     symbols.GREEK,
     symbols.OPERATORS,
@@ -38,6 +48,7 @@ class _Layout:
         self._at = 0
         self._depth = 0
         self._is_blank = True  # so far
+        self._trailing = 0  # the space at the end of the group that was just read
 
     def _peek(self) -> str:
         while self._at < len(self._tokens) and self._tokens[self._at].text == " ":
@@ -57,7 +68,7 @@ class _Layout:
     def row(self, opener: Token | None) -> list[Node]:
         """Up to the end, or through the brace that closes `opener`."""
         nodes: list[Node] = []
-        gap = 0
+        gap, start = 0, self._at
         while (text := self._peek()) not in ("", "}"):
             spaced = self._at > 0 and self._tokens[self._at - 1].text in (" ", "}")
             token = self._take()
@@ -70,19 +81,32 @@ class _Layout:
                 made[0] = replace(made[0], gap=made[0].gap + gap, spaced=spaced or text == "{")
                 gap = 0
                 nodes += made
+            gap, self._trailing = gap + self._trailing, 0
         if opener is None and text:
             raise self._take().fault("this `}` closes nothing", "remove it")
         if opener is not None:
             if not text:
                 raise opener.fault("this `{` is never closed", "add `}`")
             self._take()
+        self._trailing = gap
+        if any(node.text in (r"\over", r"\choose") for node in nodes):
+            self._check_infix(self._tokens[start : self._at])
         return infix_fractions(paired(tidied(nodes)))
+
+    def _check_infix(self, tokens: Sequence[Token]) -> None:
+        r"""`\over` ends with its group, and these groups leave no node."""
+        solid = [token for token in tokens if token.text != " "]
+        for token, following in pairwise(solid):
+            if token.text == r"\bgroup" or (token.text, following.text) == (r"\left", "."):
+                raise token.fault("whp does not follow `\\over` in this group", "write `\\frac`")
 
     def _space(self, token: Token) -> int | None:
         """The width of a command that prints nothing."""
         text = token.text
+        if text in _CLASSES and self._is_before_a_letter():
+            return None
         if text in symbols.SPACES or text in symbols.INVISIBLE:
-            if text in (r"\displaybreak", r"\MoveEqLeft", r"\smash"):
+            if text in (r"\displaybreak", r"\MoveEqLeft", r"\smash", r"\footnotemark"):
                 self._option(r"[\d.]+|[tb]")
             return symbols.SPACES.get(text, 0)
         if text in symbols.SPACES_WITH_ARGUMENT or text in symbols.INVISIBLE_WITH_ARGUMENT:
@@ -103,6 +127,13 @@ class _Layout:
             raise _unread_environment(token)
         return None
 
+    def _is_before_a_letter(self) -> bool:
+        r"""`\mathop{E}` and `\mathrel{R}` are no numbers."""
+        texts = [token.text for token in self._tokens[self._at : self._at + 6]]
+        solid = [text for text in texts if text not in ("{", " ")]
+        is_letter_first = bool(solid) and (is_letter(solid[0]) or solid[0] in symbols.GREEK)
+        return is_letter_first and texts[0] == "{" and solid[1:2] == ["}"]
+
     def _item(self, token: Token) -> list[Node]:
         self._depth += 1
         self._is_blank = False
@@ -119,14 +150,15 @@ class _Layout:
         if text in symbols.FONT_SWITCHES:
             return self._switched(token)
         if text in symbols.TEXTS or text in (r"\tag", r"\eqref", r"\ref"):
+            start = self._at - 1
             self._star()
             words = self._words(token)
             if text == r"\tag":
                 return [Node(text, self._so_far(token), words=words)]
-            return [_upright(self._so_far(token), words if text in symbols.TEXTS else "(ref)")]
+            return self._upright(start, token, words if text in symbols.TEXTS else "(ref)")
         if text in (r"\eqno", r"\leqno"):
             return [Node(r"\tag", token, words=self._rest_of_group())]
-        if text in (r"\intertext", r"\shortintertext"):
+        if text in (r"\intertext", r"\shortintertext", r"\noalign"):
             return [Node(r"\\", token, words=self._words(token))]
         if text == r"\overset":
             return self._labelled(token)
@@ -141,11 +173,35 @@ class _Layout:
         if not count and is_command(text) and text not in _WITHOUT_ARGUMENTS:
             while self._peek() == "{":
                 args.append(self._argument(token))
-        if text == r"\underbrace" and self._peek() in ("_", "^"):
-            self._words(self._take())
+        if text == r"\underbrace":
+            label = self._brace_label(token)
+            return [Node(text, self._so_far(token), tuple(args), label and f"${label}$")]
         if text == r"\boxed" and any(node.text in RELATIONS for node in outside(args[0])):
             return list(args[0])
         return [Node(text, self._so_far(token) if args else token, tuple(args))]
+
+    def _brace_label(self, brace: Token) -> str:
+        side = "_" if brace.text.startswith(r"\under") else "^"
+        label = self._words(self._take()) if self._peek() == side else ""
+        if self._peek() in ("_", "^"):
+            message = f"this script of `{brace.text}` may be a label, a power or an index"
+            raise self._take().fault(message, "put it inside the braces, or add brackets")
+        return label
+
+    def _upright(self, start: int, token: Token, words: str) -> list[Node]:
+        """The text that the tokens from `start` on have set."""
+        texts = [each.text for each in self._tokens[start : self._at]]
+        font = "".join(dict.fromkeys(filter(None, map(symbols.FACES.get, texts))))
+        place, word = self._so_far(token), words.strip()
+        if not word:
+            self._trailing = sum(symbols.SPACES.get(text, 6 * (text == " ")) for text in texts)
+            return []
+        if word in symbols.FUNCTIONS or word in (".", ",", ";"):
+            return [Node(word, place)]
+        if words == "e" and not font:
+            return [Node(EULER, place)]
+        is_maths = token.text.startswith((r"\math", r"\operatorname"))
+        return [Node(TEXT, place, words=words, font=font, is_maths=is_maths)]
 
     def _argument(self, of: Token) -> tuple[Node, ...]:
         while self._peek() not in ("", "}", "&", r"\\", "^", "_", r"\bgroup"):
@@ -204,15 +260,16 @@ class _Layout:
         text = nodes[0].text
         if text == ".":
             return []
-        if text in SIDED and size.text.endswith(("left", "right", "l", "r")):
+        if text in ("<", ">") or (
+            text in SIDED and size.text.endswith(("left", "right", "l", "r"))
+        ):
             text = SIDED[text][size.text.endswith(("right", "r"))]
         return [replace(nodes[0], text=text, token=self._so_far(size))]
 
     def _switched(self, token: Token) -> list[Node]:
         font = symbols.FONT_SWITCHES[token.text]
         if font in symbols.TEXTS:
-            words = self._rest_of_group()
-            return [_upright(self._so_far(token), words)]
+            return self._upright(self._at - 1, token, self._rest_of_group())
         nodes: list[Node] = []
         while self._peek() not in ("", "}"):
             nodes += self._item(self._take())
@@ -224,8 +281,11 @@ class _Layout:
         signs = [node for node in under if node.text != "&"]
         if len(signs) != 1 or signs[0].text not in RELATIONS:
             return [Node(token.text, place, (under,), label)]
-        if signs[0].text == "=" and _NOT_A_LABEL.fullmatch(label):
+        if signs[0].text == "=" and _OTHER_EQUALITY.fullmatch(label):
             return [Node(":=", place, words=label)]
+        if _OTHER_RELATION.fullmatch(label):
+            message = f"with `{label}` on it, this is a relation that whp does not model"
+            raise place.fault(message, "put `% whp: skip` before the display")
         return [replace(node, token=place, words=label) for node in under]
 
     def _check_group(self, group: Sequence[Node], before: Sequence[Node]) -> None:
@@ -242,11 +302,3 @@ def _unread_environment(token: Token) -> InputError:
         return token.fault(f"`{token.text}` states a condition", fix)
     fix = "put `% whp: skip` before the display"
     return token.fault(f"`{token.text}` may be a matrix or a table, not a number", fix)
-
-
-def _upright(token: Token, words: str) -> Node:
-    if (word := words.strip()) in symbols.FUNCTIONS:
-        return Node(word, token)
-    if word in ("", ".", ",", ";"):
-        return Node(word or r"\tag", token)
-    return Node(EULER, token) if words == "e" else Node(TEXT, token, words=words)

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 
 from whp.results.source import Span
-from whp.syntax.tex.paper import Chain, Paper
+from whp.syntax.tex.chains import Chain
+from whp.syntax.tex.paper import Paper
 
 
 def lemma(chain: Chain, heading: str) -> list[tuple[str, Span]]:
@@ -52,7 +53,7 @@ def imported(paper: Paper) -> str:
             why = f"not read: {display.fault}" if display.fault else "skipped"
             blocks.append([_comment(f"{place}: {why}")])
         title = f' "{display.label}"' if display.label and '"' not in display.label else ""
-        for chain, name in zip(display.chains, own, strict=False):
+        for chain, name in zip(map(Chain.whole, display.chains), own, strict=False):
             notes = map(_comment, [place, *_notes(chain)])
             blocks.append([*notes, *(text for text, _ in lemma(chain, name + title))])
     return "\n".join("".join(f"{line}\n" for line in block) for block in blocks)
@@ -61,6 +62,10 @@ def imported(paper: Paper) -> str:
 def _notes(chain: Chain) -> Iterator[str]:
     for name in sorted(chain.unknowns):
         yield f"{name} is the unknown {chain.spellings[name]}, so a counterexample may not be real"
+    if letters := ", ".join(sorted(chain.spellings[name] for name in chain.mentioned)):
+        yield f"taken as any real, though the paper may say more elsewhere: {letters}"
+    if reused := ", ".join(sorted({name for step in chain.steps for name in step.reused})):
+        yield f"taken as built in, though the paper may mean something else: {reused}"
     for doubt in dict.fromkeys(step.doubt for step in chain.steps if step.doubt):
         yield f"this remark is not assumed: {doubt}"
 

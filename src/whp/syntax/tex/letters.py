@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 from whp.syntax.tex import refusals, unknowns
 from whp.syntax.tex.cursor import ATOM, Cursor, Term
 from whp.syntax.tex.names import FUNCTION_WORD, Name, name_at
 from whp.syntax.tex.nodes import EULER, TEXT, Node, outside, spelling
-from whp.syntax.tex.symbols import CLOSERS, PLAIN_BRACKETS, SIGNS
+from whp.syntax.tex.symbols import CLOSERS, OPERATORS, PLAIN_BRACKETS, RELATIONS, SIGNS
 from whp.syntax.tex.tokens import is_digit, is_letter
 
 EULER_TERM = Term("exp(1)", ATOM)
-_CONSTANTS = {"e": EULER_TERM, r"\pi": Term("pi", ATOM)}
+_CONSTANTS = {"e": EULER_TERM, r"\pi": Term("pi", ATOM), r"\uppi": Term("pi", ATOM)}
+_ENGLISH = re.compile("and|or|not|but|if|iff|for|all|any|as|so|by|in|is|on|of|mod")
 _ORDERS = frozenset(("O", "o", r"\Omega", r"\Theta", r"\mathcal O", r"\tilde O"))
 
 
@@ -43,7 +46,12 @@ def name(cursor: Cursor) -> Term:
         whole = refusals.with_operand(cursor.nodes, start, cursor.at)
         fix = f"for a product, write {_declare(read)}; {refusals.as_unknown(whole)}"
         raise refusals.fault(whole, "may be a product or a mean", fix)
-    return _CONSTANTS.get(read.key) or Term(scope.identifier(read), ATOM)
+    if read.key not in _CONSTANTS:
+        return Term(scope.identifier(read), ATOM)
+    power = cursor.nodes[cursor.at].args[0] if cursor.peek() == "^" else ()
+    if read.key != "e" or all(is_digit(node.text) for node in power):  # `e^x` is beyond doubt
+        scope.built_in.add(read.key)
+    return _CONSTANTS[read.key]
 
 
 def _touches(nodes: Sequence[Node], at: int) -> bool:
@@ -51,6 +59,11 @@ def _touches(nodes: Sequence[Node], at: int) -> bool:
     if not 0 < at < len(nodes) or nodes[at].spaced or nodes[at].gap:
         return False
     return is_letter(nodes[at].text) and is_letter(nodes[at - 1].text)
+
+
+def _is_apart(node: Node) -> bool:
+    """As the next word is, and not an operator."""
+    return (node.spaced or node.gap > 0) and node.text not in (*OPERATORS, *RELATIONS, *CLOSERS)
 
 
 def _check_not_word(cursor: Cursor) -> None:
@@ -66,10 +79,14 @@ def _check_not_word(cursor: Cursor) -> None:
     are_known = all(each.key == "e" or cursor.scope.is_known(each) for each in names)
     whole = refusals.with_brackets(nodes, start, end)
     is_applied = whole[-1].text in CLOSERS
-    if FUNCTION_WORD.fullmatch(word):
+    stands_apart = nodes[start].spaced or nodes[start].gap > 0
+    if _ENGLISH.fullmatch(word) and stands_apart and end < len(nodes) and _is_apart(nodes[end]):
+        is_doubtful = not are_known or len(word) > 2 or word == "if"
+    elif FUNCTION_WORD.fullmatch(word):
         is_doubtful = is_applied or not are_known or word in ("ln", "log", "exp")
     else:
         is_long = len(word) > 3 and list(word) != sorted(set(word))
+        is_long |= cursor.scope.in_comment and len(word) > 2 and word not in ascii_lowercase
         is_doubtful = not are_known and (
             is_applied or is_long or bool(FUNCTION_WORD.match(word) and word[2:])
         )

@@ -16,16 +16,15 @@ from whp.syntax.tex.symbols import (
     OPERATORS,
     PRODUCTS,
     RELATIONS,
-    SPACES,
+    THICK,
     WIDE,
 )
 from whp.syntax.tex.tokens import is_digit
 
-_PUNCTUATION = frozenset(".,;")
+_PUNCTUATION = frozenset((*".,;", r"\blacksquare"))
 _UNFINISHED = frozenset((*OPERATORS, *RELATIONS, *BRACKETS, *FUNCTIONS))
 _GOES_ON = frozenset((*OPERATORS, *RELATIONS, *CLOSERS))
 _REPEATABLE = PRODUCTS | {"+"}  # on both sides of a line break; two minus signs may cancel
-_THICK = SPACES[r"\;"]
 _ONE_TO_A_LINE = "put each claim on a line of its own, and a condition in a `% whp: assume` line"
 
 
@@ -99,10 +98,16 @@ def _without_remarks(row: Sequence[Node], after_a_step: bool, depth: int) -> _Li
         is_aside = remarks.is_plainly_remark(node) and not node.words.isalnum()
         if finished and (depth <= 0 or is_aside) and (node.text == TEXT or (opens and apart)):
             rest = [each for each in row[at:] if each.text != "&" and each.text not in _PUNCTUATION]
-            if is_aside and rest[1:] and rest[1].text in RELATIONS and last:
+            if (
+                is_aside
+                and remarks.is_closed(node.words)
+                and rest[1:]
+                and rest[1].text in RELATIONS
+                and last
+            ):
                 line.doubt = line.doubt or node.words * remarks.may_restrict(node.words)
                 continue
-            if _is_remark(rest, apart and last is not None):
+            if _is_remark(rest, apart and last is not None) and remarks.drops_nothing(row[at:]):
                 words = " ".join(each.words or spelling([each]) for each in rest)
                 line.doubt = line.doubt or words * remarks.may_restrict(words)
                 break
@@ -110,6 +115,8 @@ def _without_remarks(row: Sequence[Node], after_a_step: bool, depth: int) -> _Li
         depth += (node.text in BRACKETS) - (node.text in CLOSERS)
         last = last if node.text == "&" or node.text in _PUNCTUATION else node
     idle = {"&"} if depth > 0 else {"&", *_PUNCTUATION}  # in brackets, a comma parts arguments
+    if [node.text for node in line.nodes[-2:]] == [".", "."]:
+        raise refusals.unexpected(line.nodes, len(line.nodes) - 1)
     while line.nodes and line.nodes[-1].text in idle:
         line.is_closed |= line.nodes.pop().text != "&"
     return line
@@ -131,7 +138,7 @@ def _is_remark(rest: Sequence[Node], apart: bool) -> bool:
         return False
     if all(node.text == TEXT for node in rest):
         return apart or remarks.is_plainly_remark(first)
-    if rest[1].text in OPERATORS - {"-"} or _ends_early(rest):
+    if _ends_early(rest):
         return False
     is_open_bracket = first.words.count("(") > first.words.count(")")
     return remarks.gives_reason(first.words) or (apart and is_open_bracket)
@@ -201,6 +208,10 @@ class _Builder:
         if first.text in RELATIONS or not run.sides[-1] or self.depth > 0:
             if run.sides[-1] and is_digit(first.text) and is_digit(run.sides[-1][-1].text):
                 raise first.fault("a line break parts these digits", "write `\\cdot` between them")
+            is_loose = first.text not in _GOES_ON and first.text != ","
+            if is_loose and run.sides[-1] and run.sides[-1][-1].text not in (*_UNFINISHED, ","):
+                message = "this line in brackets may be a factor, or the next entry of a column"
+                raise first.fault(message, "for a factor, write `\\cdot` before it")
             return
         if run.sides[-1][-1].text in OPERATORS:
             return
@@ -232,7 +243,7 @@ class _Builder:
             if node.text == "&":
                 is_parted = True
                 continue
-            is_parted |= node.gap >= WIDE or (node.gap >= _THICK and _turns(nodes, relations, at))
+            is_parted |= node.gap >= WIDE or (node.gap >= THICK and _turns(nodes, relations, at))
             if last and last.text not in _UNFINISHED and is_parted:
                 between_claims = relations and relations[0] < at < relations[-1]
                 is_loose = node.text not in _GOES_ON and node.text not in _PUNCTUATION

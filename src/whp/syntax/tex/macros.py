@@ -8,7 +8,7 @@ from functools import cached_property
 
 from whp.results.source import InputError
 from whp.syntax.tex.stream import Stream
-from whp.syntax.tex.tokens import Token, is_digit
+from whp.syntax.tex.tokens import Token, is_digit, joined
 
 MAX_DEPTH = 200  # of macros inside macros
 MAX_EXPANSION = 200_000  # tokens, for one use of a macro
@@ -47,6 +47,7 @@ class Macros:
         self._use: Token | None = None  # in the source, whose expansion is under way
         self._spent = 0
         self._total = 0
+        self._reaches: dict[Macro, str] = {}
 
     @property
     def are_spent(self) -> bool:
@@ -68,9 +69,22 @@ class Macros:
         elif self._hidden:
             self._hidden[-1].setdefault(name, self.table.get(name))
         self.table[name] = macro
+        self._reaches.clear()
 
     def meaning(self, token: Token) -> Macro | None:
         return None if token.frozen else self.table.get(token.text)
+
+    def reach(self, macro: Macro) -> str:
+        """Its text, and once each that of the macros which it may use."""
+        if macro not in self._reaches:
+            texts, seen = list(macro.body), set()
+            for text in texts:  # which grows
+                if text in self.table and text not in seen:
+                    seen.add(text)
+                    texts += self.table[text].body
+            self._total += len(texts)
+            self._reaches[macro] = joined(texts)
+        return self._reaches[macro]
 
     def expand(self, token: Token, macro: Macro, stream: Stream) -> None:
         """Take the macro's arguments from the stream, and put its text there."""

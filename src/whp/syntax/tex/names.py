@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from whp.syntax.tex.nodes import TEXT, Node, key_of, spelling
-from whp.syntax.tex.symbols import ACCENTS, FONTS, FUNCTIONS, GREEK, RELATIONS
+from whp.syntax.tex.symbols import ACCENTS, FACES, FONTS, FUNCTIONS, GREEK, RELATIONS
 from whp.syntax.tex.tokens import is_letter
 
 FUNCTION_WORD = re.compile(
@@ -34,10 +34,15 @@ class Name:
     def spelling(self) -> str:
         return spelling(self.nodes)
 
+    @property
+    def letter(self) -> str:
+        """Without its accents and scripts."""
+        return _base_of(self.nodes[0])
+
     def mentions(self, other: Name) -> bool:
         """In a subscript or in brackets, as `x_i` does `i` and `i_0` does not."""
-        letter = _base_of(other.nodes[0])
-        is_variant = not self.key.startswith("<") and _base_of(self.nodes[0]) == letter
+        letter = other.letter
+        is_variant = not self.key.startswith("<") and self.letter == letter
         return _occurrences(self.nodes, letter) > is_variant
 
 
@@ -61,7 +66,7 @@ def name_at(nodes: Sequence[Node], at: int) -> tuple[Name, int] | None:
             return None
         key, is_plain = f"{first.text} {inner[0].key}", inner[0].is_plain and first.text in ACCENTS
     elif first.text == TEXT and _UPRIGHT.fullmatch(first.words):
-        key, is_plain = f"{TEXT} {first.words.strip()}", False
+        key, is_plain = f"{TEXT}{first.font} {first.words.strip()}", False
     elif is_letter(first.text) or first.text in GREEK:
         key, is_plain = first.text, True
     else:
@@ -107,8 +112,8 @@ def _stem(name: Name) -> str:
     text = name.spelling
     for sign, word in (("^*", " star "), ("+", " plus "), ("-", " minus "), (r"\|", " norm ")):
         text = text.replace(sign, word, 1)
-    words = re.findall(r"[A-Za-z0-9]+", text.replace(r"\mathrm", ""))
-    accents = [word for word in words if f"\\{word}" in ACCENTS | FONTS]
+    words = re.findall(r"[A-Za-z0-9]+", text.replace(r"\mathrm", " "))
+    accents = [word for word in words if f"\\{word}" in ACCENTS | FONTS | FACES.keys()]
     words = [word for word in words if word not in accents]
     stem = "_".join([*words[:1], *accents, *words[1:]])[:_LONGEST]
     stem = stem if stem[:1].isalpha() else f"u{stem}"

@@ -27,12 +27,14 @@ class Node:
     words: str = ""  # of text, or of an upright name
     gap: int = 0  # the space printed before it
     spaced: bool = False  # whether the source has a space or a brace before it
+    font: str = ""  # of text that is not plain upright, such as `\mathsf`
+    is_maths: bool = False  # whether its text was set with a command for maths, such as `\mathrm`
 
     @property
     def key(self) -> str:
         """The same for two nodes that print alike."""
         inner = "".join(f"{{{key_of(argument)}}}" for argument in self.args)
-        return f"{_UNSIDED.get(self.text, self.text)}{self.words.strip()}{inner}"
+        return f"{_UNSIDED.get(self.text, self.text)}{self.font}{self.words.strip()}{inner}"
 
     def fault(self, message: str, fix: str = "") -> InputError:
         return self.token.fault(message, fix)
@@ -60,7 +62,8 @@ def spelling(nodes: Sequence[Node]) -> str:
 
 def _parts(node: Node) -> Iterator[str]:
     if node.text == TEXT:
-        yield rf"\mathrm{{{node.words}}}" if node.words.isalnum() else rf"\text{{{node.words}}}"
+        font = node.font or (r"\mathrm" if node.words.isalnum() else TEXT)
+        yield f"{font}{{{node.words}}}"
         return
     yield rf"\{node.text}" if node.text in symbols.FUNCTIONS else _UNSIDED.get(node.text, node.text)
     for argument in node.args:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from whp.syntax.tex import reach, refusals, unknowns
+from whp.syntax.tex import domains, reach, refusals, unknowns
 from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, Cursor, Term
 from whp.syntax.tex.names import Name, name_at
 from whp.syntax.tex.nodes import TEXT, Node, outside, place_of, spelling
@@ -58,6 +58,8 @@ def _function(cursor: Cursor, start: int, below: Node | None, above: Node | None
         raise refusals.fault(head, "may be an inverse, a repeated function or a power", fix)
     arguments = _arguments(cursor, start, word)
     term = _applied(word, arguments)
+    if word == "log" and not below:
+        cursor.scope.built_in.add(r"\log")
     if below:
         base = cursor.inner(below.args[0], below).text
         in_base = Term(f"{term.text}/ln({base})", PRODUCT)
@@ -97,8 +99,8 @@ def _arguments(cursor: Cursor, start: int, word: str) -> list[Term]:
     if len(arguments) < fewest:
         fix = "put them in brackets, with a comma between them"
         raise refusals.fault(cursor.since(start), f"needs {fewest} arguments", fix)
-    if word == "tan" and len(arguments[0].text) > 1000:  # it is written out twice
-        raise refusals.fault(cursor.since(start), "has too long an argument", "name a part of it")
+    if word == "tan":
+        domains.check_repeatable(cursor.since(start), arguments[0].text)
     return arguments
 
 
@@ -127,6 +129,8 @@ def _sum(cursor: Cursor, start: int, below: Node | None, above: Node | None) -> 
         raise _unfollowed(head, "has no range with two ends, as in `\\sum_{k=1}^{n}`")
     index, ends = found
     low, high = (_end(cursor, nodes, head[0]) for nodes in ends)
+    low = low if above else domains.rounded("ceil", low, cursor.scope)
+    high = domains.rounded("floor", high, cursor.scope)
     with cursor.scope.binding(index) as variable:
         body = cursor.signed() if cursor.peek() == "-" else cursor.product()
     word = head[0].text[1:]
@@ -165,7 +169,7 @@ def _integral(cursor: Cursor, start: int, below: Node | None, above: Node | None
     if not nodes and cursor.starts_factor():
         reason = "may go on after its `dx`"
         raise refusals.fault(cursor.since(start), reason, "put the `dx` last, or add brackets")
-    return Term(f"integral[{variable} in {low}..{high}]({body})", ATOM)
+    return domains.integral(cursor.since(start), variable, (low, high), body, cursor.scope)
 
 
 def _differential(nodes: Sequence[Node], start: int) -> tuple[int, Name, int] | None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from whp.results.source import InputError
 from whp.syntax.tex.nodes import TEXT, Node, place_of, spelling
+from whp.syntax.tex.symbols import OPERATORS, RELATIONS, WIDE
 
 _NOT_REASONS = "get|obtain|conclude|deduce|find|need|want|require|assume|suppose"
 _REASON = re.compile(
@@ -37,6 +39,30 @@ _SUPPOSING = re.compile(
 _FORMULA = re.compile(r"[<>=]|\\(le|ge|ne|in\b|to\b)")
 _LETTER = re.compile(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])(?:_\\?\w+|'+|\^\*)?")
 _AFTERTHOUGHT = re.compile(r"([,;)]|^[^<>=\\]*)\W*(\b(for|if|when|whenever|provided)\b|\\forall)")
+# After one of these, a remark goes on in maths.
+_LEADS_ON = re.compile(
+    r"(\b(by|since|because|as|using|use|used|apply|applying|from|via|with|and|to|that|for|if|when"
+    r"|where|so|on|at|in|is|are|have|inequality|identity|bound|fact|assumption|hypothesis|condition"
+    r"|definition|choice|setting|taking|choosing|letting)|[:(,])\s*$",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(
+    r"\b(lemma|theorem|thm|prop(osition|erty)?|cor(ollary)?|eq(uation|n)?|def(inition)?|claim|step"
+    r"|section|part|item|line|case|remark|appendix|exercise)s?\.?\s*$",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"(\([\d.]+\))?[)\]]*")
+_CITATION = re.compile(r"\(?[\w.]+\)?")
+_ARITHMETIC = re.compile(
+    r"[\s$(\[]*(([-+*/^=<>]|\\(cdot|times|pm|[lg]eq?)(?![a-z]))(?!-|\s*[)\]]|[A-Za-z]{3})"
+    r"|(plus|minus|times|over|divided by|multiplied by|squared|cubed|mod(ulo)?|per ?cent)\b)"
+)
+_TRAILING_TERM = re.compile(r"[A-Za-z]{3}\)?\s*\$\s*([-+/]|\\(cdot|times))[^$<>=]*\$[\s.,]*$")
+_WORD = re.compile(r"(?<![A-Za-z\\])[A-Za-z]{2}|\\(eq|c|C|auto)?ref|\\cite")
+_LABEL = re.compile(
+    r"\s*[(\[]([^-+/^]*|[A-Z](-+[A-Z])+)[)\]][\s.,]*"
+    r"|([\s$.,;()\[\]]|\\((black)?square|Box|qed(symbol)?|star|dagger|checkmark))*"
+)
 
 
 def condition(nodes: Sequence[Node]) -> InputError:
@@ -55,6 +81,55 @@ def gives_reason(words: str) -> bool:
 def is_plainly_remark(node: Node) -> bool:
     """So that it cannot be the name of a quantity."""
     return node.text == TEXT and (node.words.lstrip()[:1] in "([" or gives_reason(node.words))
+
+
+def is_closed(words: str) -> bool:
+    """Whether it is a whole remark, so that a relation after it is the chain's."""
+    return _is_only_words(words) and not _LEADS_ON.search(words) and not words.endswith("of ")
+
+
+def drops_nothing(nodes: Sequence[Node]) -> bool:
+    """Of what looks like a remark, to the end of its line: whether none of it may be a term."""
+    parts = [list(part) for _, part in groupby(nodes, lambda node: node.text == TEXT)]
+    words = ""
+    for part in parts:
+        if part[0].text == TEXT:
+            is_name = part[0].is_maths and part[0].words.isalnum() and len(part[0].words) < 4
+            if not words and (is_name or not all(_is_only_words(node.words) for node in part)):
+                return False
+            words = part[-1].words
+        elif words and not _belongs(part, words):
+            return False
+    return True
+
+
+def _is_only_words(words: str) -> bool:
+    if _ARITHMETIC.match(words):
+        return False
+    if (found := _TRAILING_TERM.search(words)) and not re.search(r"\bof\s*\$", found.string):
+        return False
+    return any(sign.search(words) for sign in (_WORD, _FORMULA)) or bool(_LABEL.fullmatch(words))
+
+
+def _belongs(maths: Sequence[Node], words: str) -> bool:
+    """Whether the maths that follows these words is what they speak of."""
+    marks = [node.text in ("&", ".", ",", ";", r"\blacksquare") for node in maths]
+    if all(marks):
+        return True
+    maths = maths[: len(maths) - marks[::-1].index(False)]
+    texts = [node.text for node in maths]
+    if "&" in texts or any(node.gap >= WIDE for node in maths[1:]):
+        return False
+    signs = [at for at, text in enumerate(texts) if text in OPERATORS or text in RELATIONS]
+    if not signs or (r"\mapsto" in texts[: signs[0]]):  # as in "by Lemma 2" and "by convexity of f"
+        is_object = _LEADS_ON.search(words) or re.search(r"\bof\s*$", words)
+        return bool(is_object or _NUMBERED.search(words)) or bool(_NUMBER.fullmatch("".join(texts)))
+    if _CITATION.fullmatch(spelling(maths[: signs[0]])) and texts[0] == "(":
+        return False
+    starts_term = signs[0] > 0 or texts[0] == "-"
+    if any(text in RELATIONS for text in texts):
+        return starts_term and _LEADS_ON.search(words) is not None
+    return signs == [0] and starts_term and re.search(r"\bof\s*$", words) is not None
 
 
 def may_restrict(words: str) -> bool:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from whp.results.source import InputError
 from whp.syntax.tex import definitions
-from whp.syntax.tex.expander import DISPLAYS, Expander, brace_arguments
+from whp.syntax.tex.expander import DISPLAYS, UNREAD_DISPLAYS, Expander, brace_arguments
 from whp.syntax.tex.inputs import Inputs
+from whp.syntax.tex.mentions import Mentions
 from whp.syntax.tex.stream import Stream, Unclosed
-from whp.syntax.tex.tokens import DIRECTIVE, PARAGRAPH, Token
+from whp.syntax.tex.tokens import DIRECTIVE, PARAGRAPH, Token, is_command
 
 _MOST_UNCLOSED = 5  # each costs a pass to the end of the file
 
@@ -30,8 +31,9 @@ class Written:
 
 
 class Scanner:
-    def __init__(self, inputs: Inputs) -> None:
-        self._expander = Expander(inputs)
+    def __init__(self, inputs: Inputs, mentions: Mentions) -> None:
+        self._expander = Expander(inputs, mentions)
+        self._mentions = mentions
         self._stream = Stream(inputs.lexer(inputs.main))
         self._documents = 0
         self._inline = False
@@ -40,7 +42,7 @@ class Scanner:
     def scan(self) -> Iterator[Written | InputError]:
         while not self._is_spent:
             try:
-                self._stream.skip_prose()
+                self._mentions.add_prose(self._stream.take_prose())
                 if (token := self._stream.take()) is None:
                     if not self._stream.leave():
                         return
@@ -59,6 +61,8 @@ class Scanner:
     def _in_text(self, token: Token) -> Iterator[Written]:
         text = token.text
         name = text[len(r"\begin{") : -1] if text.startswith("\\begin{") else ""
+        if text != "$":
+            self._mentions.add_prose(f"{text} " if is_command(text) else text)
         if text == DIRECTIVE:
             yield self._comment(token)
         elif text == r"\[":
@@ -71,11 +75,14 @@ class Scanner:
             yield Written(token, fault=token.fault("whp did not see the start of this display"))
         elif text in ("$", PARAGRAPH):
             self._inline = text == "$" and not self._inline
+            self._mentions.add_prose("$" * (text == "$"))
         elif name == "document":
             self._expander.end_preamble()
             self._documents += 1
         elif text == r"\end{document}":
             self._documents -= 1
+            if self._expander.in_doubt:  # as in a part that can also be compiled by itself
+                return
             for lexer in self._stream.lexers[-1 if self._documents > 0 else 0 :]:
                 lexer.finish()
 
@@ -92,14 +99,14 @@ class Scanner:
         display = Written(token, kind)
         for _ in range(DISPLAYS[kind]):
             self._stream.argument()
-        if kind in ("numcases", "mathpar"):
+        if kind in UNREAD_DISPLAYS:
             display.fault = token.fault(f"whp does not read `{kind}`")
         yield from self._display(display, definitions.environment_key(r"\end", name))
 
     def _display(self, display: Written, closer: str) -> Iterator[Written]:
         self._inline = False
         stream, depth, inner = self._stream, 0, 0
-        while not self._is_spent and (raw := stream.take() or self._resumed()):
+        while not self._is_spent and (raw := stream.resumed()):
             try:
                 token = self._expander.acted_on(raw, stream, in_maths=True)
                 if token and not display.fault:
@@ -132,12 +139,6 @@ class Scanner:
         unclosed = display.opener.fault("this display is never closed", f"add `{wanted}`")
         display.fault = display.fault or unclosed
         yield display
-
-    def _resumed(self) -> Token | None:
-        while self._stream.leave():
-            if token := self._stream.take():
-                return token
-        return None
 
     def _comment(self, token: Token) -> Written:
         try:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from whp.syntax.tex.names import Identifiers, Name, name_at
 from whp.syntax.tex.nodes import Node, place_of
-from whp.syntax.tex.refusals import Sequential
+from whp.syntax.tex.refusals import Sequential, fault
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, PLAIN_BRACKETS
 
 HOLE = r"\cdot"
@@ -50,6 +50,7 @@ class Declared:
     names: dict[str, Name] = field(default_factory=dict)
     unknowns: dict[str, Name] = field(default_factory=dict)
     families: dict[str, dict[str, Family]] = field(default_factory=dict)  # by first node
+    kinds: dict[str, str] = field(default_factory=dict)  # the types, by identifier
     called: set[str] = field(default_factory=set)  # as `L` is in the unknown `L(h)`
     _lengths: dict[str, set[int]] = field(default_factory=dict)  # of unknowns, by first node
 
@@ -91,9 +92,18 @@ class Scope:
         self.declared = declared
         self.in_comment = in_comment
         self.used: dict[str, Name] = {}
+        self.free: set[str] = set()  # the identifiers of all that were ever read
+        self.undeclared: set[str] = set()  # some of those
+        self.built_in: set[str] = set()  # such as `e`, which a paper may mean otherwise
+        self.narrowed: set[str] = set()  # operations that may be meant outside whp's domain
         self._identifiers = identifiers
+        self._labels: dict[str, list[str]] = {}
         self._bound: list[Name] = []
         self._once_bound: set[str] = set()
+
+    @property
+    def is_binding(self) -> bool:
+        return bool(self._bound)
 
     def is_bound(self, name: Name) -> bool:
         return any(name.key == each.key for each in self._bound)
@@ -112,8 +122,20 @@ class Scope:
                 if name.mentions(index):
                     message = f"`{name.spelling}` varies with `{index.spelling}`: it is a sequence"
                     raise Sequential(place_of(name.nodes).span, f"{message}, not one number")
+            self._check_font(name)
             name = self.used.setdefault(name.key, self.declared.names.get(name.key, name))
+            self.free.add(self._identifiers.of(name))
+            if name.key not in self.declared.names:
+                self.undeclared.add(self._identifiers.of(name))
         return self._identifiers.of(name)
+
+    def _check_font(self, name: Name) -> None:
+        r"""`x_i` and `x_{\mathrm{i}}` are one name, unless an author sets them side by side."""
+        below = (node for script in name.nodes if script.text == "_" for node in script.args[0])
+        labels = [node.words for node in below if len(node.words) == 1]
+        if self._labels.setdefault(name.key, labels) != labels:
+            reason = "has its subscript in two fonts, so it may be one name or two"
+            raise fault(name.nodes, reason, "use one font, or another letter")
 
     @contextmanager
     def binding(self, index: Name) -> Iterator[str]:

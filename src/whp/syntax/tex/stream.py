@@ -33,10 +33,10 @@ class Stream:
         pending = self._levels[-1][1]
         pending[:] = [token for token in pending if not token.depth]
 
-    def skip_prose(self) -> None:
+    def take_prose(self) -> str:
+        """The text up to the next token that TeX might act on."""
         lexer, pending = self._levels[-1]
-        if not pending:
-            lexer.skip_prose()
+        return "" if pending else lexer.take_prose()
 
     def take(self) -> Token | None:
         """None at the end of the innermost file."""
@@ -51,6 +51,12 @@ class Stream:
             return False
         self._levels.pop()
         return True
+
+    def resumed(self) -> Token | None:
+        """The next token, though it be in the file that named this one."""
+        while (token := self.take()) is None and self.leave():
+            pass
+        return token
 
     def peek(self) -> str:
         """The next token that is not a space, or "" at the end."""

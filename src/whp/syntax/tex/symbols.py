@@ -17,7 +17,7 @@ GREEK = commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda"
     " mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta"
     " Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega varGamma varDelta varTheta varLambda varXi"
-    " varPi varSigma varUpsilon varPhi varPsi varOmega ell hbar"
+    " varPi varSigma varUpsilon varPhi varPsi varOmega ell hbar uppi"
 )
 
 RELATIONS = {"=": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
@@ -90,6 +90,16 @@ TEXTS = commands(
     "text textrm textnormal textup textit textbf textsf texttt textsc emph mbox hbox mathrm mathsf"
     " mathtt mathit operatorname"
 )
+# Text in one of these is another name than the same text upright.
+FACES = _by_meaning(
+    {
+        r"\mathsf": r"\mathsf \textsf \sf",
+        r"\mathtt": r"\mathtt \texttt \tt",
+        r"\mathit": r"\mathit \textit \emph \it",
+        r"\textbf": r"\textbf \bf",
+        r"\textsc": r"\textsc",
+    }
+)
 FONT_SWITCHES = _by_meaning(
     {r"\mathrm": r"\rm \sf \tt \it", r"\mathcal": r"\cal", r"\mathbf": r"\bf"}
 )
@@ -98,7 +108,7 @@ SIZES = commands("left right middle") | {
 }
 
 # In eighteenths of a quad. From `WIDE` on, a space sets two things apart.
-WIDE = 10
+THICK, WIDE = 5, 10
 SPACES = {
     **dict.fromkeys((r"\,", r"\thinspace"), 3),
     **dict.fromkeys((r"\:", r"\>", r"\medspace"), 4),
@@ -114,10 +124,10 @@ INVISIBLE = commands(
     " negmedspace negthickspace small footnotesize scriptsize normalsize large Large tiny nonscript"
     " MoveEqLeft IEEEnonumber IEEEyesnumber ignorespaces unskip aftergroup bgroup egroup"
     " ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct smash"
-    " lefteqn shoveleft shoveright mathclap mathllap mathrlap blacksquare footnotemark"
+    " lefteqn shoveleft shoveright mathclap mathllap mathrlap footnotemark"
 )
 INVISIBLE_WITH_ARGUMENT = {  # and how many
-    **dict.fromkeys(commands("label vphantom vspace color textcolor index noalign raisetag"), 1),
+    **dict.fromkeys(commands("label vphantom vspace color textcolor index raisetag"), 1),
     **dict.fromkeys(commands("stepcounter refstepcounter"), 1),
     **dict.fromkeys(commands("addtocounter setcounter"), 2),
 }

@@ -5,11 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from whp.syntax.tex import letters, operators, refusals, unknowns
+from whp.syntax.tex import domains, letters, operators, refusals, unknowns
 from whp.syntax.tex.cursor import ATOM, POWER, PRODUCT, SUM, Bars, Cursor, Term
-from whp.syntax.tex.nodes import EULER, MAX_NESTING, Node, too_deep
+from whp.syntax.tex.nodes import EULER, MAX_NESTING, Node, outside, too_deep
 from whp.syntax.tex.scope import Scope
-from whp.syntax.tex.symbols import BRACKETS, FUNCTIONS, PLAIN_BRACKETS, PRODUCTS, RELATIONS, SIGNS
+from whp.syntax.tex.symbols import (
+    BRACKETS,
+    FUNCTIONS,
+    OPERATORS,
+    PLAIN_BRACKETS,
+    PRODUCTS,
+    RELATIONS,
+    SIGNS,
+    THICK,
+)
 from whp.syntax.tex.tokens import is_digit
 from whp.syntax.tokens import MAX_DIGITS
 
@@ -37,15 +46,28 @@ class _Reader(Cursor):
 
     def sum(self) -> Term:
         sign = self.take().text if self.peek() in SIGNS else "+"
+        if sign == "-":
+            self._check_not_braced_sum()
         first = self.product()
         if sign == "-":
             first = Term("-" + first.within(PRODUCT), SUM)
         parts = [first.text]
         while self.peek() in SIGNS:
             sign = self.take().text
+            if sign == "-":
+                self._check_not_braced_sum()
             is_signed = self.peek() == "-" and self.on_one_line()
             parts += [sign, (self.signed() if is_signed else self.product()).within(PRODUCT)]
         return Term(" ".join(parts), SUM) if parts[1:] else first
+
+    def _check_not_braced_sum(self) -> None:
+        r"""After a minus sign: `c - \underbrace{a + b}` prints as `c - a + b`."""
+        if self.peek() == r"\underbrace":
+            node = self.nodes[self.at]
+            inner = [each.text for each in outside(node.args[0])]
+            if SIGNS.intersection(inner[1:]) and "|" not in inner:
+                reason = "does not show whether the minus sign applies to all of it"
+                raise refusals.fault([node], reason, "add brackets")
 
     def signed(self) -> Term:
         self.take()
@@ -107,7 +129,7 @@ class _Reader(Cursor):
     def _with_scripts(self, term: Term, start: int) -> Term:
         if self.peek() == "!":
             self.take()
-            term = Term(f"factorial({term.text})", ATOM)
+            term = domains.factorial(term, self.scope)
         if self.peek() != "^":
             return term
         base, node = self.since(start), self.take()
@@ -118,14 +140,14 @@ class _Reader(Cursor):
         power = self.inner(node.args[0], node)
         if term is letters.EULER_TERM:
             return Term(f"exp({power.text})", ATOM)
-        return Term(f"{term.within(ATOM)}^{power.within(ATOM)}", POWER)
+        return domains.power(term, power, self.scope)
 
     def _atom(self) -> Term:
         node = self.nodes[self.at]
         if is_digit(node.text) or (node.text == "." and is_digit(self.peek(1))):
             return self._number()
         if node.text in PLAIN_BRACKETS:
-            return self.bracketed()[0]
+            return self._grouped()
         if node.text in _ENCLOSING:
             return Term(f"{_ENCLOSING[node.text]}({self.bracketed()[0].text})", ATOM)
         if node.text == "|":
@@ -142,10 +164,24 @@ class _Reader(Cursor):
         if node.text == r"\binom":
             return Term(f"binomial({args[0].text}, {args[1].text})", ATOM)
         if node.text == r"\sqrt" and len(args) == 2:
-            return Term(f"{args[1].within(ATOM)}^(1/{args[0].within(POWER)})", POWER)
+            return domains.root(node, args[0], args[1], self.scope)
         if node.text == r"\sqrt":
             return Term(f"sqrt({args[0].text})", ATOM)
         return args[0] if args else letters.EULER_TERM
+
+    def _grouped(self) -> Term:
+        start = self.at
+        (term,), written = self.bracketed(), self.since(start)
+        opener = written[0]
+        if opener.text != "(" and re.fullmatch(r"[\w.']+", term.text):
+            reason = "may be a set, a whole part or a fractional part"
+            raise refusals.fault(written, reason, "leave out the brackets, or write `\\lfloor`")
+        is_last = start > 0 and not self.peek() and self.nodes[start - 1].text not in OPERATORS
+        if is_last and opener.gap >= THICK and re.fullmatch(r"[\w.*]+", term.text):
+            raise refusals.fault(
+                written, "may be a factor or a label", "write `\\cdot`, or `\\tag`"
+            )
+        return term
 
     def _indicator(self) -> Term:
         start, outer = self.at, self.bars

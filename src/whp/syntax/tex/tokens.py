@@ -103,8 +103,10 @@ class Lexer:
         self._at = start
         self._end = len(file.text) if end is None else end
 
-    def skip_prose(self) -> None:
+    def take_prose(self) -> str:
+        start = self._at
         self._skip(_PROSE)
+        return self.file.text[start : self._at]
 
     def finish(self) -> None:
         self._at = self._end
