@@ -8,6 +8,7 @@ from command_line import verify, whp
 from papers import paper
 
 import whp as library
+from whp.syntax.tex.paper import read_paper
 
 MENTIONS = [
     "Let $x > 0$.",
@@ -70,6 +71,14 @@ def test_what_counts_as_a_mention(text):
 def test_a_mention_in_the_same_display(written):
     (display,) = paper(rf"\begin{{align}} {written} \end{{align}}").displays
     assert display.chains[0].mentioned == {"x"}
+
+
+def test_a_part_that_is_checked_by_itself_has_its_letters_from_the_whole():
+    Path("parts").mkdir()
+    Path("parts/one.tex").write_text(r"\[ x \le y \]")
+    for name, mentioned in (("two", set()), ("one", {"x"})):
+        Path("main.tex").write_text(rf"Let $x < 0$. \input{{parts/{name}}}")
+        assert read_paper("parts/one.tex").displays[0].chains[0].mentioned == mentioned
 
 
 def test_a_letter_that_the_prose_speaks_of():

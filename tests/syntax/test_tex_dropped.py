@@ -28,8 +28,8 @@ AFTER_A_STEP = [
     "...",
 ]
 MISREAD = [
-    r"0 \le \big< x \big> 2",
-    r"0 = \left. a \over b \right. + c",
+    r"0 \le 2\big< x \big> 2",
+    r"0 = {\left. a \over b \right. + c}",
     r"0 = \left(\begin{gathered} n \\ k \end{gathered}\right)",
     r"0 = \mathop{T} x",
     r"0 = a \mathbin{x} b",

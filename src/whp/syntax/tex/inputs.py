@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
+from whp.results.source import InputError
 from whp.syntax.parse import is_source, read_source
 from whp.syntax.tex.stream import Stream
 from whp.syntax.tex.symbols import commands
@@ -26,7 +28,13 @@ MAY_INPUT = re.compile(
     r".*(input|include|import|load|file|ExecuteMetaData).*",
     re.IGNORECASE,
 )
-_SUBFILE_CLASS = re.compile(r"^[^%\n]*\\documentclass\s*\[[^\]]*\]\s*\{subfiles\}", re.MULTILINE)
+_NAMES_ITS_WHOLE = re.compile(
+    r"^[^%\n]*\\documentclass\s*\[[^\]\n]*\]\s*\{subfiles\}|^%+ *! *T[eE]X +root\b", re.MULTILINE
+)
+_INPUT = re.compile(
+    rf"(?:{'|'.join(map(re.escape, sorted(INPUTS)))})\*?\s*\{{([^{{}}]*)\}}(?:\{{([^{{}}]*)\}})?"
+)
+_MOST_NEIGHBOURS = 100  # in each folder that is searched for the paper of a part
 _PART_OF_TEX = frozenset(("glyphtounicode", "xy", "xypic", "epsf", "amssym", "pictex", "psfig"))
 
 
@@ -48,9 +56,16 @@ class Inputs:
         return self._count > MAX_INPUTS or self._size > MAX_CHARACTERS
 
     @property
-    def is_a_part(self) -> bool:
-        """Whether the main file says that it belongs to another."""
-        return _SUBFILE_CLASS.search(self.main.text) is not None
+    def says_it_is_a_part(self) -> bool:
+        return _NAMES_ITS_WHOLE.search(self.main.text) is not None
+
+    def whole(self) -> str | None:
+        """A file that inputs the main one, from the same folder or one of the two above."""
+        path = Path(os.path.realpath(self.main.name))
+        is_whole = r"\documentclass" in self.main.text and not self.says_it_is_a_part
+        folders = [] if is_whole else path.parents[:3]
+        near = (sorted(islice(folder.glob("*.tex"), _MOST_NEIGHBOURS)) for folder in folders)
+        return next((str(each) for files in near for each in files if _inputs(each, path)), None)
 
     def find(self, token: Token, written: str, stream: Stream) -> str | None:
         reading = stream.lexers[-1].file
@@ -92,6 +107,15 @@ class Inputs:
         if (path := os.path.realpath(name)) not in self.files:
             self.files[path] = File(name, read_source(Path(name)))
         return self.files[path]
+
+
+def _inputs(paper: Path, part: Path) -> bool:
+    try:
+        text = read_source(paper) if paper != part and os.path.isfile(paper) else ""
+    except InputError:
+        return False
+    named = (os.path.join(paper.parent, *filter(None, each)) for each in _INPUT.findall(text))
+    return any(Path(os.path.normpath(name)) in (part, part.with_suffix("")) for name in named)
 
 
 def _first(folders: Sequence[str], *spellings: str) -> str | None:

@@ -88,6 +88,7 @@ class Mentions:
 
     def __init__(self) -> None:
         self.is_partial = False  # a part of the paper was not read, and may mention anything
+        self.whole: Mentions | None = None  # of the paper that this one is a part of
         self._prose: list[str] = []
         self._maths: list[str] = []
         self._counts: Counter[str] = Counter()
@@ -103,13 +104,16 @@ class Mentions:
 
     def has_more(self, letter: str, own: int) -> bool:
         """Whether the paper has the letter more often than this."""
-        return self.is_partial or self._counts[letter] + self._in_texts[letter] > own
+        if self.is_partial or (self.whole and self.whole.has_more(letter, own)):
+            return True
+        return self._counts[letter] + self._in_texts[letter] > own
 
     @cached_property
     def reused(self) -> frozenset[str]:
         """The built-in names to which the paper may give a meaning of its own."""
         text = "\n".join(self._texts)
-        return frozenset(name for name, sign in _OTHER_MEANINGS.items() if sign.search(text))
+        own = frozenset(name for name, sign in _OTHER_MEANINGS.items() if sign.search(text))
+        return own | self.whole.reused if self.whole else own
 
     @cached_property
     def _texts(self) -> list[str]:

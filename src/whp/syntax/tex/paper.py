@@ -17,6 +17,7 @@ from whp.syntax.tex.tokens import joined
 
 __all__ = ["Chain", "Display", "Paper", "Step", "read_paper"]
 
+_MOST_NESTED_PARTS = 3
 _INNER = {r"\begin{gathered}": "gather", r"\begin{multlined}": "multline"}
 
 
@@ -42,7 +43,14 @@ class Paper:
 
 def read_paper(name: str) -> Paper:
     """Raises `InputError` only if the file itself cannot be read."""
-    inputs, context, mentions, paper = Inputs(name), Context(), Mentions(), Paper(name)
+    paper, mentions = Paper(name), Mentions()
+    for display, readings in _read(paper, mentions, _MOST_NESTED_PARTS):
+        paper.displays.append(replace(display, chains=tuple(each.chain() for each in readings)))
+    return paper
+
+
+def _read(paper: Paper, mentions: Mentions, levels: int) -> list[tuple[Display, list[Reading]]]:
+    inputs, context = Inputs(paper.file), Context()
     found: list[tuple[Display, list[Reading]]] = []
     for item in Scanner(inputs, mentions).scan():
         if isinstance(item, InputError):
@@ -52,11 +60,13 @@ def read_paper(name: str) -> Paper:
             _obey(item, context, paper)
         else:
             found.append(_display(item, context, mentions))
-    mentions.is_partial |= inputs.is_a_part
-    for display, readings in found:
-        paper.displays.append(replace(display, chains=tuple(each.chain() for each in readings)))
     paper.texts = {file.name: file.text for file in inputs.files.values()}
-    return paper
+    if (whole := inputs.whole()) and levels:
+        mentions.whole = Mentions()
+        _read(Paper(whole), mentions.whole, levels - 1)
+    elif whole or inputs.says_it_is_a_part:
+        mentions.is_partial = True
+    return found
 
 
 def _obey(comment: Written, context: Context, paper: Paper) -> None:
