@@ -106,10 +106,10 @@ def test_a_terminal_gets_progress_and_colour_unless_refused(start, no_colour):
     assert (b"\x1b" in screen) != bool(no_colour)
 
 
-def test_an_ascii_stream_gets_escapes_but_a_shown_file_stays_utf8(start):
+def test_redirected_output_is_utf8_whatever_the_locale(start):
     write("lib/greek.whp", theorem("δ", claim="1 ≤ 2"))
     out, err = start("verify", "δ", PYTHONIOENCODING="ascii").communicate(timeout=60)
-    assert (b"theorem \\u03b4" in out, err) == (True, b"")
+    assert ("theorem δ" in out.decode(), err) == (True, b"")
     out, _ = start("show", "δ", PYTHONIOENCODING="ascii").communicate(timeout=60)
     assert "1 ≤ 2" in out.decode()
 

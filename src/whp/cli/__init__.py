@@ -6,12 +6,24 @@ A command imports what it needs when it runs, so that the quick ones start at on
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from whp import __version__
-from whp.cli import browse, diff, evaluate, importing, latex, mutate, report, simulate, verify
+from whp.cli import (
+    browse,
+    diff,
+    evaluate,
+    importing,
+    latex,
+    mutate,
+    report,
+    simulate,
+    streams,
+    verify,
+)
+from whp.cli.arguments import expand_wildcards
 from whp.cli.common import FAILED, INTERRUPTED, PIPE_CLOSED, UNREADABLE
 from whp.render.text.console import Console
 
@@ -26,27 +38,36 @@ exit status: 0 if all is proved or as expected, 1 if not, 2 for input that canno
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        parser = _parser()
-        options = parser.parse_args(arguments)
-        if "command" not in options:
-            parser.print_help(sys.stderr)
-            return UNREADABLE
-        status: int = options.command(options)
-        sys.stdout.flush()
-        return status
+        streams.prepare()
+        try:
+            return _run(arguments)
+        finally:
+            sys.stdout.flush()  # also after `--help`, whose failed write argparse ignores
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes again as it exits, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except Exception as error:
         from whp.check.jobs import internal_error
 
         # The system can refuse a write or a process. Anything else is whp's own fault.
         reason = str(error) if isinstance(error, OSError) else internal_error(error)
-        Console(sys.stderr).line(f"whp: {reason}")
+        with suppress(OSError):
+            Console(sys.stderr).line(f"whp: {reason}")
         return FAILED
+    finally:
+        streams.drop_what_is_stuck()
+
+
+def _run(arguments: Sequence[str] | None) -> int:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if "command" not in options:
+        parser.print_help(sys.stderr)
+        return UNREADABLE
+    expand_wildcards(options)
+    status: int = options.command(options)
+    return status
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import glob
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 PICTURES = (".png", ".svg", ".pdf")
 TARGET_HELP = "a library theorem's name, a file, a folder or FILE::NAME"
 _LONGEST_TIMEOUT = 1e6  # the system's timers overflow not far beyond
+_MOST = 999_999_999
 
 
 def add_command(
@@ -23,7 +25,7 @@ def add_command(
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.set_defaults(command=run, refuse=parser.error)
+    parser.set_defaults(command=run, command_name=name, refuse=parser.error)
     return parser
 
 
@@ -37,6 +39,26 @@ def take_words_anywhere(parser: argparse.ArgumentParser) -> None:
         return options, [word for word in rest if word.startswith("-") and word != "--"]
 
     parser.parse_known_args = lenient  # type: ignore[assignment, method-assign]
+
+
+def expand_wildcards(options: argparse.Namespace) -> None:
+    """On Windows the shell leaves `*.whp` to the program. Only targets are expanded."""
+    if "targets" in options:
+        options.targets = [file for word in options.targets for file in _matches(word)]
+    elif options.command_name == "simulate":
+        words = (_matches(word) if "=" not in word else [word] for word in options.words)
+        options.words = [word for each in words for word in each]
+    elif options.command_name == "import":
+        options.file, *others = _matches(options.file)
+        if others:
+            options.refuse(f"name one paper: this matches {options.file} and {others[0]}")
+
+
+def _matches(word: str) -> list[str]:
+    """As in Windows, `*` and `?` are wild, and a bracket is part of a name."""
+    if os.path.lexists(word) or not {"*", "?"} & set(word):
+        return [word]
+    return sorted(glob.glob(word.replace("[", "[[]"), recursive=True)) or [word]
 
 
 def add_checking_options(parser: argparse.ArgumentParser) -> None:
@@ -77,10 +99,14 @@ def seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
 
 
-def count(text: str) -> int:
-    if text.isdecimal() and len(text) < 10 and int(text) > 0:
-        return int(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+def count(text: str, most: int = _MOST) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number in digits")
+    if float(text) > most:
+        raise argparse.ArgumentTypeError(f"{text!r} is over the limit of {most}")
+    if not float(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(float(text))
 
 
 def picture(text: str) -> Path:

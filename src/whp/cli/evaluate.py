@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from whp.cli.arguments import PICTURES, Commands, add_command, count, picture, take_words_anywhere
 from whp.cli.common import FAILED, PASSED, UNREADABLE, finish, new_loader, write_plot
-from whp.render.text.console import Console
+from whp.render.text.console import Console, visible
 
 if TYPE_CHECKING:
     from whp.check.loading import Loader
@@ -71,9 +71,7 @@ def _take_negative_words(parser: argparse.ArgumentParser) -> None:
 
 
 def _digits(text: str) -> int:
-    if count(text) > _MOST_DIGITS:
-        raise argparse.ArgumentTypeError(f"at most {_MOST_DIGITS} digits can be asked for")
-    return int(text)
+    return count(text, _MOST_DIGITS)
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -125,7 +123,7 @@ def _pairs(words: Sequence[str]) -> list[tuple[str, str]]:
 
 def _result(loader: Loader, options: argparse.Namespace) -> Cell | Sweep | Sheet:
     from whp.workbench.eval import fill_table, read_problem, sweep
-    from whp.workbench.output import refuse_if_read
+    from whp.workbench.output import refuse_if_read, refuse_if_source
 
     bounds = [word for word in options.words if not _ASSIGNMENT.fullmatch(word)]
     solve = None if options.solve is None else (options.solve, options.target)
@@ -133,6 +131,7 @@ def _result(loader: Loader, options: argparse.Namespace) -> Cell | Sweep | Sheet
     inputs = [*filter(None, [options.table]), *loader.modules.sources]
     for written in filter(None, [options.output, options.plot]):
         refuse_if_read(written, inputs, "name another file for the output")
+        refuse_if_source(written)
     if options.table is not None:
         headings, mark = dict(_pairs(options.column)), _MARKS.get(options.decimal)
         return fill_table(problem, options.table, options.digits, loader.errors, headings, mark)
@@ -163,7 +162,7 @@ def _write(result: Cell | Sweep | Sheet, options: argparse.Namespace) -> None:
     table = as_sweep(result) if isinstance(result, Sheet) else result
     if form == "text":
         lines = as_text(table, options.round)
-        text = "".join(f"{console.harmless(line)}\n" for line in lines)
+        text = "".join(f"{''.join(map(visible, line))}\n" for line in lines)
     elif form == "latex":
         from whp.render.tables.latex import as_latex
 
