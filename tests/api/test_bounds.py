@@ -129,8 +129,6 @@ def test_numpy_broadcasts_and_takes_names():
     for arguments in [(1,), (1, 2, 3), ([1, 2], [1, 2, 3]), ("1", 2), (1j, 2), (None, 2)]:
         with pytest.raises(whp.InputError):
             f(*arguments)
-    with pytest.warns(RuntimeWarning, match="cut off"):
-        whp.bound("sum[i in 0..oo](x^i)").to_numpy()(0.5)
 
 
 def test_symbols_carry_their_types_and_the_domain_has_the_rest():

@@ -1,23 +1,21 @@
-"""A term as a function of arrays, by way of the simulator's compiler."""
+"""A term as a function of arrays."""
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from whp.api.errors import InputError, UnsupportedError
-from whp.terms.term import Term
-from whp.workbench.eval.formulas import Formula, variable
-from whp.workbench.simulate.arrays import METER, YES, OutOfReach
-from whp.workbench.simulate.compiler import compiled
-from whp.workbench.simulate.frames import Frame, Reading, Setting
-from whp.workbench.simulate.shapes import parts_of
+from whp.evaluate.values import Exhausted
+from whp.workbench.eval.floats.domains import breaks
+from whp.workbench.eval.floats.rounded import nearest
+from whp.workbench.eval.floats.walk import Batch
+from whp.workbench.eval.formulas import Formula, too_much_work, variable
 
 _BATCH = 1 << 16
-_JUMPS = {"floor", "ceil", "if"}
+_WORST = 1e-6  # the error of a value that is still given
 
 
 def compute(formula: Formula, arguments: Sequence[object]) -> Any:
@@ -29,20 +27,13 @@ def compute(formula: Formula, arguments: Sequence[object]) -> Any:
         shapes = ", ".join(str(each.shape) for each in floats)
         raise InputError(f"the shapes {shapes} do not broadcast") from None
     result = np.empty(arrays[0].shape if arrays else ())
-    columns, flat, setting = [each.ravel() for each in arrays], result.reshape(-1), Setting({}, 0)
-    start, size = 0, _BATCH
-    while start < len(flat):
+    columns, flat = [each.ravel() for each in arrays], result.reshape(-1)
+    for part in (slice(start, start + _BATCH) for start in range(0, len(flat), _BATCH)):
         try:
             with np.errstate(all="ignore"):
-                batch = [column[start : start + size] for column in columns]
-                flat[start : start + size] = _batch(formula, batch, setting)
-            start += size
-        except OutOfReach as reason:  # a long sum needs an axis of its own
-            if (size := min(size, len(flat) - start)) == 1:
-                raise UnsupportedError(str(reason).replace("trial", "value")) from None
-            size = max(size // 8, 1)
-    for note in setting.notes:
-        warnings.warn(f"whp: {note}", RuntimeWarning, stacklevel=3)
+                _fill(flat[part], formula, [column[part] for column in columns])
+        except Exhausted:
+            raise too_much_work(formula.span) from None
     return result[()]
 
 
@@ -57,24 +48,18 @@ def _floats(name: str, given: Any) -> Any:
     raise InputError(f"`{name}` must be a real number that fits a float, or an array of them")
 
 
-def _batch(formula: Formula, columns: Sequence[Any], setting: Setting) -> Any:
-    def at(term: Term, literal: bool, where: Setting, sign: int = 0) -> Any:
-        METER.restart()
-        frame = Frame(where, Reading(literal))
-        for name, column in zip(formula.names, columns, strict=True):
-            frame = frame.bind(variable(name), column, 1)
-        return compiled(term, sign)(frame)
-
-    inside: Any = np.True_
-    for column in columns:
-        inside = inside & np.isfinite(column)
+def _fill(result: Any, formula: Formula, columns: Sequence[Any]) -> None:
+    named = dict(zip(formula.names, columns, strict=True))
+    batch = Batch({variable(name): nearest(each) for name, each in named.items()}, len(result))
+    result[:] = np.nan
+    rows = np.flatnonzero(np.isfinite([np.zeros(len(result)), *columns]).all(0))
     for owed in formula.obligations:
-        inside = inside & (at(owed.formula, True, Setting({}, 0), 1) == YES)
-    if not np.any(inside):
-        return np.nan
-    columns = [np.where(inside, column, np.nan) for column in columns]
-    value = at(formula.term, False, setting)
-    if any(part.op in _JUMPS for part in parts_of(formula.term)):
-        # The plain reading takes near ties for ties. The literal one hides an overflow.
-        value = np.where(np.isinf(value), value, at(formula.term, True, setting))
-    return np.where(inside, value, np.nan)
+        rows = rows[~breaks(batch.at(rows), owed.formula)] if len(rows) else rows
+    if not len(rows):
+        return
+    found = batch.at(rows).value(formula.term)
+    is_zero = (np.abs(found.value) <= found.error) & (found.error <= _WORST)
+    for row in rows[~(found.is_within(_WORST) | is_zero | np.isinf(found.value))]:
+        at = ", ".join(f"{name} = {each[row]:g}" for name, each in named.items())
+        raise UnsupportedError(f"no accurate value was found{f' at {at}' * bool(at)}")
+    result[rows] = np.where(is_zero, 0.0, found.value)

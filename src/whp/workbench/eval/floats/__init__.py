@@ -1,0 +1,1 @@
+"""A term on arrays of floats, each with an estimate of its error. It certifies nothing."""

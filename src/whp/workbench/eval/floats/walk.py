@@ -1,0 +1,347 @@
+"""The value of a term at each row of a batch.
+
+Floats come first. A row where they overflow, cancel or cannot tell a tie goes to the certified
+evaluator.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from functools import lru_cache, partial, reduce
+from typing import ClassVar
+
+import numpy as np
+from flint import arb, fmpq
+
+from whp.evaluate.parts import all_parts, conjuncts
+from whp.evaluate.reals import Calculator
+from whp.evaluate.values import Exhausted, Unknown
+from whp.terms.build import op
+from whp.terms.definitions import unfolded
+from whp.terms.sorts import BOOL, REAL
+from whp.terms.term import Term
+from whp.workbench.eval.engine import WORK, Engine
+from whp.workbench.eval.floats import extremes, integrals, laws
+from whp.workbench.eval.floats.rounded import (
+    DOUBT,
+    EPSILON,
+    OPERATIONS,
+    UNDEFINED,
+    Array,
+    Rounded,
+    apply,
+    is_whole,
+    nearest,
+    select,
+)
+from whp.workbench.eval.rounding import real_of
+from whp.workbench.simulate.shapes import Span, opened
+
+_SHARE = 1e-11  # the error that floats may have
+_PRECISION = 1 << 16
+_STEPS = 150_000  # some seconds
+_BATCH = 1 << 16
+ROWS_WITH_A_GRID = 128
+_DEVIATIONS = 1e6  # how far a normal law is followed
+LONGEST_SUM = 10**8
+_UNFOLDED = {"ceil", "log2", "pi"}
+_ROUGH = {"if", "floor", "ceil", "sin", "cos", "factorial", "binomial"}
+_PLAIN = {*OPERATIONS, *_UNFOLDED, "var", "num", "if", "and", "or", "not", "implies"}
+_TRUE, _FALSE = Rounded(1.0, 0.0), Rounded(0.0, 0.0)
+_BELOW_ALL_FLOATS, _ABOVE_ALL_FLOATS = arb(2) ** -1080, arb(2) ** 1024
+
+
+class Batch:
+    """A value with an error stands for the decimal that it prints as."""
+
+    def __init__(
+        self, values: Mapping[Term, Rounded], count: int, meter: Calculator | None = None
+    ) -> None:
+        self._values, self.count = values, count
+        self._meter = meter  # counts the steps of one integral or series, with all inside it
+        self._known = dict(values)
+
+    def at(self, rows: Array) -> Batch:
+        return Batch({x: each.at(rows) for x, each in self._values.items()}, len(rows), self._meter)
+
+    def along(self, x: Term, rows: Array, points: Array) -> Batch:
+        exact = Rounded(points, np.zeros(len(points)))
+        return Batch({**self.at(rows)._values, x: exact}, len(rows), self._meter)
+
+    def value(self, term: Term, share: float = _SHARE) -> Rounded:
+        """It is in doubt only where the certified evaluator fails too."""
+        found = self._floats(term)
+        value, error = np.where(np.isfinite(found.error), found.value, np.nan), found.error.copy()
+        for row in np.flatnonzero(~found.is_within(share)):
+            if (better := self._certified(term, int(row))) is not None:
+                value[row], error[row] = better
+        return Rounded(value, error)
+
+    def _certified(self, term: Term, row: int, work: int = WORK) -> Rounded | None:
+        engine = Engine(work, _PRECISION)
+        if self._meter is not None:
+            self._meter.spend(4)
+        for x in term.free:
+            given, error = map(float, self._values[x].at(row))
+            exact = (
+                real_of(engine, Decimal(repr(given))) if error else fmpq(*given.as_integer_ratio())
+            )
+            engine.values[x] = exact
+        try:
+            found = engine.value(term)
+            if term.sort is BOOL:
+                return None if found is None else _TRUE if found else _FALSE
+            bits, width = 128, None
+            while bits <= _PRECISION:
+                ball = engine.enclose(found, bits)
+                if abs(ball) > _ABOVE_ALL_FLOATS:
+                    return Rounded(np.inf if ball > 0 else -np.inf, np.inf)
+                if ball.is_exact() and arb(float(ball)) == ball:
+                    return Rounded(float(ball), 0.0)
+                if ball.rel_accuracy_bits() > 54 or abs(ball) < _BELOW_ALL_FLOATS:
+                    return Rounded(float(ball), EPSILON * abs(float(ball)) + 5e-324)
+                if (
+                    width is not None
+                    and not _is_plain(term)
+                    and ball.is_finite()
+                    and 2 * ball.rad() > width
+                ):
+                    break  # the width is that of a range, not of rounding
+                bits, width = 4 * bits, ball.rad()
+        except Unknown:
+            return UNDEFINED if _is_plain(term) else None
+        except Exhausted:
+            pass
+        return None
+
+    def _floats(self, term: Term) -> Rounded:
+        if term not in self._known:
+            if self._meter is not None:
+                self._meter.spend(1 + self.count // 500)
+            found = self._compute(term)
+            if np.shape(found.value) != (self.count,) or np.shape(found.error) != (self.count,):
+                found = Rounded(*(np.full(self.count, each) for each in found))
+            self._known[term] = found
+        return self._known[term]
+
+    def _compute(self, term: Term) -> Rounded:
+        if not term.free and self._values:
+            return _constant(term)
+        if term.op in _UNFOLDED:
+            return self._floats(unfolded(term))
+        if term.op in self._RULES:
+            return self._RULES[term.op](self, term)
+        if term.op not in OPERATIONS or term.args[0].sort is not REAL:
+            return self._by_engine(term)
+        args = map(self._floats, term.args)
+        return (
+            reduce(partial(apply, term.op), args)
+            if term.op in ("add", "mul")
+            else apply(term.op, *args)
+        )
+
+    def _by_rows(self, compute: Callable[[int], Rounded]) -> Rounded:
+        """Raises `Exhausted` if one row takes too long."""
+        found, outer = [], self._meter
+        for row in range(self.count):
+            self._meter = outer or Calculator(_STEPS)
+            found.append(compute(row))
+        self._meter = outer
+        return Rounded(*np.array(found, float).reshape(-1, 2).T)
+
+    def _by_engine(self, term: Term) -> Rounded:
+        return self._by_rows(lambda row: self._certified(term, row) or DOUBT)
+
+    def _where(self, rows: Array, term: Term, otherwise: Rounded) -> Rounded:
+        """The term, which is computed only in these rows."""
+        if rows.all():
+            return self._floats(term)
+        value, error = (np.array(np.broadcast_to(each, self.count)) for each in otherwise)
+        if rows.any():
+            value[rows], error[rows] = self.at(np.flatnonzero(rows))._floats(term)
+        return Rounded(value, error)
+
+    def _choice(self, term: Term) -> Rounded:
+        test = self.value(term.args[0])
+        found = self._where(test.value == 1, term.args[1], test)
+        return self._where(test.value == 0, term.args[2], found)
+
+    def _connective(self, term: Term) -> Rounded:
+        found = self.value(term.args[0])
+        if term.op in ("not", "implies"):
+            found = Rounded(1 - found.value, found.error)
+        decisive = float(term.op != "and")
+        for part in term.args[1:]:
+            more = self._where(found.value != decisive, part, found)
+            settled = (more.value == decisive) & (more.error == 0)
+            found = select(settled | (found.error == 0) & ~found.is_undefined(), more, found)
+        return found
+
+    def _body(
+        self, x: Term, body: Term, rows: Array, points: Array, share: float = _SHARE
+    ) -> Rounded:
+        return self.along(x, rows, points).value(body, share)
+
+    def _over_range(self, term: Term) -> Rounded:
+        low, high = (self.value(end, 0).value for end in term.args[:2])
+        known = is_whole(low) & is_whole(high) & (high - low < LONGEST_SUM)
+        counts, join = (
+            np.where(known, np.maximum(high - low + 1, 0), 0),
+            np.add if term.op == "sum" else np.multiply,
+        )
+        total, errors = np.full(self.count, float(join.identity)), np.zeros(self.count)
+        undefined = np.zeros(self.count, bool)
+        for rows, points in whole_ranges(low, counts):
+            value, error = terms = self._body(*opened(term.args[2]), rows, points, 1e-6)
+            undefined[rows[terms.is_undefined()]] = True
+            starts = np.flatnonzero(np.diff(rows, prepend=-1))
+            if term.op == "sum":
+                error = error + np.where(
+                    np.abs(value) % 1 + (np.abs(value) > 1e7), 8 * EPSILON * np.abs(value), 0
+                )
+            else:  # the errors are relative
+                error = np.where(error == 0, 0, error / np.abs(value)) + EPSILON
+            part = join.reduceat(value, starts)
+            total[rows[starts]] = join(total[rows[starts]], part)
+            errors[rows[starts]] += np.add.reduceat(error, starts)
+            if term.op == "prod":  # an underflow on the way loses digits for good
+                lost = np.add.reduceat(np.minimum(np.log(np.abs(value)), 0), starts) < -700
+                errors[rows[starts][lost | (np.abs(total[rows[starts]]) < 1e-300)]] = np.inf
+        errors = errors if term.op == "sum" else errors * np.abs(total)
+        found = select(known & np.isfinite(total + errors), Rounded(total, errors), DOUBT)
+        return select(undefined, UNDEFINED, found)
+
+    def ends(self, span: Span) -> tuple[Array, Array]:
+        lows, highs = ([self.value(end).value for end in ends] for ends in (span.lows, span.highs))
+        far = np.full(self.count, np.inf)
+        return reduce(np.fmax, lows, -far), reduce(np.fmin, highs, far)
+
+    def _in_parts(self, term: Term) -> Rounded:
+        starts = range(0, self.count, ROWS_WITH_A_GRID)
+        parts = (np.arange(i, min(i + ROWS_WITH_A_GRID, self.count)) for i in starts)
+        return Rounded(*np.concatenate([self.at(rows)._floats(term) for rows in parts], axis=1))
+
+    def _sup(self, term: Term) -> Rounded:
+        x, body = opened(term.args[1])
+        if x.sort is not REAL:
+            return self._by_engine(term)
+        if self.count > ROWS_WITH_A_GRID:
+            return self._in_parts(term)
+        guard = term.args[0](x)
+        span = Span.of(x, list(conjuncts(guard)))
+
+        def inside(rows: Array, points: Array) -> Rounded:
+            member = self._body(x, guard, rows, points).value == 1
+            value, error = np.full(len(rows), -np.inf), np.zeros(len(rows))
+            if member.any():
+                value[member], error[member] = self._body(x, body, rows[member], points[member])
+            return Rounded(value, error)
+
+        fixed = (arg for part in all_parts(body) if x in part.free for arg in part.args)
+        marks = dict.fromkeys(
+            t for t in fixed if x not in t.free and not t.depth and t.sort is REAL
+        )
+        landmarks = [self._floats(mark).value for mark in marks]
+        points = extremes.grid(*self.ends(span), span.whole, landmarks)
+        return extremes.supremum(inside, points, span.whole)
+
+    def _function(self, x: Term, body: Term, row: int, points: Array) -> Rounded:
+        return self._body(x, body, np.full(len(points), row), points, 1e-9)
+
+    def _area(
+        self,
+        x: Term,
+        body: Term,
+        row: int,
+        low: float,
+        high: float,
+        furthest: float = extremes.FURTHEST,
+    ) -> Rounded:
+        def part(term: Term, points: Array) -> Rounded:
+            return self.along(x, np.full(len(points), row), points)._floats(term)
+
+        if not low <= high:
+            return DOUBT
+        ends = integrals.cuts((partial(part, each) for each in _turning(x, body)), low, high)
+        return integrals.integral(partial(self._function, x, body, row), ends, furthest)
+
+    def _integral(self, term: Term) -> Rounded:
+        x, body = opened(term.args[-1])
+        ends = [self.value(end).value for end in term.args[:-1]]
+
+        def area(row: int) -> Rounded:
+            if not ends:
+                return self._area(x, body, row, -np.inf, np.inf)
+            return self._certified(term, row, WORK // 8) or self._area(
+                x, body, row, *(end[row] for end in ends)
+            )
+
+        return self._by_rows(area)
+
+    def _over_law(self, term: Term) -> Rounded:
+        if (simpler := laws.rewritten(term)) is not None:
+            return self._floats(simpler)
+        if term.op == "KL" or (law := term.args[0]).op != "normal":
+            return self._by_engine(term)
+        x, _ = opened(term.args[1])
+        density = op("exp", laws.log_density(op("normal", 0, 1), x))
+        body = term.args[1](law.args[0] + law.args[1] * x) * density
+        return self._by_rows(lambda row: self._area(x, body, row, -np.inf, np.inf, _DEVIATIONS))
+
+    def _series(self, term: Term) -> Rounded:
+        (x, body), first = opened(term.args[1]), self.value(term.args[0]).value
+        smooth = not any(part.op in _ROUGH and x in part.free for part in all_parts(body))
+
+        def total(row: int) -> Rounded:
+            function = partial(self._function, x, body, row)
+            return integrals.series(function, first[row], smooth) if is_whole(first[row]) else DOUBT
+
+        return self._by_rows(total)
+
+    _RULES: ClassVar[dict[str, Callable[[Batch, Term], Rounded]]] = {
+        "if": _choice,
+        "sup": _sup,
+        "sum_from": _series,
+        **dict.fromkeys(("and", "or", "not", "implies"), _connective),
+        **dict.fromkeys(("mean", "KL"), _over_law),
+        **dict.fromkeys(("sum", "prod"), _over_range),
+        **dict.fromkeys(("integral", "integral_on_line"), _integral),
+    }
+
+
+def _is_plain(term: Term) -> bool:
+    return all(part.op in _PLAIN for part in all_parts(term))
+
+
+@lru_cache(maxsize=4096)
+def _constant(term: Term) -> Rounded:
+    return Batch({}, 1).value(term)
+
+
+@lru_cache(maxsize=256)
+def _turning(x: Term, body: Term) -> list[Term]:
+    """The parts at whose zeros the body may jump or peak, the smaller ones first."""
+    parts = [part for part in all_parts(body) if x in part.free and not part.depth]
+    parts = [part for part in parts if _is_plain(part)]
+    parts.sort(key=lambda part: len(all_parts(part)))
+    gaps = (p.args[0] - p.args[1] if p.op in ("le", "lt", "min", "max") else p for p in parts)
+    return [gap for gap in gaps if gap.op == "add"]
+
+
+def whole_ranges(low: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
+    """All the rows and whole numbers of these ranges, a batch at a time."""
+    stops = np.cumsum(counts.astype(np.int64))
+    for start in range(0, stops[-1], _BATCH):
+        places = np.arange(start, min(start + _BATCH, stops[-1]))
+        rows = np.searchsorted(stops, places, side="right")
+        yield rows, low[rows] + (places - stops[rows] + counts[rows])
+
+
+def estimate(term: Term, engine: Engine) -> float:
+    """At the engine's values. NaN if none is found."""
+    given = {x: nearest(np.array([float(engine.enclose(engine.values[x]))])) for x in term.free}
+    with suppress(Exhausted), np.errstate(all="ignore"):
+        return float(Batch(given, 1).value(term).value[0])
+    return np.nan
