@@ -44,7 +44,7 @@ TABLES = {
     "the refuter's NumPy": {*batches.POINTWISE},
     "the simulator's NumPy": {*simulation.OPERATORS, *DEFINITIONS},
     "the spot check": {*spot_check._FUNCTIONS},
-    "intervals": {*intervals.RULES, *extents._UNFOLDED, "pi"},
+    "intervals": {*intervals.RULES, *extents.UNFOLDED, "pi"},
     "to LaTeX": {*typeset(), *UNNAMED},
     "from LaTeX": {*paper.FUNCTIONS, *UNNAMED},
     "to SymPy": {*to_sympy._OPERATORS, "log2"},

@@ -60,7 +60,8 @@ class Bound:
     def to_numpy(self) -> Callable[..., Any]:
         """A function of `parameters`, by position or name, that broadcasts over arrays.
 
-        It computes in floats and certifies nothing. It gives NaN where an argument is outside
+        It certifies nothing, but redoes in ball arithmetic what floats get wrong.
+        It gives NaN where an argument is outside
         its type, or the term is undefined.
         """
         function = partial(_on_arrays, self)
@@ -167,9 +168,11 @@ def _value(
 def _on_arrays(of: Bound, /, *arguments: object, **named: object) -> Any:
     from whp.api.to_numpy import compute
 
-    names = [*of.parameters[: len(arguments)], *map(spelled_out, named)]
-    if len(arguments) > len(of.parameters) or sorted(names) != sorted(of.parameters):
-        raise InputError(f"this takes each of ({', '.join(of.parameters)}) once")
-    given = dict(zip(names, [*arguments, *named.values()], strict=True))
+    names, formula = [*of.parameters[: len(arguments)], *map(spelled_out, named)], of._formula
     with in_this_process():
-        return compute(of._formula, [given[name] for name in of.parameters])
+        if {*names} & {*formula.constants}:  # `e=0.1` hides the constant, as it does in `value`
+            formula = Reader(of._loader, of._file).bound(of.text, names, "<term>")
+        if len(arguments) > len(of.parameters) or sorted(names) != sorted(formula.names):
+            raise InputError(f"this takes each of ({', '.join(of.parameters)}) once")
+        given = dict(zip(names, [*arguments, *named.values()], strict=True))
+        return compute(formula, [given[name] for name in formula.names])

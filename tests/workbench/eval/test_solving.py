@@ -3,17 +3,22 @@
 import math
 from contextlib import suppress
 from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 from command_line import whp
 from flint import fmpq
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from whp.cli.common import new_loader
+from whp.evaluate.values import Exhausted
 from whp.results.source import InputError
-from whp.workbench.eval import read_problem, solving, sweep
+from whp.workbench.eval import read_problem, scans, sweep
 from whp.workbench.eval.engine import Engine
 from whp.workbench.eval.extents import Extent
 from whp.workbench.eval.formulas import variable
+from whp.workbench.eval.growth import LEAST_START, Tail
 from whp.workbench.eval.intervals import Nowhere
 from whp.workbench.eval.ranges import Point
 
@@ -52,15 +57,53 @@ def test_the_least_sample_size_is_that_of_a_plain_search():
         ("sum[i in 1..n](1/i)", "n", "5", "82", False),
         ("sum[k in 0..3](binomial(m, k) * 0.1^k * 0.9^(m - k))", "m", "0.05", "76", True),
         ("occam_realizable_bound(1, m, 1)", "m", "1", "1", True),
-        # Bisection alone would miss each of these dips.
-        ("if m = 777 then 0 else 10^6/m", "m:nat", "1", "777", True),
-        ("min(1000*abs(x - 0.1234), exp(9 - x))", "x", "0.01", "0.12339", True),
+        ("(m + 10)/m", "m:nat", "1.01", "1000", True),
+        ("1/x", "x", "0.1", "10", True),
+        # Bisection alone would miss this dip.
         ("abs(x - 0.1234)", "x", "0.00001", "0.12339", True),
     ],
 )
 def test_a_certified_solution(loader, text, name, target, answer, least):
     found = solved(loader, text, name, target)
     assert (found.met.argument, found.least, found.certified) == (Decimal(answer), least, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "target", "answer", "others"),
+    [
+        ("sqrt(20*ln(m)/m)", "m:nat", "0.1", "19786", [("1", "1")]),
+        ("sqrt(20*ln(m)/m)", "m", "0.1", "19785.4", [("1", "1.0005")]),
+        ("binomial(m, 3)*0.9^m", "m", "0.01", "174", [("0", "2")]),
+        ("if m = 777 then 0 else 10^6/m", "m:nat", "1", "10^6", [("777", "777")]),
+        ("if m = 10^7 + 3 then 1 else 1/m", "m:nat", "0.1", "10000004", [("10", "10000002")]),
+        ("min(1000*abs(x - 0.1234), exp(9 - x))", "x", "1", "9", [("0.1224", "0.1244")]),
+    ],
+)
+def test_the_target_stays_met_from_the_answer_on(loader, text, name, target, answer, others):
+    found = solved(loader, text, name, target)
+    assert (found.met.argument, found.least) == (Decimal(answer.replace("10^", "1e")), True)
+    assert (found.certified, found.reach) == (True, None)
+    assert found.others == tuple(tuple(map(Decimal, each)) for each in others)
+
+
+def test_the_answer_names_earlier_stretches_and_its_reach():
+    words = ["eval", "sqrt(20*ln(m)/m) + m/10^9", "--solve", "m:nat", "--target", 0.1]
+    ran, found = whp(*words), whp(*words, "--json").json
+    assert (ran.status, "also met at m = 1\n" in ran.out) == (0, True)
+    assert "from m = 19795 to 98062752; it is missed again at 98062753" in ran.out
+    assert (found["reach"], found["lost"]) == ("98062752", "98062753")
+    assert found["others"] == [{"from": "1", "to": "1"}]
+
+
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.integers(1, 9), st.integers(1, 200), st.integers(1, 12))
+def test_a_sawtooth_is_solved_as_a_plain_search_would(loader, a, b, period):
+    def meets(m):
+        return Fraction(b + a * (m % period), m) <= Fraction(1, 3)
+
+    found = solved(loader, f"({b} + {a}*(m - {period}*floor(m/{period})))/m", "m:nat", "1/3")
+    assert found.met.argument == 1 + max(m for m in range(1, 2000) if not meets(m))
+    assert all(meets(m) for low, high in found.others for m in range(int(low), int(high) + 1))
 
 
 def test_a_range_narrows_the_search(loader):
@@ -79,7 +122,7 @@ def test_a_dip_between_numerals_is_not_certified_away(loader):
 
 
 def test_a_solution_that_is_not_certified_says_so(monkeypatch):
-    monkeypatch.setattr(solving, "_MOST_BOXES", 50)
+    monkeypatch.setattr(scans, "_MOST_BOXES", 50)
     ran = whp("eval", "prod[i in 1..n](1/2)", "--solve", "n", "--target", "1/8")
     assert (ran.status, ran.out.split("\n")[0]) == (1, "n = 3")
     assert "not certified as the least" in ran.out
@@ -129,3 +172,43 @@ def test_an_interval_holds_every_value(loader, text):
                 assert not inside
             else:
                 assert not any(value < least or value > most for value in inside)
+
+
+FORMS = (
+    *(
+        "{} + {}",
+        "{} - {}",
+        "{} * {}",
+        "{} / {}",
+        "ln({})",
+        "sqrt({})",
+        "exp(-{})",
+        "{}^3",
+        "{}^-2",
+    ),
+    *("0.9^{}", "ceil({})", "max({}, {})", "sin({})", "binomial({}, 2)", "sum[i in 1..2]({}^i)"),
+)
+GROWING = st.recursive(
+    st.sampled_from(["x", "x", "ln(x)", "3", "0.01", "1000"]),
+    lambda inner: st.builds(
+        lambda f, a, b: f"({f.format(a, b)})", st.sampled_from(FORMS), inner, inner
+    ),
+    max_leaves=8,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(GROWING, st.sampled_from([LEAST_START, 100, 10**6]))
+def test_a_tail_holds_every_value(loader, text, start):
+    problem, values = read_problem(loader, [text]), []
+    for x in (start * k for k in (1, 2, 30, 10**6, 10**30)):
+        with suppress(InputError, Exhausted):
+            engine = Engine(10**4, 512)
+            value = problem.value(problem.bounds[0], engine, {"x": Point("x", fmpq(x))})
+            values.append(engine.enclose(value, 256))
+    try:
+        least, most = Tail(Engine(), variable("x"), 64).beyond(problem.bounds[0].term, fmpq(start))
+    except Nowhere:
+        assert not values
+    else:
+        assert not any(value < least or value > most for value in values)

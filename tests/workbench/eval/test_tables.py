@@ -2,14 +2,17 @@
 
 import csv
 import os
+from decimal import Decimal
 
 import pytest
 from command_line import whp
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from whp.cli.common import new_loader
 from whp.render.plots.sweeps import figure
 from whp.render.tables.cells import as_sweep, shown
-from whp.render.tables.csv import sheet_as_csv
+from whp.render.tables.csv import as_csv, sheet_as_csv
 from whp.render.tables.latex import as_latex
 from whp.results.source import InputError
 from whp.workbench.eval import fill_table, read_problem, sweep
@@ -179,3 +182,87 @@ def test_the_input_is_never_written_over(tmp_path):
     assert whp("eval", "2*m", "--table", file, "-o", out).status == 0
     assert file.read_text() == PLAIN
     assert out.read_text() == "m,delta,2*m\n1000,0.05,2000\n20,0.5,40\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "heading"),
+    [
+        *((name, name) for name in ("e", "pi", "kl", "min", "true", "real", "test_set_bound")),
+        *(("π", "pi"), ("pi", "π"), ("kl", "KL")),
+    ],
+)
+def test_a_column_hides_any_other_meaning_of_its_name(filled, name, heading):
+    sheet, errors = filled(f"{heading},m\n0.1,100\n", f"{name} + sqrt(1/m)")
+    assert (column(sheet), errors) == (["0.2"], [])
+
+
+def test_a_column_hides_a_constant_wherever_it_is_used(tmp_path):
+    table, mine = tmp_path / "runs.csv", tmp_path / "mine.whp"
+    table.write_text("Title\ne,c,error,m\n0.1,5,0.3,100\n")
+    mine.write_text("define c := 2\n")
+
+    def value(*words):
+        return whp("eval", *words, "--table", table, "--json").json["rows"][0]["values"][0]["value"]
+
+    assert value("2*e") == value("x", "x=2*e") == "0.2"
+    assert value("c*m", "--file", mine) == "500"
+    assert value("e*m", "--column", "e=error") == "30"
+    assert value("1/n", "--solve", "n:nat", "--target", "e") == "10"
+    assert value("ln(e)*m", "e=e") == value("m*ceil(pi/4)") == "100"
+
+
+def test_a_constant_is_never_taken_for_another_value(loader, filled):
+    with pytest.raises(InputError, match="may be the constant, or the column `E`"):
+        filled("E,m\n1,2\n", "e^m")
+    with pytest.raises(InputError, match="`e` cannot stand in a list"):
+        swept(loader, "x + e", e="0.1", x="e,2*e")
+
+
+def test_a_bound_is_not_hidden_by_its_own_column(filled):
+    content = "mass,m,delta,occam_realizable_bound\n1,1,1,7\n"
+    assert column(filled(content, "occam_realizable_bound")[0]) == ["0"]
+
+
+def test_a_theorem_of_a_file_gets_a_command_that_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.whp").write_text("lemma small\n  show 1 < 2\n")
+    command = whp("eval", "mine.whp::small").err.split("`whp ")[1].split("`")[0]
+    assert whp(*command.split()).status == 0
+
+
+NUMERALS = st.decimals(-2000, 2000, places=3).map(str) | st.sampled_from(
+    ["-1/2", "-2^-100", "1e-30", "-sqrt(2)", "2*pi", "1234567"]
+)
+TERMS = NUMERALS | st.sampled_from(["pi", "-e", "1-0.5", "(5)", "1/2/3", "1/2-1/3", "min(1, 2)"])
+
+
+def read_back(loader, file, text, heading):
+    file.write_text(text, encoding="utf-8")
+    errors = []
+    sheet = fill_table(read_problem(loader, ["y"]), str(file), 4, errors, {"y": heading})
+    assert errors == []
+    return [*map(Decimal, column(sheet))]
+
+
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.lists(TERMS, min_size=1, max_size=3), st.sampled_from(["x", "-x", "max(x, 1)"]))
+def test_a_table_of_ranges_reads_back(loader, tmp_path_factory, values, text):
+    def table(term):
+        return sweep(read_problem(loader, [term], [("x", f"[{', '.join(values)}]")]), 4)
+
+    file, written = tmp_path_factory.getbasetemp() / "out.csv", as_csv(table(text), "up")
+    for heading in ("x", text):
+        assert read_back(loader, file, written, heading) == [*map(Decimal, column(table(heading)))]
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.lists(NUMERALS, min_size=1, max_size=3), st.sampled_from([",.", ";,", ";.", "\t,"]))
+def test_a_filled_table_reads_back(loader, tmp_path_factory, values, dialect):
+    file, (between, mark) = tmp_path_factory.getbasetemp() / "out.csv", dialect
+    rows = [f"-note{between}{value}".replace(".", mark) for value in values]
+    file.write_text("\n".join([f"δ{between}x", *rows]), encoding="utf-8")
+    sheet = fill_table(read_problem(loader, ["-x"]), str(file), 4, [], decimal_mark=mark)
+    written = sheet_as_csv(sheet, "up")
+    assert read_back(loader, file, written, "-x") == [*map(Decimal, column(sheet))]
+    again = fill_table(read_problem(loader, ["-x"]), str(file), 4, [], decimal_mark=mark)
+    assert column(again) == column(sheet)

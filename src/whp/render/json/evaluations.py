@@ -47,6 +47,9 @@ def _cell(cell: Cell) -> Object:
         "certified": cell.certified,
         "met": _trial(cell.met),
         "missed": None if cell.missed is None else _trial(cell.missed),
+        "reach": None if cell.reach is None else numeral(cell.reach),
+        "lost": None if cell.lost is None else numeral(cell.lost),
+        "others": [{"from": numeral(low), "to": numeral(high)} for low, high in cell.others],
     }
 
 

@@ -47,12 +47,23 @@ def is_doubtful(cell: Cell) -> bool:
     return not isinstance(cell, str) and not is_settled(cell)
 
 
+def _of_solutions(solved: list[Solution]) -> list[str]:
+    name, said = solved[0].name, []
+    for least, kind in ((True, "least {} from"), (False, "greatest {} up to")):
+        if alike := [cell for cell in solved if cell.least == least]:
+            said.append(f"the {kind.format(name)} which the target stays met")
+            if ends := [cell.reach for cell in alike if cell.certified and cell.reach is not None]:
+                nearest = numeral(min(ends) if least else max(ends))
+                said.append(f"certified at least as far as {name} = {nearest}")
+    if any(cell.lost is not None for cell in solved):
+        said.append("in some rows it is missed again further on")
+    return said + [f"in some rows it is also met at other {name}"] * any(c.others for c in solved)
+
+
 def notes(sweep: Sweep, rounding: Rounding) -> list[str]:
     cells = [cell for row in sweep.rows for cell in row.cells]
     if solved := [cell for cell in cells if isinstance(cell, Solution)]:
-        kinds = sorted({"least" if cell.least else "greatest" for cell in solved})
-        said = [f"the {' or '.join(kinds)} {solved[0].name} that meets the target"]
-        doubt = f"* meets it, but is not certified as the {' or '.join(kinds)}"
+        said, doubt = _of_solutions(solved), "* meets it, but no more is certified"
     else:
         said, doubt = [ROUNDED[rounding]], "* not certified to the digits asked for"
     return said + [doubt] * any(map(is_doubtful, cells))

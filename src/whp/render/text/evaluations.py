@@ -16,8 +16,10 @@ def describe(cell: Enclosure | Solution) -> list[str]:
         return _solution(cell)
     if cell.exact:
         return [numeral(cell.value), "  exactly"]
-    lines = [numeral(cell.value), f"  between {numeral(cell.lower)} and {numeral(cell.upper)}"]
-    return lines + ["  only these ends are certified, not the digits asked for"] * (not cell.sharp)
+    ends = f"between {numeral(cell.lower)} and {numeral(cell.upper)}"
+    if cell.sharp:
+        return [numeral(cell.value), f"  {ends}"]
+    return [ends, "  only these ends are certified, not the digits asked for"]
 
 
 def _solution(found: Solution) -> list[str]:
@@ -31,14 +33,35 @@ def _solution(found: Solution) -> list[str]:
         return f"{start} the value is {relation}{numeral(bound.upper if meets else bound.lower)}"
 
     lines = [f"{name} = {numeral(found.met.argument)}", at(found.met, True)]
-    if found.missed is None:
-        return [*lines, f"  certified: there is no {beyond} {name} in its range"]
-    lines.append(at(found.missed, False))
-    if found.missed.bound is None and found.missed.argument != found.missed.argument.to_integral():
-        lines.append(
-            f"  {name} runs over the reals here; for whole numbers, solve for `{name}:nat`"
-        )
-    if found.certified:
-        return [*lines, f"  certified: the target is missed there and at every {beyond} {name}"]
-    which = "least" if found.least else "greatest"
-    return [*lines, f"  not certified as the {which}: a {beyond} {name} may also meet the target"]
+    if (missed := found.missed) is not None:
+        lines.append(at(missed, False))
+        if missed.bound is None and missed.argument != missed.argument.to_integral():
+            fix = f"for whole numbers, solve for `{name}:nat`"
+            lines.append(f"  {name} runs over the reals here; {fix}")
+    for low, high in found.others:
+        stretch = f"from {name} = {numeral(low)} to {numeral(high)}"
+        place = f"at {name} = {numeral(low)}" if low == high else stretch
+        lines.append(f"  the target is also met {place}")
+    other = "other " * bool(found.others)
+    if missed is None:
+        lines.append(f"  certified: there is no {beyond} {name} in its range")
+    elif found.complete:
+        lines.append(f"  certified: the target is missed at every {other}{beyond} {name}")
+    elif found.others:
+        lines.append(f"  it may be met at other {beyond} {name} too")
+    else:
+        which = "least" if found.least else "greatest"
+        lines.append(f"  not certified as the {which}: a {beyond} {name} may also meet the target")
+    return [*lines, _reach(found)]
+
+
+def _reach(found: Solution) -> str:
+    name, onward = found.name, "greater" if found.least else "smaller"
+    if found.reach is None:
+        return f"  certified: no {onward} {name} in its range misses the target"
+    span = f"from {name} = {numeral(found.met.argument)} to {numeral(found.reach)}"
+    if found.lost is not None:
+        after = f"it is missed again at {numeral(found.lost)}"
+    else:
+        after = "beyond that it is not certified"
+    return f"  {'certified: ' * found.certified}the target stays met {span}; {after}"

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import TypeAlias
 
 _LONGEST_PLAIN = 21
+NOT_CERTIFIED = "(not certified)"  # after a number in a CSV file
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +35,19 @@ class Trial:
 
 @dataclass(frozen=True, slots=True)
 class Solution:
-    """The bound is certainly at most the target at `met`. `missed` is the next numeral beyond."""
+    """The bound is at most the target at `met`, and stays so on the side away from `missed`."""
 
     name: str
-    least: bool  # or else the greatest
+    least: bool  # it stays so at greater values, or else at smaller ones
     met: Trial
-    missed: Trial | None  # None at the end of the range
-    certified: bool  # whether the target is certainly met nowhere from `missed` on
+    missed: Trial | None  # the next numeral; None at the end of the range
+    reach: Decimal | None  # how far it certainly stays so; None for the rest of the range
+    lost: Decimal | None  # the numeral at which it is missed again
+    others: tuple[
+        tuple[Decimal, Decimal], ...
+    ]  # stretches that meet it too; an end may be infinite
+    complete: bool  # whether, beyond `missed`, it is certainly met only on those
+    certified: bool
 
 
 # Text says why a cell has no number.
@@ -51,6 +58,7 @@ Cell: TypeAlias = Enclosure | Solution | str
 class Argument:
     text: str
     place: float  # for a plot
+    cell: str = ""  # for a CSV file, where `text` would not read back
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +108,8 @@ def is_settled(result: Cell | Sweep | Sheet) -> bool:
 
 def numeral(number: Decimal) -> str:
     """As the language writes it, with all the digits that the number holds and no others."""
+    if number.is_infinite():
+        return "oo" if number > 0 else "-oo"
     _, digits, exponent = number.as_tuple()
     assert isinstance(exponent, int)
     if exponent <= 0 and number.adjusted() >= -5:

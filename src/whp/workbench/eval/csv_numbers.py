@@ -9,14 +9,12 @@ from decimal import Decimal, InvalidOperation
 _WIDE = dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))
 _SIGNS = str.maketrans({**_WIDE, "−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
 # Each would read as a term, with a value that nobody meant: dates, spans, accountants' negatives.
-_NOT_A_TERM = re.compile(
-    r"\d+\s*[-/]\s*\d+\s*[-/]\s*\d+|^[\d.]+\s*-\s*[\d.]+$|^\([\d.]+\)$|#|^\D*$"
-)
+_NOT_A_TERM = re.compile(r"^\d+(\s*[-/]\s*\d+){2,}$|^[\d.]+\s*-\s*[\d.]+$|^\([\d.]+\)$|#|^\D*$")
 
 
 def _pattern(mark: str, other: str) -> re.Pattern[str]:
     whole = rf"[0-9]*|[1-9][0-9]{{0,2}}([{other} '])[0-9]{{3}}(?:\3[0-9]{{3}})*"
-    return re.compile(rf"([-+]?)({whole})(?:[{mark}]([0-9]*))?(?:[eE]([-+]?[0-9]{{1,15}}))? ?(%?)")
+    return re.compile(rf"([-+]?)({whole})(?:[{mark}]([0-9]*))?(?:[eE]([-+]?[0-9]{{1,18}}))? ?(%?)")
 
 
 _NUMBERS = {".": _pattern(".", ","), ",": _pattern(",", ".")}

@@ -27,7 +27,7 @@ from whp.workbench.eval.intervals import (
     rational_power,
 )
 
-_UNFOLDED = frozenset({"log2", "cosh", "sinh", "tanh", "ceil", "sqrt"})
+UNFOLDED = frozenset({"log2", "cosh", "sinh", "tanh", "ceil", "sqrt"})
 _LONGEST_SUM = 5000
 
 
@@ -57,7 +57,7 @@ class Extent:
         if not self._varies(term):
             value = self._constant(term)
             return ALL if value is None else between(*[self._engine.enclose(value, self._bits)] * 2)
-        if op in _UNFOLDED:
+        if op in UNFOLDED:
             return self._of(unfolded(term))
         if op == "sum":
             return self._sum(term)
@@ -74,14 +74,8 @@ class Extent:
         """Term by term as far as they are known and few, and the others by their count."""
         start, stop, function = term.args
         first, last, known = self._of(start), self._of(stop), Interval(arb(0), arb(0))
-        ends = self._constant(start), self._constant(stop)
-        if (
-            isinstance(ends[0], fmpq)
-            and isinstance(ends[1], fmpq)
-            and ends[1] - ends[0] < _LONGEST_SUM
-        ):
-            indices = range(int(ends[0].floor()), int(ends[1].floor()) + 1)
-            return reduce(add, (self._of(function(i)) for i in indices), known)
+        if (terms := self._terms(term)) is not None:
+            return reduce(add, map(self._of, terms), known)
         is_fixed = not self._varies(start) and not self._varies(function)
         if is_fixed and 0 <= last.low - first.high < _LONGEST_SUM and abs(last.low) < 2**53:
             count = number(math.floor(float(last.low)))
@@ -95,6 +89,13 @@ class Extent:
         with suppress(Nowhere):  # then it is defined only where it has no more terms
             return add(known, multiply(clipped(counts, arb(0)), self._of(function(index))))
         return known
+
+    def _terms(self, total: Term) -> list[Term] | None:
+        """Those of a short sum between fixed ends."""
+        first, last = map(self._constant, total.args[:2])
+        if isinstance(first, fmpq) and isinstance(last, fmpq) and last - first < _LONGEST_SUM:
+            return [total.args[2](i) for i in range(int(first.floor()), int(last.floor()) + 1)]
+        return None
 
     def _constant(self, term: Term) -> Real | None:
         try:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from whp.check.loading import Loader
 from whp.elaborate.builtins import CONSTANTS, FUNCTION_NAMES
@@ -24,7 +25,8 @@ from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term, var
 from whp.workbench.eval.engine import Engine
 
-_RESERVED = {*CONSTANTS, *FUNCTION_NAMES, "oo", "real", "int", "nat", "bool", "space"}
+_TYPES = {"oo", "real", "int", "nat", "bool", "space"}
+_RESERVED = {*CONSTANTS, *FUNCTION_NAMES, *_TYPES}
 _LONGEST_CONDITION = 100
 _REACH = (
     "out of reach are series, sums of over 250000 terms, improper integrals, and ties that whp "
@@ -49,6 +51,7 @@ class Formula:
     obligations: tuple[Obligation, ...]
     names: tuple[str, ...]  # the free ones, in the order written, with Greek letters spelled out
     span: Span
+    constants: tuple[str, ...] = ()  # such as `e`: names that have a value unless given another
 
     def value(self, engine: Engine) -> Real:
         """At the engine's values. Raises `InputError` unless it is certainly defined there."""
@@ -118,15 +121,36 @@ class Reader:
 
     def hint(self, name: str) -> str:
         """What a name that has no value may have been meant as."""
-        modules = [self._loader.modules[path] for path in self._loader.modules.sources]
-        if any(heading.name == name for module in modules for heading in module.headings):
-            return f"it is a theorem: name a bound that it uses, which `whp show {name}` prints"
+        loader = self._loader
+        for path in sorted(loader.modules.sources, key=loader.library.holds):
+            if any(heading.name == name for heading in loader.modules[path].headings):
+                file = _quoted(f"{_from_here(path)}::{name}")
+                command = f"show {name}" if loader.library.holds(path) else f"latex {file}"
+                return f"it is a theorem: name a bound that it uses, which `whp {command}` prints"
+        if name in FUNCTION_NAMES or isinstance(self._scope.find(name), Definition):
+            return f"it is a function: write `{name}(...)`, or give the name a value"
         return did_you_mean(name, self._scope.surroundings.definition_names()) * (len(name) > 7)
 
     def _read(self, text: str, scope: Scope, given: Collection[str], source: str) -> Formula:
+        """Where a name's own meaning makes no sense, as that of `kl` in `kl/m`, it is free."""
         self._loader.texts[source] = text
         node = parse_term(text, source)
+        try:
+            return self._elaborate(text, node, scope, given)
+        except InputError:
+            bare = [word for word in words_in(text) if not _is_called(word, text)]
+            functions = {word for word in bare if not _is_number(word, scope)} - _TYPES
+            for freed in (functions, functions | _TYPES - {"oo"}):
+                with suppress(InputError):
+                    return self._elaborate(text, node, scope, {*given, *map(spelled_out, freed)})
+            raise
+
+    def _elaborate(
+        self, text: str, node: tree.Expr, scope: Scope, given: Collection[str]
+    ) -> Formula:
         words = [word for word in words_in(text) if _is_free(word, text, scope, given)]
+        kept = [w for w in words_in(text) if w not in words and not _is_called(w, text)]
+        constants = tuple(spelled_out(word) for word in kept if _is_number(word, scope))
         if isinstance(node, tree.Name) and not words:
             meaning = scope.find(node.text)
             if isinstance(meaning, Definition) and meaning.parameters:
@@ -150,11 +174,32 @@ class Reader:
         free = [spelled_out(word) for word in words]
         if not isinstance(node, tree.Call) or node.span != node.function.span:
             free = [name for name in free if variable(name) in used]
-        return Formula(" ".join(text.split()), term, owed, tuple(dict.fromkeys(free)), node.span)
+        listed = tuple(dict.fromkeys(free))
+        return Formula(" ".join(text.split()), term, owed, listed, node.span, constants)
+
+
+def _from_here(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _quoted(word: str) -> str:
+    """For the shell of any system."""
+    return word if re.fullmatch(r"[\w./:-]+", word) else f'"{word}"'
+
+
+def _is_called(word: str, text: str) -> bool:
+    return re.search(rf"(?<![\w']){re.escape(word)}\s*[(\[]", text) is not None
+
+
+def _is_number(word: str, scope: Scope) -> bool:
+    """Whether the word by itself is a built-in number, or a define that takes no arguments."""
+    if (meaning := scope.find(word)) is not None:
+        return not (isinstance(meaning, Definition) and meaning.parameters)
+    return spelled_out(word) in CONSTANTS and CONSTANTS[spelled_out(word)].sort is REAL
 
 
 def _is_free(word: str, text: str, scope: Scope, given: Collection[str]) -> bool:
-    if re.search(rf"(?<![\w']){re.escape(word)}\s*[(\[]", text):
+    if _is_called(word, text):
         if word in OPERATORS or spelled_out(word) not in given:
             return False
     elif spelled_out(word) in given:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from whp.check.loading import Loader
 from whp.elaborate.ledger import holds_of_numerals
 from whp.elaborate.scope import spelled_out
-from whp.evaluate.parts import conjuncts
+from whp.evaluate.parts import all_parts, conjuncts
 from whp.evaluate.ranges import guards
 from whp.evaluate.values import Exhausted, Real, Unknown
 from whp.results.source import InputError, Span, did_you_mean, start_of
@@ -27,9 +28,10 @@ from whp.workbench.eval.formulas import (
     variable,
 )
 from whp.workbench.eval.ranges import Point, Spread, read_spread
-from whp.workbench.eval.rounding import enclosure
+from whp.workbench.eval.rounding import context, enclosure
 
 DIGITS = 15
+_FLOAT_DIGITS = 10
 COMMAND_LINE = start_of("<command line>")
 
 
@@ -39,6 +41,7 @@ class Problem:
     fixed: Mapping[str, Formula]  # each after those that it mentions
     spreads: Mapping[str, Spread]
     reader: Reader
+    with_columns: Callable[[Collection[str]], Problem]  # read again, with these names free
     unknown: str | None = None  # the name to solve for
     target: Formula | None = None
     declared: tuple[Term, ...] = ()  # what `m:nat` says of that name
@@ -55,6 +58,11 @@ class Problem:
                 if name not in known:
                     found.setdefault(name, formula.span)
         return found
+
+    def constants(self) -> list[str]:
+        """The names, such as `e`, that keep their own meaning unless a column gives another."""
+        used = (name for formula in self._formulas() for name in formula.constants)
+        return [name for name in dict.fromkeys(used) if name not in self.fixed]
 
     def require_values(self) -> None:
         if missing := self.open_names():
@@ -98,12 +106,25 @@ class Problem:
         engine = Engine()
         value = self.value(formula, engine, at)
         try:
-            return enclosure(engine, value, digits)
+            found = enclosure(engine, value, digits)
+            return found if found.sharp else _with_estimate(found, formula.term, engine, digits)
         except (Exhausted, RecursionError):
             raise too_much_work(formula.span) from None
         except Unknown:
             message = "this is too large, too small or too uncertain to write as a numeral"
             raise OutOfReach(formula.span, message, "exponents reach 10^17") from None
+
+
+def _with_estimate(found: Enclosure, term: Term, engine: Engine, digits: int) -> Enclosure:
+    """The ends around a `sup` or an integral can be wide, and their middle far from its value."""
+    if not any(part.op in ("sup", "integral", "mean") for part in all_parts(term)):
+        return found
+    from whp.workbench.eval.floats.walk import estimate
+
+    guess = context(min(digits, _FLOAT_DIGITS)).create_decimal(estimate(term, engine))
+    if guess.is_finite() and found.lower <= guess <= found.upper:
+        return replace(found, value=guess)
+    return found
 
 
 def _consequences(formula: Term) -> Iterator[Term]:
@@ -134,18 +155,29 @@ def read_problem(
         if spelled_out(name) in written:
             raise InputError(COMMAND_LINE, f"`{name}` is given twice", "write NAME=VALUE once")
         written[spelled_out(name)] = text
+    return _read(reader, bounds, written, solve, ())
+
+
+def _read(
+    reader: Reader,
+    bounds: Sequence[str],
+    written: Mapping[str, str],
+    solve: tuple[str, str] | None,
+    columns: Collection[str],
+) -> Problem:
     unknown, declared = (None, ()) if solve is None else _unknown(solve[0])
-    given = {*written, *filter(None, [unknown])}
+    given = {*written, *filter(None, [unknown]), *columns}
     sources = [f"<term {i + 1}>" if len(bounds) > 1 else "<term>" for i in range(len(bounds))]
     formulas = tuple(
         reader.bound(text, given, at) for text, at in zip(bounds, sources, strict=True)
     )
     target = None if solve is None else reader.term(solve[1], given, "<target>")
+    again = partial(_read, reader, bounds, written, solve)
     problem = _with_names(
-        Problem(formulas, {}, {}, reader, unknown, target, declared), written, given
+        Problem(formulas, {}, {}, reader, again, unknown, target, declared), written, given
     )
     used = [name for formula in problem._formulas() for name in formula.names]
-    for name in sorted(given - set(used)):
+    for name in sorted(given - {*used, *columns}):
         if any(map(reader.hint, problem.open_names())):
             problem.require_values()
         fix = did_you_mean(name, used) or f"the names are: {', '.join(dict.fromkeys(used))}"
@@ -166,9 +198,7 @@ def _with_names(problem: Problem, written: Mapping[str, str], given: set[str]) -
     for name, text in written.items():
         source = f"<{name}>"
 
-        def read_constant(part: str, source: str = source) -> Real:
-            return constant(problem.reader, part, source)
-
+        read_constant = partial(constant, problem.reader, source=source, given=given - {name})
         if (spread := read_spread(text, start_of(source), read_constant)) is not None:
             spreads[name] = spread
         else:
@@ -181,10 +211,11 @@ def _with_names(problem: Problem, written: Mapping[str, str], given: set[str]) -
     return replace(problem, fixed={n: fixed[n] for n in order if n in fixed}, spreads=spreads)
 
 
-def constant(reader: Reader, text: str, source: str) -> Real:
-    formula = reader.term(text, (), source)
-    if formula.names:
-        raise InputError(formula.span, f"`{formula.names[0]}` is not a number", "write a number")
+def constant(reader: Reader, text: str, source: str, given: Collection[str] = ()) -> Real:
+    formula = reader.term(text, given, source)
+    for name in formula.names:
+        fault = "cannot stand in a list or a range" if name in given else "is not a number"
+        raise InputError(formula.span, f"`{name}` {fault}", "write a number")
     return formula.value(Engine())
 
 

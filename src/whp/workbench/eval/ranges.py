@@ -12,6 +12,7 @@ from flint import fmpq
 from whp.evaluate.values import Real
 from whp.results.source import InputError, Span
 from whp.results.workbench.evaluations import Argument, numeral, trimmed
+from whp.workbench.eval.csv_numbers import may_be_a_term, readings
 from whp.workbench.eval.engine import Engine
 from whp.workbench.eval.rounding import context, enclosure, real_of
 
@@ -29,7 +30,12 @@ class Point:
         return enclosure(Engine(), self.value, _DIGITS).value
 
     def argument(self) -> Argument:
-        return Argument(self.text, float(self.decimal()))
+        cell = ""
+        if not readings(self.text) and not may_be_a_term(self.text):  # such as `1-0.5` or `pi`
+            cell = (
+                _rational(self.value).text if isinstance(self.value, fmpq) else f"1*({self.text})"
+            )
+        return Argument(self.text, float(self.decimal()), cell)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,9 +11,9 @@ from functools import cache
 from whp.elaborate.scope import spelled_out
 from whp.evaluate.values import Real
 from whp.results.source import InputError, Span
-from whp.results.workbench.evaluations import Cell, Record, Sheet, numeral, trimmed
+from whp.results.workbench.evaluations import NOT_CERTIFIED, Cell, Record, Sheet, numeral, trimmed
 from whp.workbench.eval.csv_numbers import marks_shown, may_be_a_term, readings
-from whp.workbench.eval.csv_rows import read_sheet
+from whp.workbench.eval.csv_rows import read_sheet, unguarded
 from whp.workbench.eval.engine import Engine
 from whp.workbench.eval.problem import COMMAND_LINE, Problem, constant
 from whp.workbench.eval.ranges import Point
@@ -35,13 +35,19 @@ def fill_table(
 
     A bad row adds to `errors`. A file that cannot be read at all raises `InputError`.
     """
-    wanted = _headings(problem, headings or {})
+    chosen = {spelled_out(name): heading for name, heading in (headings or {}).items()}
+    problem = problem.with_columns(named := {*chosen} & {*problem.constants()})
+    wanted = _headings(problem, chosen)
     try:
-        sheet, places = read_sheet(file, wanted.values())
+        sheet, places = read_sheet(file, wanted.values(), problem.constants())
     except InputError:
         if any(each.text in wanted and problem.reader.hint(each.text) for each in problem.bounds):
             problem.require_values()  # it is the name of a bound that is misspelt
         raise
+    problem = problem.with_columns(named | {*places} & {*problem.constants()})
+    if not (wanted := _headings(problem, chosen)):
+        fix = "leave out the NAME=VALUE of each name that the file should give"
+        raise InputError(COMMAND_LINE, "no name is left to read from the table", fix)
     body = [each for each in sheet.records[sheet.header + 1 :] if any(map(str.strip, each.fields))]
     if not body:
         line = sheet.records[sheet.header].line
@@ -80,19 +86,16 @@ def _headings(problem: Problem, chosen: Mapping[str, str]) -> dict[str, str]:
         if name != problem.unknown:
             raise InputError(spread.span, "a range cannot go with `--table`", "make it a column")
     wanted = {name: name for name in problem.open_names()}
-    if not wanted:
-        fix = "leave out the NAME=VALUE of each name that the file should give"
-        raise InputError(COMMAND_LINE, "no name is left to read from the table", fix)
     for name, heading in chosen.items():
-        if spelled_out(name) not in wanted:
+        if name not in wanted:
             fix = f"the names without a value are: {', '.join(wanted)}"
             raise InputError(COMMAND_LINE, f"`{name}` needs no column", fix)
-        wanted[spelled_out(name)] = heading
+        wanted[name] = heading
     return wanted
 
 
 def _field(record: Record, place: int) -> str:
-    return record.fields[place].strip() if place < len(record.fields) else ""
+    return unguarded(record.fields[place]) if place < len(record.fields) else ""
 
 
 def _spills(record: Record, width: int) -> bool:
@@ -148,6 +151,8 @@ class _Filler:
         if not text:
             raise _BadCell(f"`{column.name}` is empty", "fill it in")
         what = f"`{column.name}` is `{text[:_LONGEST_QUOTE]}{'...' * (len(text) > _LONGEST_QUOTE)}`"
+        if text.endswith(NOT_CERTIFIED):
+            raise _BadCell(what, f"remove `{NOT_CERTIFIED}` to use it all the same")
         found = readings(text)
         if self._told_mark or len(set(found.values())) > 1:
             found = {mark: found[mark] for mark in self._marks(column, text) if mark in found}
