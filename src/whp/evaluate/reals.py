@@ -38,6 +38,9 @@ class Calculator:
     def __init__(self, work: int, precision: int = MOST_PRECISION) -> None:
         self.work_left = work
         self.precision = precision
+        self.binomials: dict[
+            tuple[fmpz, fmpz], fmpq
+        ] = {}  # a tail asks for the same ones at each p
 
     def spend(self, work: int) -> None:
         self.work_left -= work

@@ -34,8 +34,10 @@ def _binomial(calc: Calculator, top: Real, bottom: Real) -> Real:
     if k > _LARGEST_FACTORIAL or k * n.bit_length() > 16 * _LARGEST_FACTORIAL:
         ways = [_factorial(calc, fmpq(part)) for part in (k, n - k)]
         return calc.divide(_factorial(calc, fmpq(n)), calc.multiply(ways))
-    calc.spend(int(k))
-    return fmpq((n - k + 1).rising(int(k)), fmpz.fac_ui(k))
+    if (n, k) not in calc.binomials:
+        calc.spend(int(k))
+        calc.binomials[n, k] = fmpq((n - k + 1).rising(int(k)), fmpz.fac_ui(k))
+    return calc.binomials[n, k]
 
 
 def _hyperbolic(calc: Calculator, x: Real, sign: int) -> Real:
