@@ -16,7 +16,7 @@ from whp.check.session import OutOfTime
 from whp.elaborate.module import Module
 from whp.elaborate.outline import Heading
 from whp.results.source import InputError, Span, did_you_mean, start_of
-from whp.syntax.contents import Contents
+from whp.syntax.contents import Contents, DefineEntry, TheoremEntry
 from whp.syntax.decoding import plain
 from whp.syntax.parse import parse, read_source
 
@@ -104,6 +104,7 @@ class Loader:
         self._seconds = seconds
         self._unreadable: set[Path] = set()
         self._importers: dict[Path, str] = {}  # the files being loaded, outermost first
+        self._library_names: dict[tuple[type, str], Path] = {}
 
     def load(self, name: str) -> Path | None:
         """The key of the file in `modules`, or None if it cannot be read."""
@@ -126,6 +127,10 @@ class Loader:
         return [path for path in self.modules.sources if self.library.holds(path)]
 
     def _read(self, path: Path, name: str) -> None:
+        if _is_whp(name) and not _is_whp(path.name) and name not in self.given:
+            # An error would quote a line of whatever the link leads to.
+            message = "this is a link to a file that is not a .whp file"
+            raise InputError(start_of(name), message, "link to a .whp file, or copy the text")
         try:
             with nullcontext() if self._seconds is None else alarm(self._seconds):
                 text = plain(self.given[name]) if name in self.given else read_source(Path(name))
@@ -143,6 +148,18 @@ class Loader:
         digests = [self.modules.sources[other].digest for other in imports]
         digest = hashlib.sha256(f"{' '.join(digests)}\n{contents.text}".encode()).hexdigest()
         self.modules.add(path, Source(contents, tuple(imports), digest))
+        if self.library.holds(path):
+            self._claim_names(path, contents)
+
+    def _claim_names(self, path: Path, contents: Contents) -> None:
+        """All of the library is in scope at once, so one of two namesakes could never be used."""
+        for entry in contents.entries:
+            if isinstance(entry, TheoremEntry | DefineEntry):
+                name = entry.name
+                owner = self._library_names.setdefault((type(entry), name.text), path)
+                if owner != path:
+                    message = f"the library already has a `{name.text}`, in {owner.name}"
+                    self.errors.append(InputError(name.span, message, "rename one of them"))
 
     def _import(self, written: str, span: Span, importer: Path) -> Path:
         beside = os.path.join(importer.parent, written)
@@ -151,6 +168,10 @@ class Loader:
             message = f'there is no file "{written}" to import'
             raise InputError(span, message, self._fix_import(written, importer))
         path = Path(os.path.realpath(beside))
+        if not (_is_whp(written) and _is_whp(path.name)):
+            what = "leads to a file that is" if _is_whp(written) else "is"
+            message = f'"{written}" {what} not a .whp file'
+            raise InputError(span, message, "only .whp files can be imported")
         if path in self._importers:
             ring = list(self._importers.values())[list(self._importers).index(path) :]
             message = f"these files import each other: {' -> '.join([*ring, ring[0]])}"
@@ -176,6 +197,10 @@ def neighbours(name: str) -> list[str]:
     """The `.whp` files in the same folder, spelt the same way."""
     folder = os.path.dirname(name)
     return [os.path.join(folder, file) for file in _whp_files(Path(folder))]
+
+
+def _is_whp(name: str) -> bool:
+    return name.lower().endswith(".whp")
 
 
 def _whp_files(folder: Path) -> Iterator[str]:
