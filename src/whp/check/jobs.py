@@ -14,7 +14,7 @@ from whp.check.loading import Modules, Ref
 from whp.check.session import Lemma, OutOfTime, Session, SpotChecker
 from whp.check.shelf import Shelf, Unchecked
 from whp.check.targets import Target
-from whp.check.wording import with_written_goals
+from whp.check.wording import why_too_large, with_written_goals
 from whp.check.workers import Clock, debugging
 from whp.elaborate.outline import Heading, Inexpressible, Statement
 from whp.kernel.rules import recall, trust
@@ -99,8 +99,8 @@ class Handler:
             raise
         except OutOfTime as late:
             reason = str(late)
-        except RecursionError:
-            reason = "it is nested too deeply"
+        except RecursionError as error:
+            reason = why_too_large(error)
         except Exception as error:
             reason = internal_error(error)
         return given_up(self._modules, job.target, reason)

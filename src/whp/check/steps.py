@@ -11,7 +11,7 @@ from whp.check.lookup import Lookup
 from whp.check.scalar_steps import second_opinion
 from whp.check.session import OutOfTime, Session
 from whp.check.suggestions import is_provable
-from whp.check.wording import in_order
+from whp.check.wording import in_order, why_too_large
 from whp.elaborate.outline import Citation, Claim, Obligation, Variable
 from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
@@ -162,8 +162,8 @@ class Ledger:
                         proofs = self.prove(context, claim, reason, in_doubt=in_doubt)
         except OutOfTime as reason_to_stop:
             proofs = judge.cut_short(reason_to_stop)
-        except RecursionError:
-            proofs = Failure(Verdict.OPEN, "it is nested too deeply")
+        except RecursionError as error:
+            proofs = Failure(Verdict.OPEN, why_too_large(error))
         if isinstance(proofs, Failure):
             if proofs.verdict is not Verdict.OPEN:
                 return proofs

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from whp.elaborate import outline
 from whp.elaborate.outline import Proof
+from whp.kernel.ring import TooLarge
 from whp.results.source import Span
 from whp.results.verdicts import TheoremResult
 
@@ -18,6 +19,10 @@ _RELATION_SIGNS = "<>=!≤≥≠ "
 def in_order(names: Iterable[str]) -> tuple[str, ...]:
     """Of axioms and `sorry`s. Line 9 comes before line 10, so a shift of lines keeps the order."""
     return tuple(sorted(names, key=lambda name: re.sub(r"(?<= )\d+$", _padded, name)))
+
+
+def why_too_large(error: RecursionError) -> str:
+    return str(error) if isinstance(error, TooLarge) else "it is nested too deeply"
 
 
 def _padded(number: re.Match[str]) -> str:

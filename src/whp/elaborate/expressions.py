@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import assert_never
 
 from flint import fmpq, fmpz
@@ -272,4 +272,9 @@ def define(node: tree.Define, scope: Scope) -> Definition:
 def _numeral(text: str) -> Term:
     digits, _, exponent = text.lower().partition("e")
     before, _, after = digits.partition(".")
-    return number(fmpz(int(before + after)) * fmpq(10) ** (int(exponent or 0) - len(after)))
+    return number(fmpz(int(before + after)) * _power_of_ten(int(exponent or 0) - len(after)))
+
+
+@lru_cache(maxsize=64)
+def _power_of_ten(exponent: int) -> fmpq:
+    return fmpq(10) ** exponent

@@ -25,6 +25,14 @@ by_digest = attrgetter("digest")
 # Past these sizes a power stays an atom, so that 10^10^10 is not multiplied out.
 MAX_DEGREE = 64
 MAX_BITS = 1 << 20
+# Past these a product is refused: the atoms written in one step, its degree, and a coefficient's bits.
+_MOST_WRITTEN = 20_000_000
+_HIGHEST_DEGREE = 5_000
+_MOST_BITS = 8 * MAX_BITS
+
+
+class TooLarge(RecursionError):
+    """Like a term that is nested too deeply, this ends the work at hand with no answer."""
 
 
 def constant(value: fmpq) -> Polynomial:
@@ -41,7 +49,13 @@ def plus(parts: Iterable[Polynomial]) -> Polynomial:
 
 def times(parts: Iterable[Polynomial]) -> Polynomial:
     product = constant(fmpq(1))
+    degree = bits = 0
     for part in parts:
+        degree += max(map(len, part), default=0)
+        bits += max(map(fmpq.height_bits, part.values()), default=0)
+        written = len(product) * len(part) * degree
+        if written > _MOST_WRITTEN or degree > _HIGHEST_DEGREE or bits > _MOST_BITS:
+            raise TooLarge("it is too large to multiply out")
         product = plus(
             {tuple(sorted(left + right, key=by_digest)): a * b}
             for left, a in product.items()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cache
+from heapq import nsmallest
 from typing import Any, TypeVar
 
 from whp.kernel import rules as kernel
@@ -151,6 +152,17 @@ class Context:
             return replace(self, facts=tuple(facts), rules=tuple(rules))
 
         return self.once(("near", goal, few), narrow, self)
+
+    def most_like(self, goal: Term, count: int) -> Context:
+        """The same place, with only the cited facts and the few that differ least from the goal."""
+
+        def narrow() -> Context:
+            wanted = _ingredients(goal)
+            related = (f for f in self.facts if not f.formula.free.isdisjoint(goal.free))
+            alike = nsmallest(count, related, lambda f: len(wanted ^ _ingredients(f.formula)))
+            return replace(self, facts=tuple(dict.fromkeys((*alike, *self.cited))))
+
+        return self.once(("most like", goal, count), narrow, self)
 
     def not_resting_on(self, names: Set[str]) -> Context:
         """The same place, with no memory and without the facts that rest on these."""

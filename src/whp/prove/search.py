@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from whp.kernel import rules as kernel
 from whp.kernel.certificates import alternatives, negated
-from whp.kernel.ring import normal
+from whp.kernel.ring import TooLarge, normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.abstraction import with_names
@@ -35,6 +35,7 @@ from whp.terms.sorts import BOOL, REAL
 from whp.terms.term import Term
 
 _FEWEST_FACTS, _FEW_FACTS = 2, 10
+_MANY_ASSUMPTIONS = 40
 
 
 def empty_context(routine: Mapping[str, Theorem], earlier: Earlier | None = None) -> Context:
@@ -45,7 +46,12 @@ def attempt(
     context: Context, goal: Term, depth: Depth = Depth.STEP, allowance: int = ALLOWANCE
 ) -> Theorem | None:
     """Search with a fresh allowance of work. On failure, `context.work.notes` may say why."""
-    if (proof := context.known(goal)) is not None:
+    try:
+        proof = context.known(goal)
+    except TooLarge as error:
+        context.work.notes[str(error)] = None
+        return None
+    if proof is not None:
         context.work.notes.clear()
         return proof
     return next(filter(None, _widening(context, goal, depth, allowance)), None)
@@ -55,6 +61,8 @@ def _widening(
     context: Context, goal: Term, depth: Depth, allowance: int
 ) -> Iterator[Theorem | None]:
     """Few facts first, so that a step late in a long proof costs no more than an early one."""
+    if len(context.assumptions) > _MANY_ASSUMPTIONS:
+        yield _deepening(context.most_like(goal, _FEW_FACTS), goal, Depth.PLAIN, allowance)
     if (nearest := context.near(goal, _FEWEST_FACTS)) is not context:
         yield _deepening(nearest, goal, Depth.PLAIN, allowance)
         if (ends := joined(context.facts, goal)) is not None:

@@ -1,7 +1,8 @@
 """Terms in the language's own syntax, for messages. Nothing here is trusted.
 
 Reading the text back gives an equal term. The exceptions are what the language cannot write: `rec`,
-`summable`, a bare scope, and `countable` or `finite` of anything but a space.
+`summable`, a bare scope, and `countable` or `finite` of anything but a space. A part that runs to
+pages is cut short.
 """
 
 from __future__ import annotations
@@ -31,6 +32,9 @@ class _Text(NamedTuple):
 
 _RELATIONS = {"le": "<=", "lt": "<", "eq": "="}
 _LETTERS = {"real": "xyzuvw", "bool": "AB", "seq": "SH", "dist": "PQR", "fn": "fgh"}
+
+
+_LONGEST = 20_000  # characters in one part; a few defines can unfold to millions
 
 
 def show(term: Term) -> str:
@@ -96,10 +100,15 @@ def _bounds(x: Term, parts: tuple[Term, ...]) -> tuple[Term | None, Term | None]
 class _Printer:
     def __init__(self, taken: set[str]) -> None:
         self._taken = taken
+        self._printed: dict[Term, _Text] = {}
 
     def at(self, term: Term, level: _Level = _Level.IFF) -> str:
         """The term, in brackets if it binds less tightly than `level`."""
-        text, own = _FORMS.get(term.op, _Printer._call)(self, term)
+        if term not in self._printed:
+            form = _FORMS.get(term.op, _Printer._call)(self, term)
+            is_long = len(form.text) > _LONGEST and len(term.args) > 0
+            self._printed[term] = _Text(f"({form.text[:200]} ...)") if is_long else form
+        text, own = self._printed[term]
         return text if own >= level else f"({text})"
 
     def _inside(self, sort: Sort, letters: str = "") -> tuple[_Printer, Term]:

@@ -29,6 +29,7 @@ _TERMS: dict[object, Term] = {}
 _T = TypeVar("_T")
 _NOTHING: frozenset[Any] = frozenset()
 _DATA_TYPES = {"var": str, "bound": int, "num": fmpq}
+_LONG_NUMBER, _PRIME = 1 << 14, (1 << 31) - 1
 
 
 class Term(Sealed):
@@ -89,7 +90,10 @@ class Term(Sealed):
             raise Unmeasurable("a recursion is not known to be measurable in its previous value")
         spaces = _union([self.sort.spaces] + [arg.spaces for arg in args])
         # Python's own hash of a number would confuse -1 with -2, and 1 with 2^61.
-        head = crc32(f"{op} {self.data} {self.of}".encode())
+        data = self.data
+        if op == "num" and data.height_bits() > _LONG_NUMBER:  # its digits are slow to write out
+            data = data.p % _PRIME, data.q % _PRIME
+        head = crc32(f"{op} {data} {self.of}".encode())
         digest = hash((head, *(arg.digest for arg in args)))
         self._fill(free=free, rough=rough, depth=depth, spaces=spaces, digest=digest)
 
