@@ -195,14 +195,15 @@ def standing_of(name: str, answer: Answer) -> Standing:
     if not isinstance(answer, TheoremResult):
         span = answer[0].span
         return f"`{name}` cannot be used: {span.file}:{span.line}: {answer[0].message}"
-    if answer.verdict is (Verdict.CONDITIONAL if answer.axioms else Verdict.PROVED):
-        shown = answer.conditions_shown
-        return answer.axioms if shown is None else Admitted(shown, is_open=False)
-    if answer.verdict is Verdict.OPEN:
-        if answer.expected in (Verdict.REFUTED, Verdict.UNDEFINED):
-            return f"`{name}` cannot be used, as it is expected to be {answer.expected.value}"
-        return Admitted(answer.conditions_shown or (), is_open=True)
-    return f"`{name}` cannot be used, as it is {answer.verdict.value}"
+    is_open = answer.verdict is Verdict.OPEN
+    holds = answer.verdict is (Verdict.CONDITIONAL if answer.axioms else Verdict.PROVED)
+    if not holds and not is_open:
+        return f"`{name}` cannot be used, as it is {answer.verdict.value}"
+    if holds and answer.conditions_shown is None:
+        return answer.axioms
+    if answer.expected in (Verdict.REFUTED, Verdict.UNDEFINED):
+        return f"`{name}` cannot be used, as it is expected to be {answer.expected.value}"
+    return Admitted(answer.conditions_shown or (), is_open)
 
 
 def given_up(modules: Modules, target: Target, reason: str) -> Answer:

@@ -11,6 +11,7 @@ from whp import refute
 from whp.check.loading import Ref
 from whp.check.shelf import Shelf
 from whp.elaborate.outline import Claim, Statement, Variable
+from whp.kernel.certificates import conjuncts
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.context import Context
@@ -54,6 +55,7 @@ class Lookup:
         self._remarks: dict[_Candidate, str] = {}
         self._applicable: list[_Candidate] = []  # those whose premises hold
         self._used: dict[Theorem, _Candidate] = {}
+        self._instances: set[Theorem] = set()
         self._is_scalar = all(x.sort is REAL for x in context.variables) and not any(
             part.op in UNDER_A_LAW for part in subterms(claim.formula)
         )
@@ -121,14 +123,14 @@ class Lookup:
         return proof
 
     def source(self, proof: Theorem) -> str | None:
-        """The theorem that a proof came from, if it was found here."""
-        return self._used[proof].ref.name if proof in self._used else None
+        """The theorem that the statement is an instance of, if this proof of it shows that."""
+        return self._used[proof].ref.name if proof in self._instances else None
 
-    @property
-    def remark(self) -> str:
+    def remark(self, is_defined: bool) -> str:
         """On the theorem that came nearest, if one did."""
         best = max(self._remarks, key=lambda candidate: candidate.fit.score, default=None)
-        return "" if best is None else self._remarks[best]
+        remark = "" if best is None else self._remarks[best]
+        return remark if is_defined or not remark else f"{remark}, and that all terms are defined"
 
     def definedness(self) -> list[Theorem]:
         """Recall what the fitting theorem's own check showed, and return the means that exist."""
@@ -164,11 +166,13 @@ class Lookup:
             try:
                 proof = instance and application.reach(instance)
             finally:  # if the time runs out, this is what it went on
-                if instance is not None and candidate.is_close:
+                if instance is not None and candidate.is_close and application.is_instance:
                     self._note(candidate, application, reached=proof is not None)
             if proof is not None and not application.missing:
                 proof = self._opened.close(proof)
                 self._used[proof] = candidate
+                if application.is_instance:
+                    self._instances.add(proof)
                 return proof
         return None
 
@@ -176,7 +180,13 @@ class Lookup:
         name, missing = candidate.ref.name, application.missing
         names = zip((*self._opened.variables, *application.fixed), self._binders, strict=False)
         written = {x: fresh(name, x.sort, *self._context.variables) for x, name in names}
-        if reached and missing:
+        if not all(
+            x in written or x in self._context.variables
+            for formula in (*missing, *([] if application.left is None else [application.left]))
+            for x in formula.free
+        ):
+            return  # it is about a variable that the user has no name for
+        if reached and missing and not _passes_on_a_bound(candidate.statement):
             sources = _sources(candidate.statement)
             needs = (
                 show(substitute(formula, written))
@@ -217,6 +227,17 @@ def _seems_false(context: Context, formula: Term) -> bool:
     """This gives no verdict, as the formula is not known to be defined."""
     problem = (context.variables, context.assumptions, formula)
     return refute.counterexample(*problem, refute.Effort.QUICK) is not None
+
+
+def _passes_on_a_bound(statement: Statement) -> bool:
+    """As in `E[f] <= b`, which fits any bound: what it then needs is the goal in other words."""
+    return any(
+        side.op == "var" and side not in other.free
+        for part in conjuncts(statement.claim.formula)
+        if part.op in ("le", "lt")
+        for side, other in (part.args, part.args[::-1])
+        if other.op in UNDER_A_LAW and all(arg.op == "var" for arg in other.args)
+    )
 
 
 def _sources(statement: Statement) -> list[str]:

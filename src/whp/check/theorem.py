@@ -289,9 +289,12 @@ class _Check:
         return None
 
     def _failed(self, failure: Failure) -> TheoremResult:
-        if failure.verdict is Verdict.OPEN and self.lookup and self.lookup.remark:
+        shown = self._conditions_shown()
+        is_defined = len(shown) == len(self.statement.conditions)
+        remark = self.lookup.remark(is_defined) if self.lookup else ""
+        if failure.verdict is Verdict.OPEN and remark:
             first, *others = failure.message.split("\n")
-            message = "\n".join([f"{first}; {self.lookup.remark}", *others])
+            message = "\n".join([f"{first}; {remark}", *others])
             failure = replace(failure, message=message)
         return replace(
             self._with_steps(),
@@ -299,7 +302,7 @@ class _Check:
             message=failure.message,
             where=failure.where,
             witness=failure.witness,
-            conditions_shown=self._conditions_shown(),
+            conditions_shown=shown,
         )
 
     def _established(self, theorem: Theorem) -> TheoremResult:

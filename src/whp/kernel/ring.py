@@ -25,7 +25,7 @@ by_digest = attrgetter("digest")
 # Past these sizes a power stays an atom, so that 10^10^10 is not multiplied out.
 MAX_DEGREE = 64
 MAX_BITS = 1 << 20
-# Past these a product is refused: the atoms written in one step, its degree, and a coefficient's bits.
+# Past these a product is refused: the atoms written in one step, the degree, a coefficient's bits.
 _MOST_WRITTEN = 20_000_000
 _HIGHEST_DEGREE = 5_000
 _MOST_BITS = 8 * MAX_BITS

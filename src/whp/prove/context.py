@@ -17,7 +17,7 @@ from whp.prove import logic, scalar
 from whp.prove.rules import Rule, Source, is_rule, rules_of
 from whp.prove.scalar import Effort
 from whp.prove.toolbox import Toolbox
-from whp.terms.build import TRUE
+from whp.terms.build import TRUE, and_, forall
 from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term, var
 
@@ -103,6 +103,15 @@ class Context:
     def fresh(self, sort: Sort) -> Term:
         name = "t" if sort is REAL else {"seq": "H", "dist": "R", "fn": "h"}.get(sort.kind, "x")
         return var(f"{name}'{len(self.variables)}", sort)
+
+    def in_general(self, formula: Term) -> Term:
+        """For a message: with a `forall` for each of its variables that came from `fresh`."""
+        assumptions = list(self.assumptions)
+        for place, x in reversed(list(enumerate(self.variables))):
+            if x in formula.free and x.data.endswith(f"'{place}"):
+                formula = forall(x, formula, and_(*(a for a in assumptions if x in a.free)))
+            assumptions = [each for each in assumptions if x not in each.free]
+        return formula
 
     def assuming(self, formula: Term) -> Context:
         def extend() -> Context:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
-from whp.prove.atoms import flattened, opaque_parts
-from whp.prove.context import Context, Depth
+from whp.prove.atoms import flattened, mentions, opaque_parts
+from whp.prove.context import Context, Depth, Exhausted
 from whp.prove.measure.averages import AVERAGES, Average
+from whp.prove.measure.events import Drawing
 from whp.prove.search import attempt
-from whp.terms.build import TRUE, ZERO, add, and_, forall, implies, in_range, le, lt, mul, op
+from whp.terms.build import TRUE, ZERO, add, and_, forall, implies, in_range, le, lt, mul, op, whp
 from whp.terms.sorts import REAL
-from whp.terms.term import Term
+from whp.terms.term import Term, scope
 
 _SIDE_SEARCH, _PART_SEARCH = 60, 300
 _MOST_STEPS = 12
@@ -37,7 +39,7 @@ class _Part:
 
 
 def smallest_goal(context: Context, goal: Term, is_false: Callable[[Term], bool]) -> Term:
-    """A smaller formula that would give the first unproved part of the goal, or else the goal."""
+    """A smaller formula that would give the unproved parts of the goal, or else the goal."""
     smallest, part = goal, _Part(context, goal)
     for _ in range(_MOST_STEPS):
         for inner in _parts(part):
@@ -64,17 +66,32 @@ def _parts(part: _Part) -> Iterator[_Part]:
         x = context.fresh(goal.args[0].sort.args[0])
         yield under(x, TRUE, goal.args[0](x))
     elif goal.op == "and":
-        left = (each for each in goal.args if attempt(context, each) is None)
-        if (first := next(left, None)) is not None:
-            yield _Part(context, first, enclosed)
+        left = [each for each in goal.args if attempt(context, each) is None]
+        if 0 < len(left) < len(goal.args):
+            yield _Part(context, and_(*left), enclosed)
     elif goal.op in (*_ORDERS, "eq") and goal.args[0].sort is REAL:
         one, other = goal.args
         if one.op in AVERAGES and (average := Average.of(one)).takes(other) and goal.op != "lt":
             x = context.fresh(average.points)
-            guard = TRUE if one.op == "mean" else in_range(x, *average.over)
-            yield under(x, guard, op(goal.op, one.args[-1](x), other.args[-1](x)))
+            body = op(goal.op, one.args[-1](x), other.args[-1](x))
+            if one.op == "sum":
+                yield under(x, in_range(x, *average.over), body)
+            else:
+                yield _after_a_draw(part, average.over[0], x, body)
         for smaller in _peeled(context, goal.op, one, other):
             yield _Part(context, smaller, enclosed)
+
+
+def _after_a_draw(part: _Part, law: Term, x: Term, body: Term) -> _Part:
+    """The body may need what the draw gives, such as the length of a sample."""
+    if law.op == "var" and not any(mentions("whp", fact.formula) for fact in part.context.facts):
+        return _Part(part.context.fixing(x), body, lambda f: part.enclosed(forall(x, f)))
+    inside = part.context.fixing(x)
+    with suppress(Exhausted):
+        part.context.allow(_PART_SEARCH)
+        sure = Drawing.typical(part.context, law, scope(x, body)).events
+        inside = Drawing(part.context, law, x, sure).inside
+    return _Part(inside, body, lambda formula: part.enclosed(whp(0, x, law, formula)))
 
 
 def _peeled(context: Context, relation: str, left: Term, right: Term) -> Iterator[Term]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import islice, product
 
@@ -161,7 +162,7 @@ def guesses(context: Context, rule: Rule, depth: Depth) -> list[Theorem]:
         return []
     bindings = []
     for values in product(*(candidates(context, x, rule.premises) for x in missing)):
-        binding = rule.given.copy()
+        binding = replace(rule.given.copy(), is_guess=True)
         if all(map(binding.bind, missing, values)):
             bindings.append(binding)
     return _instantiate_all(context, rule, bindings, depth)
@@ -202,6 +203,7 @@ def instantiate(context: Context, rule: Rule, binding: Binding, depth: Depth) ->
     """The rule's conclusion, under those of its premises that are left unproved."""
     theorem = _at_spaces(rule.theorem, tuple(binding.spaces.items()))
     conditions: list[Term] = []
+    passed = 0
     # A rule must not be used to prove its own premises, for ever.
     inner = context.without(rule) if rule.may_loop else context
     for move in rule.moves:
@@ -214,13 +216,32 @@ def instantiate(context: Context, rule: Rule, binding: Binding, depth: Depth) ->
             proof = _prove_premise(inner, rule, premise, depth)
             if proof is None:
                 if rule.source is Source.CITED:
-                    context.work.notes[f"`{rule.name}` needs {show(premise)}"] = None
+                    _note_unmet(context, rule, binding, premise, rule.premises[passed])
                 if rule.source is Source.ROUTINE or (rule.name and is_quantified(premise)):
                     return None
                 conditions.append(premise)
                 inner = inner.assuming(premise) if rule.source is Source.CITED else inner
             theorem = kernel.apply(theorem, proof or kernel.assume(premise))
+            passed += 1
     return logic.discharge_all(conditions, theorem)
+
+
+def _note_unmet(
+    context: Context, rule: Rule, binding: Binding, premise: Term, pattern: Term
+) -> None:
+    """A premise is a requirement only at values that the user or the goal gave."""
+    names = dict(zip((x.data for x in rule.variables), rule.names, strict=False))
+    given = rule.given.values.keys() | (() if binding.is_guess else unknowns(rule.conclusion))
+    guessed = [
+        name
+        for x, name in names.items()
+        if x in unknowns(pattern) - given and binding.values[x].data != name
+    ]
+    if guessed:
+        listed = ", ".join(f"{name} := ..." for name in guessed)
+        context.work.notes[f"name the values in `{rule.name}({listed})`, as no guess fitted"] = None
+    elif not binding.is_guess and premise.free.issubset(context.variables):
+        context.work.notes[f"`{rule.name}` needs {show(context.in_general(premise))}"] = None
 
 
 @cache

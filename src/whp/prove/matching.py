@@ -37,6 +37,7 @@ def opened(function: Term, level: int) -> Term:
 class Binding:
     values: dict[str, Term] = field(default_factory=dict)
     spaces: dict[Sort, Sort] = field(default_factory=dict)
+    is_guess: bool = False  # the goal did not give its values
 
     def copy(self) -> Binding:
         return Binding(dict(self.values), dict(self.spaces))

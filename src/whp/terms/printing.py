@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from whp.terms.build import ONE, TRUE, ZERO, and_, is_nat, not_, whole
+from whp.terms.build import ONE, TRUE, ZERO, and_, everything, implies, is_nat, not_, whole
 from whp.terms.sorts import BOOL, REAL, Sort
 from whp.terms.term import Term, number, var
 
@@ -97,6 +97,14 @@ def _bounds(x: Term, parts: tuple[Term, ...]) -> tuple[Term | None, Term | None]
     return low, rest[0] if rest else None
 
 
+def _as_written(guard: Term, sort: Sort) -> Term:
+    """Without the `countable(C)` that is put first to make a quantifier over `C` measurable."""
+    first, *rest = guard.args if guard.op == "and" else (guard,)
+    counted = sort.args[0] if sort.kind == "seq" else sort
+    is_added = first.op == "countable" and first.args[0] is everything(counted)
+    return and_(*rest) if is_added else guard
+
+
 class _Printer:
     def __init__(self, taken: set[str]) -> None:
         self._taken = taken
@@ -142,7 +150,7 @@ class _Printer:
 
     def _product(self, term: Term) -> _Text:
         if (positive := _negated(term)) is not None:
-            return self._minus(positive)
+            return _Text("0") if positive is ZERO else self._minus(positive)
         factors = term.args if term.op == "mul" else (term,)
         above: list[str] = []
         below: list[str] = []
@@ -255,6 +263,10 @@ class _Printer:
     def _quantified(self, term: Term) -> tuple[_Printer, str, Term]:
         """The binder of a `forall`, and the body that is left."""
         (scope,) = term.args
+        if (first := scope.args[0]).op == "implies":
+            guard = _as_written(first.args[0], scope.sort.args[0])
+            if guard is not first.args[0]:
+                scope = scope.with_args((implies(guard, first.args[1]),))
         guarded = scope.args[0].op == "implies"
         printer, x = self._ranging(scope.sort.args[0], scope.args[0].args[0] if guarded else TRUE)
         body = scope(x)
@@ -268,7 +280,7 @@ class _Printer:
 
     def _extremum(self, name: str, among: Term, value: Term) -> _Text:
         printer, x = self._ranging(among.sort.args[0], among.args[0])
-        guard = among(x)
+        guard = _as_written(among(x), x.sort)
         binder = self._binder(x, guard) or f"{x.data} in {printer._set(x, guard)}"
         return _Text(f"{name}[{binder}]({printer.at(value(x))})")
 

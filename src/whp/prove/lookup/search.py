@@ -12,10 +12,10 @@ from functools import cache
 
 from whp.kernel import rules as kernel
 from whp.kernel.certificates import conjuncts, negated
-from whp.kernel.ring import normal
+from whp.kernel.ring import normal, polynomial
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.atoms import flattened, is_quantified, mentions
+from whp.prove.atoms import FUNCTIONS, flattened, is_opaque, is_quantified, mentions, parts
 from whp.prove.context import Context, Depth, Exhausted
 from whp.prove.lookup.fitting import Fit, Pattern, enter, fits, pattern_of, subterms
 from whp.prove.matching import Binding, match
@@ -91,6 +91,9 @@ class Application:
     missing: dict[Term, int] = field(default_factory=dict)  # each with the place of its premise
     left: Term | None = None  # the comparison that would have led from the theorem to the goal
     fixed: list[Term] = field(default_factory=list)  # the goal's inner variables, in order
+    # Whether the goal is the theorem's conclusion, at most loosened. If not, the theorem was only
+    # one more fact for a search, which may have done without it.
+    is_instance: bool = True
 
     def instance(self, theorem: Theorem) -> Theorem | None:
         """A closed theorem, at the binding's values and past its premises."""
@@ -122,12 +125,10 @@ class Application:
             context = context.assuming(formula)
         return context
 
-    def _search(
-        self, context: Context, goal: Term, effort: tuple[Depth, int] | None = None
-    ) -> Theorem | None:
+    def _search(self, context: Context, goal: Term) -> Theorem | None:
         proof = context.known(goal)
         if proof is None and not self.seems_false(context, goal):
-            proof = attempt(context, goal, *(effort or self._effort(goal)))
+            proof = attempt(context, goal, *self._effort(goal))
         context.allow(_LONG_SEARCH)
         return proof
 
@@ -163,13 +164,23 @@ class Application:
             gap = _comparison(claim, goal)
             if not _averages(normal(gap.args[1] - gap.args[0])):
                 self.left = gap
+                self.is_instance = _bounds_a_part(claim, goal)
                 proof = self._search(context, gap)
                 return proof and context.arithmetic([fact, proof], goal, Effort.QUICK)
-        if self.thorough or _averages(claim) == _averages(goal):  # as when it is only rescaled
-            return self._search(context.citing((), [fact]), goal)
-        if _chances(claim) and _chances(claim) == _chances(goal):  # the event may be rearranged
-            return self._search(context.citing((), [fact]), goal, (Depth.WIDE, _SHORT_SEARCH))
-        return None
+        is_rescaled = _averages(claim) == _averages(goal)
+        is_rearranged = bool(_chances(claim)) and _chances(claim) == _chances(goal)
+        if not (self.thorough or is_rescaled or is_rearranged) or self.seems_false(context, goal):
+            return None
+        effort = self._effort(goal) if self.thorough or is_rescaled else (Depth.WIDE, _SHORT_SEARCH)
+        # As a hypothesis, the fact leaves its mark on a proof that uses it.
+        supposing = context.assuming(claim).citing((), [kernel.assume(claim)])
+        proof = context.known(goal) or attempt(supposing, goal, *effort)
+        context.allow(_LONG_SEARCH)
+        if proof is None or claim not in proof.hypotheses:
+            self.is_instance = False
+            return proof
+        self.is_instance = is_rearranged or (is_rescaled and _is_about_the_same(claim, goal))
+        return kernel.apply(kernel.discharge(claim, proof), fact)
 
     def _follow_rule(self, context: Context, fact: Theorem, goal: Term) -> Theorem | None:
         def prove(premise: Term, _: int) -> Theorem | None:
@@ -215,6 +226,21 @@ def _comparison(claim: Term, goal: Term) -> Term:
             mine.remove(term)
             theirs.remove(twin)
     return le(add(*mine), add(*theirs))
+
+
+def _bounds_a_part(claim: Term, goal: Term) -> bool:
+    """Whether some term of the goal, other than a constant, drops out when the claim is used."""
+    mine, theirs = (polynomial(each.args[1] - each.args[0]) for each in (claim, goal))
+    return any(monomial and mine.get(monomial) == weight for monomial, weight in theirs.items())
+
+
+def _is_about_the_same(claim: Term, goal: Term) -> bool:
+    """Of two formulas with the same means and sums: if they have none, the goal's functions do."""
+    mine, theirs = (
+        {part for part in parts(normal(each)) if part.op in FUNCTIONS or is_opaque(part)}
+        for each in (claim, goal)
+    )
+    return bool(_averages(claim)) or not mine.isdisjoint(theirs)
 
 
 def _chances(formula: Term) -> set[Term]:
