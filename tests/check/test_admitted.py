@@ -40,6 +40,10 @@ def test_what_follows_from_a_failed_step_names_its_open_condition():
     assert "the open condition at line" in last["message"]
 
 
+def test_a_failure_outside_a_domain_is_not_called_a_lack_of_points():
+    assert "within all domains" in theorems()["after_an_undefined_link"]["steps"][-1]["message"]
+
+
 CITES = """
 lemma first {expect} let x : (0, oo) show {claim} proof {proof} qed
 lemma second let y : (0, oo) show ln(y) + 1 <= y + 1 proof conclude by first(x := y) qed

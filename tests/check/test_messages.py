@@ -97,3 +97,13 @@ def test_what_is_left_has_every_unproved_part():
 def test_a_quantifier_over_a_space_is_shown_as_it_was_written(claim):
     head = "let H, Z : space, D : dist(Z), U : set(H), f : H * Z -> real"
     assert show(question(f"{head} show {claim}").claim) == claim
+
+
+def test_a_goal_that_no_step_has_turned_is_shown_as_it_was_written(tmp_path):
+    text = "lemma t show forall size : nat, size >= 0 proof have 1 < 2 conclude by pinsker qed"
+    assert checked(tmp_path, text)["steps"][-1]["goal"] == "forall size : nat, size >= 0"
+
+
+def test_a_theorem_that_fits_any_bound_is_not_named(tmp_path):
+    text = "lemma t let X : space, D : dist(X), f : X -> [0, 1] show E[x ~ D](2*f(x)) <= 2"
+    assert checked(tmp_path, text)["instance_of"] is None

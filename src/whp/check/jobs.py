@@ -130,7 +130,8 @@ class Handler:
         shelf = self._shelf(ref, job)
         result = self._checker.check(statement, session, shelf)
         if isinstance(statement, Statement) and statement.proof is not None:
-            result = with_written_goals(result, statement.proof, self._modules[ref.path].text)
+            text = self._modules[ref.path].text
+            result = with_written_goals(result, statement.claim, statement.proof, text)
         taken = [each for each in shelf.taken if not self._library.get(each)] if shelf else []
         seconds = time.perf_counter() - started - result.suggestion_seconds
         return Judged(replace(result, seconds=seconds), tuple(sorted(taken)))

@@ -171,7 +171,8 @@ class Lookup:
             if proof is not None and not application.missing:
                 proof = self._opened.close(proof)
                 self._used[proof] = candidate
-                if application.is_instance:
+                is_idle = candidate.fit.support < 1 and _passes_on_a_bound(candidate.statement)
+                if application.is_instance and not is_idle:
                     self._instances.add(proof)
                 return proof
         return None

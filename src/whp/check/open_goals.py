@@ -30,6 +30,8 @@ def what_is_left(context: Context, goal: Term) -> str:
 
 def _testimony(found: Survey) -> str:
     held, tried = len(found.held), len(found.held) + found.undecided
+    if found.failure is not None:
+        return "it failed at a point, but one that is not known to be within all domains"
     if not tried:
         return "no point was found that meets the assumptions, so it was not tested"
     if not held:

@@ -156,7 +156,7 @@ class Ledger:
                 proofs = self.prove(context, claim, reason)
                 if isinstance(proofs, Failure) and proofs.witness is not None:
                     if frame.lost_at is not None:
-                        lost = f"the facts of the failed step at line {frame.lost_at.line}"
+                        lost = f"the facts that line {frame.lost_at.line} would have given"
                         proofs = Failure(Verdict.OPEN, f"it does not follow without {lost}")
                     elif in_doubt := judge.unshown(context, frame.presupposed):
                         proofs = self.prove(context, claim, reason, in_doubt=in_doubt)

@@ -108,6 +108,7 @@ class Walker:
     def _calc(self, step: outline.Calc, frame: Frame) -> Frame:
         links = []
         inherited: list[outline.Obligation] = []
+        before = frame.presupposed
         for link in step.links:
             owed = link.claim.obligations
             theorem, frame = self.ledger.step(
@@ -117,7 +118,10 @@ class Walker:
             start = link.span.line, link.span.column
             in_doubt = owed if self.ledger.steps[-1].verdict is Verdict.UNDEFINED else ()
             inherited = [each for each in in_doubt if (each.span.line, each.span.column) >= start]
+            others = (each for each in owed if each not in inherited)
+            frame = replace(frame, presupposed=(*before, *others))
             links.append((link.relation, theorem))
+        frame = replace(frame, presupposed=before)
         # `empty` takes its sort from its neighbour, so it may have two in one chain.
         runs = groupby(links, key=lambda link: _compared(link[1].formula))
         result = logic.conjoin([each for _, run in runs for each in structure.chain(list(run))])

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from whp.elaborate import outline
-from whp.elaborate.outline import Proof
+from whp.elaborate.outline import Claim, Proof
 from whp.kernel.ring import TooLarge
 from whp.results.source import Span
 from whp.results.verdicts import TheoremResult
@@ -29,22 +29,30 @@ def _padded(number: re.Match[str]) -> str:
     return number[0].zfill(12)
 
 
-def with_written_goals(result: TheoremResult, proof: Proof, text: str) -> TheoremResult:
+def with_written_goals(
+    result: TheoremResult, claim: Claim, proof: Proof, text: str
+) -> TheoremResult:
     """Where a step states its goal, that text in place of the term with its defines unfolded."""
-    written = dict(_goals(proof, text.split("\n")))
+    written = dict(_goals(proof, text.split("\n"), claim.span))
     steps = (replace(step, goal=written.get(step.span, step.goal)) for step in result.steps)
     return replace(result, steps=tuple(steps))
 
 
-def _goals(proof: Proof, lines: Sequence[str]) -> Iterator[tuple[Span, str]]:
+def _goals(proof: Proof, lines: Sequence[str], goal: Span | None) -> Iterator[tuple[Span, str]]:
+    """`goal` is where the proof's goal is written, until a step turns it."""
     for step in proof.steps:
+        if isinstance(step, outline.Conclude) and goal is not None:
+            yield step.span, _text(goal, lines)
+        if not isinstance(step, outline.Have | outline.Calc | outline.Obtain | outline.Cases):
+            goal = None
         if isinstance(step, outline.Have):
             yield step.span, _text(step.claim.span, lines)
         if isinstance(step, outline.Have | outline.Obtain) and isinstance(step.reason, Proof):
-            yield from _goals(step.reason, lines)
+            inner = step.claim.span if isinstance(step, outline.Have) else None
+            yield from _goals(step.reason, lines, inner)
         elif isinstance(step, outline.Cases):
             for case in step.cases:
-                yield from _goals(case.proof, lines)
+                yield from _goals(case.proof, lines, goal)
         elif isinstance(step, outline.Calc):
             first = step.links[0].span
             opening = replace(step.span, end_line=first.line, end_column=first.column)
