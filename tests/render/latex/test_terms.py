@@ -42,7 +42,7 @@ def plain(text):
         ("x^(1/(2*m)) + x^(1/2*m)", "x^{1/(2m)} + x^{(1/2)m}"),
         ("f * (a + b) + f(a + b)", r"f \cdot (a + b) + f(a + b)"),
         ("sum[i in 1..n](i + 1) * c", r"(\sum_{i=1}^{n} (i + 1)) c"),
-        ("sum[i in 1..n](i) + c", r"\sum_{i=1}^{n} i + c"),
+        ("sum[i in 1..n](i) + c", r"(\sum_{i=1}^{n} i) + c"),
         ("sum[i in 1..n](x_i)", r"\sum_{i=1}^{n} \mathrm{x\_i}"),
         ("sum[i in 1..m](S[i]) / m", r"\frac{1}{m} \sum_{i=1}^{m} S_{i}"),
         ("S[1] + S_1", r"S_{1} + \mathrm{S\_1}"),
@@ -56,7 +56,7 @@ def plain(text):
         ("phi1 + L_emp + eps + x₂", r"\phi_{1} + L_{\mathrm{emp}} + \varepsilon + x_{2}"),
         ("lambda_star^2 + x'^2", r"(\lambda^{*})^{2} + (x')^{2}"),
         ("δ + delta + c1 + c_1", r"\delta + \mathrm{delta} + c_{1} + \mathrm{c\_1}"),
-        ("π + pi", r"\text{\ensuremath{\pi}} + \pi"),
+        ("π + pi", r"\pi' + \pi"),
     ],
 )
 def test_the_spelling_of_a_term(text, expected):

@@ -17,6 +17,7 @@ from whp.render.html.pictures import numbered
 from whp.render.html.rows import Row, Rows
 from whp.render.html.typesetting import Typesetter, sentence
 from whp.render.latex.glossary import glossary
+from whp.render.latex.names import Defines
 from whp.render.text.verdicts import tally_name
 from whp.render.text.witnesses import untabulated
 from whp.results.source import Span
@@ -85,13 +86,13 @@ def page(dossier: Dossier, passages: Mapping[Key, Passage], texts: Mapping[str, 
 def _cards(
     dossier: Dossier, passages: Mapping[Key, Passage], lines: Mapping[str, list[str]]
 ) -> dict[Key, Card]:
-    cards, anchors = {}, set[str]()
+    cards, anchors, defines = {}, set[str](), Defines()
     for entry in dossier.entries:
         key = entry.key
         stem = f"{'define' if key.is_define else 'theorem'}-{key.name}"
         anchor = next(a for n in count(1) if (a := stem + f"-{n}" * (n > 1)) not in anchors)
         anchors.add(anchor)
-        cards[key] = _card(entry, anchor, passages[key], lines[key.file])
+        cards[key] = _card(entry, anchor, passages[key], lines[key.file], defines)
     for entry in dossier.entries:
         for key in (*entry.cites, *entry.defines):
             cards[key].users.append(entry.key)
@@ -100,8 +101,8 @@ def _cards(
     return cards
 
 
-def _card(entry: Entry, anchor: str, passage: Passage, lines: list[str]) -> Card:
-    item, typesetter = passage.item, Typesetter(passage, lines)
+def _card(entry: Entry, anchor: str, passage: Passage, lines: list[str], defines: Defines) -> Card:
+    item, typesetter = passage.item, Typesetter(passage, lines, defines)
     rows = Rows(typesetter)
     if isinstance(item, tree.Define):
         card = Card(entry, anchor, "definition", "", item.span, [rows.premise(item, 0)])

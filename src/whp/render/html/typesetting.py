@@ -12,7 +12,7 @@ from whp.render.html.mathml import mathml, wrapping
 from whp.render.html.mathml_core import NotConverted
 from whp.render.latex import binders, expressions
 from whp.render.latex.boxes import Box, Level, Style, row, sign
-from whp.render.latex.names import Names
+from whp.render.latex.names import Defines, Names
 from whp.render.latex.notation import Template
 from whp.render.latex.sentences import Writer
 from whp.results.source import InputError, Span
@@ -28,21 +28,23 @@ class _Names(Names):
     def symbol(self, name: str) -> str:
         """A browser has the letters that TeX lacks."""
         found = super().symbol(name)
-        return rf"\text{{{name}}}" if r"\text{" in found else found
+        primes = found[len(found.rstrip("'")) :]
+        stem = name.rstrip("'")
+        return rf"\text{{{stem}}}{primes}" if r"\text{" in found else found
 
 
 class Typesetter:
-    def __init__(self, passage: Passage, lines: Sequence[str]) -> None:
+    def __init__(self, passage: Passage, lines: Sequence[str], defines: Defines) -> None:
         self._lines = lines
         self.faults: dict[str, None] = {}  # of the user's notations
-        names = _Names([*passage.premises, passage.item], (each.name for each in passage.uses))
         templates = {}
         for name, notation in passage.notations.items():
             try:
                 templates[name] = Template.of(notation)
             except InputError as error:
                 self.faults[str(error)] = None
-        self._setter = expressions.Typesetter(names, templates, _WIDTH, forall_delta=False)
+        names = _Names(passage, templates, defines)
+        self._setter = expressions.Typesetter(names, _WIDTH, forall_delta=False)
 
     @property
     def unusual(self) -> list[str]:

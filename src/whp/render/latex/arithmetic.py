@@ -41,11 +41,28 @@ def run(setter: Typesetter, node: tree.Arithmetic, style: Style, followed: bool)
         return row(Level.QUOTIENT, factors[0], *chain(*zip(joints, factors[1:], strict=True)))
     if node.operators[0] in "*/":
         return _product(setter, node.operands, node.operators, style, followed)
-    parts = [setter.tight(Level.SUM, node.operands[0], style)]
-    for operator, operand in zip(node.operators, node.operands[1:], strict=True):
-        term = setter.tight(Level.QUOTIENT, operand, style)
+    closed = [_is_open_ended(each) for each in node.operands]
+    closed[-1] &= followed
+    first = setter.tight(Level.SUM, node.operands[0], style, closed[0])
+    parts = [fenced(first) if first.tex.endswith("{cases}") else first]
+    for operator, operand, closes in zip(
+        node.operators, node.operands[1:], closed[1:], strict=True
+    ):
+        term = setter.tight(Level.QUOTIENT, operand, style, closes)
         parts += [sign(f" {operator} ", 3), fenced(term) if term.tex[0] == "-" else term]
     return row(Level.SUM, *parts)
+
+
+def _is_open_ended(node: tree.Expr) -> bool:
+    """Whether it may end in a big operator, whose body could seem to take in the next summand."""
+    match ungrouped(node):
+        case tree.Bound(operator):
+            return operator in ("sum", "prod", "sup", "inf")
+        case tree.Unary(_, operand):
+            return _is_open_ended(operand)
+        case tree.Arithmetic(operands, operators):
+            return _is_open_ended(operands[0 if operators == ("/",) else -1])
+    return False
 
 
 def power(setter: Typesetter, base: tree.Expr, exponent: tree.Expr, style: Style) -> Box:
@@ -136,7 +153,8 @@ def _joint(setter: Typesetter, previous: tree.Expr | None, left: Box, right: Box
         if isinstance(previous, tree.Binary):  # `f^2(x)` would read as a call too
             previous = ungrouped(previous.left)
         is_unknown = isinstance(previous, tree.Name) and (
-            previous.text not in setter.names.declared or previous.text in setter.notations
+            setter.names.text(previous) not in setter.names.declared
+            or previous.text in setter.notations
         )
         if isinstance(previous, tree.Unary):
             return _joint(setter, ungrouped(previous.operand), left, right)
@@ -147,6 +165,7 @@ def _joint(setter: Typesetter, previous: tree.Expr | None, left: Box, right: Box
     else:
         is_bare = is_call and last[-1] == ")" and _ends_in_function(setter, previous)
         needs_dot = first[0].isdigit() or (is_bare and not _NAMED_FUNCTION.match(first))
+        needs_dot |= last[-1].isdigit() and first == r"\mathbf{1}"
         needs_dot |= last == first or (is_word and bool(_WORD.match(first)))
     if needs_dot:
         return sign(r" \cdot ", 7)

@@ -52,10 +52,12 @@ def type_box(setter: Typesetter, node: tree.Type) -> Box:
         case tree.FunctionType(domains, result):
             arrow = sign(r" \to ", 2)
             return row(Level.RELATION, product(setter, domains), arrow, type_box(setter, result))
-    name = node.name.text
+    name = setter.names.text(node.name)
     if node.argument is None:
         return (
-            atom(_SETS[name]) if name in _SETS and setter.is_built_in(name) else setter.name(name)
+            atom(_SETS[name])
+            if name in _SETS and setter.is_built_in(name)
+            else setter.name(node.name)
         )
     inner = type_box(setter, node.argument)
     setter.unusual[name] = None
@@ -71,7 +73,7 @@ def product(setter: Typesetter, types: Sequence[tree.Type]) -> Box:
 
 def variables(setter: Typesetter, binder: tree.Binder) -> Box:
     names = binder.names if isinstance(binder, tree.Typed) else (binder.name,)
-    return commas([setter.name(name.text) for name in names])
+    return commas([setter.name(name) for name in names])
 
 
 def ranging(setter: Typesetter, binder: tree.Binder, style: Style) -> Box:

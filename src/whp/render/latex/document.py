@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from whp.render.latex.escaping import code, escape, listed
 from whp.render.latex.glossary import glossary
+from whp.render.latex.names import Defines
 from whp.render.latex.proofs import Facts, ProofWriter
 from whp.render.latex.prose import written
 from whp.render.latex.sentences import Writer
@@ -44,7 +45,8 @@ class _Document:
         self._options = options
         self._blocks: list[str] = []
         self._unusual: dict[str, None] = {}
-        self._defined: dict[str, Span] = {}
+        self._defines = Defines(options.notations)
+        self._defined: set[Span] = set()
         self._references: dict[Span, str] = {}
         self._labels: set[str] = set()
         self._kinds: dict[str, None] = {}
@@ -63,13 +65,13 @@ class _Document:
 
     def _add(self, passage: Passage) -> None:
         item = passage.item
-        if isinstance(item, tree.Define) and self._defined.get(passage.name) == item.span:
+        if isinstance(item, tree.Define) and item.span in self._defined:
             return
         for used in passage.uses:
             self._add(used)
-        writer = writer_for(passage, self._options)
+        writer = writer_for(passage, self._options, self._defines)
         if isinstance(item, tree.Define):
-            self._defined[passage.name] = item.span
+            self._defined.add(item.span)
             self._blocks.append(written(writer.define(item, shown=True)))
         else:
             self._theorem(passage, item, writer)

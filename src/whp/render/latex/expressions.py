@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from decimal import Decimal
 
 from whp.render.latex import arithmetic, binders, functions
@@ -22,7 +21,6 @@ from whp.render.latex.boxes import (
 )
 from whp.render.latex.escaping import pairs
 from whp.render.latex.names import Names
-from whp.render.latex.notation import Template
 from whp.results.source import InputError
 from whp.syntax import tree
 from whp.syntax.walk import ungrouped
@@ -35,11 +33,9 @@ _MOST_ZEROS = 9  # a numeral with a larger exponent keeps it
 class Typesetter:
     """For the expressions of one passage. `width` is that of a line, in points."""
 
-    def __init__(
-        self, names: Names, notations: Mapping[str, Template], width: float, forall_delta: bool
-    ) -> None:
+    def __init__(self, names: Names, width: float, forall_delta: bool) -> None:
         self.names = names
-        self.notations = notations
+        self.notations = names.notations
         self.width = width
         self.forall_delta = forall_delta
         self.room = width - 75  # for what cannot break, after an indent and among brackets
@@ -60,7 +56,8 @@ class Typesetter:
     def is_built_in(self, name: str) -> bool:
         return name not in self.names.declared and name not in self.notations
 
-    def name(self, text: str) -> Box:
+    def name(self, node: tree.Name) -> Box:
+        text = self.names.text(node)
         if text in self.notations:
             return self.notations[text].filled(lambda _, __: atom(r"\cdot"))
         if text in _CONSTANTS and self.is_built_in(text):
@@ -75,8 +72,8 @@ class Typesetter:
 
     def _box(self, node: tree.Expr, style: Style, followed: bool) -> Box:
         match node:
-            case tree.Name(text):
-                return self.name(text)
+            case tree.Name():
+                return self.name(node)
             case tree.Number(text):
                 return _numeral(text)
             case tree.Unary("-", operand):
@@ -126,17 +123,23 @@ class Typesetter:
     def _call(self, node: tree.Call, style: Style, followed: bool) -> Box:
         function, arguments = ungrouped(node.function), node.arguments
         if isinstance(function, tree.Name):
-            template = self.notations.get(function.text)
+            name = self.names.text(function)
+            template = self.notations.get(name)
             if template and template.arity > len(arguments):
                 message = f"the notation for `{function.text}` uses argument {template.arity}"
                 fix = f"line {node.span.line} of {node.span.file} gives it only {len(arguments)}"
                 raise InputError(template.notation.span, message, fix)
             if template and template.arity:
-                return template.filled(lambda i, own: self.box(arguments[i], own or style))
-            if self.is_built_in(function.text):
-                box = functions.built_in(self, function.text, arguments, style, followed)
-                if box is not None:
+                box = template.filled(lambda i, own: self.box(arguments[i], own or style))
+                left_out = [i for i in range(len(arguments)) if f"#{i + 1}" not in template.tokens]
+                if all(self.names.is_understood(node, i) for i in left_out):
                     return box
+                rest = [self.box(arguments[i], style) for i in left_out]
+                return applied(at_least(Level.FRACTION, box), rest)
+            if self.is_built_in(name):
+                known = functions.built_in(self, name, arguments, style, followed)
+                if known is not None:
+                    return known
         head = self.tight(Level.FRACTION, function, style)
         return applied(head, [self.box(each, style) for each in arguments])
 

@@ -77,7 +77,7 @@ def _of_one(
     if name in _FENCES:
         return fenced(inner, *_FENCES[name])
     match name:
-        case "exp" if setter.is_built_in("e") and style is not Style.SCRIPT:
+        case "exp" if setter.names.has_euler and style is not Style.SCRIPT:
             script = setter.box(argument, Style.SCRIPT)
             is_flat = not any(
                 mark in script.tex for mark in (r"\sum", r"\ln", r"\mathbb", r"\sqrt")

@@ -39,6 +39,7 @@ _OPERATORS = {
         vdash perp parallel sum prod int ln log exp min max sup inf"""
     ),
 }
+_WITHOUT_END = _commands("sum prod int sup inf")  # they would take in what follows
 _SYMBOLS = _commands(
     """, ; : ! _ # % & quad infty partial nabla star ast dagger prime top bot emptyset varnothing
     dots ldots cdots bullet sharp flat hbar aleph imath jmath neg lnot Pr uparrow downarrow vert
@@ -78,8 +79,10 @@ class Template:
             seen += token != " "
             if token[0] != "#":
                 pending += token
-                if not brackets and token in (*_OPERATORS, *_SEPARATORS):
-                    level = Level.SUM
+                if not brackets and token in _WITHOUT_END:
+                    level = Level.RELATION
+                elif not brackets and token in (*_OPERATORS, *_SEPARATORS):
+                    level = min(level, Level.SUM)
                 elif not brackets and token in ("^", "'", r"\frac", r"\tfrac"):
                     level = min(level, Level.POWER)
                 brackets += (token in _OPENING) - (token in _CLOSING)

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from whp.render.latex.boxes import Box, Level, Style, row, sign
 from whp.render.latex.lines import Display, chain, display
-from whp.render.latex.names import Names
+from whp.render.latex.names import natural
 from whp.render.latex.prose import Prose, sentence, series, written
 from whp.render.latex.sentences import Writer
 from whp.render.latex.widths import width_of
@@ -211,7 +211,7 @@ class ProofWriter:
         values = []
         for variable, value in citation.arguments:
             # The variable is the lemma's, so this passage's notation does not apply to it.
-            own = Names([]).symbol(variable.text)
+            own = natural(variable.text)
             box = self._setter.box(value, Style.TEXT)
             if not (isinstance(value, tree.Name) and box.tex == own):
                 values.append(self._writer.math(row(Level.RELATION, own, sign(" := ", 0), box)))

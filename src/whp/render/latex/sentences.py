@@ -156,7 +156,7 @@ class Writer:
             if noun is None:
                 phrases.append(self.ranging(typed))
             else:
-                names = series(self.math(self.setter.name(name.text)) for name in typed.names)
+                names = series(self.math(self.setter.name(name)) for name in typed.names)
                 phrases.append([*names, " " if phrases else " be ", noun[0], *noun[1]])
         return [item for _, phrases in runs for item in sentence("let ", series(phrases))]
 

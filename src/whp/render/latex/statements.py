@@ -8,7 +8,7 @@ from itertools import groupby
 
 from whp.render.latex.escaping import code
 from whp.render.latex.expressions import Typesetter
-from whp.render.latex.names import Names
+from whp.render.latex.names import Defines, Names
 from whp.render.latex.notation import Template
 from whp.render.latex.proofs import Facts, ProofWriter
 from whp.render.latex.prose import Prose, sentence
@@ -33,13 +33,12 @@ class Options:
         return self.width or (_STANDALONE_WIDTH if self.standalone else _ARTICLE_WIDTH)
 
 
-def writer_for(passage: Passage, options: Options) -> Writer:
+def writer_for(passage: Passage, options: Options, defines: Defines | None = None) -> Writer:
     """It sets any part of the passage. Raises `InputError` if a notation is bad."""
-    roots = [*passage.premises, passage.item]
-    names = Names(roots, (each.name for each in passage.uses))
     notations = {**passage.notations, **options.notations}
     templates = {name: Template.of(each) for name, each in notations.items()}
-    return Writer(Typesetter(names, templates, options.line_width, options.forall_delta))
+    names = Names(passage, templates, defines or Defines(options.notations))
+    return Writer(Typesetter(names, options.line_width, options.forall_delta))
 
 
 def statement(passage: Passage, options: Options) -> Prose:
