@@ -52,7 +52,7 @@ class WorldResult:
     slack: Slack | None = None
     histogram: Histogram | None = None
     notes: tuple[str, ...] = ()
-    part: int = 1  # which of the probabilistic conjuncts of the claim
+    part: int = 1  # which of the conjuncts of the claim
 
     @property
     def rate(self) -> float | None:

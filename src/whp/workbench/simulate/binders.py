@@ -6,9 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from whp.terms.build import ONE, implies, in_range
+from whp.evaluate.parts import conjuncts
+from whp.terms.build import ONE, in_range
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, fresh
+from whp.workbench.simulate import peaks
 from whp.workbench.simulate.arrays import (
     NO,
     UNSURE,
@@ -28,13 +30,11 @@ from whp.workbench.simulate.arrays import (
 )
 from whp.workbench.simulate.candidates import candidates
 from whp.workbench.simulate.frames import UNBOUNDED, Code, Frame
-from whp.workbench.simulate.shapes import Compile, Rule, guards, opened, type_name, without_order
+from whp.workbench.simulate.instances import instances
+from whp.workbench.simulate.ranges import ranged
+from whp.workbench.simulate.shapes import Compile, Rule, opened, type_name, without_order
 
-_TERMS_OF_A_SERIES = 4096
-
-
-def sampled_note(x: Term) -> str:
-    return f"a quantifier over `{type_name(x.sort)}` was only sampled"
+_TERMS_OF_A_SERIES, _BLOCKS_OF_A_TAIL = 4096, 100
 
 
 def _by_counts(
@@ -58,7 +58,7 @@ def _by_counts(
 
 def _forall(compiled: Compile, term: Term, sign: int) -> Code:
     x, body = opened(term.args[0])
-    inside, values = compiled(body, sign), candidates(compiled, x, guards(body), body)
+    inside, values = compiled(body, sign), instances(compiled, term, sign)
     counted = None
     if x.sort is REAL and body.op == "implies" and (guard := body.args[0]).op == "and":
         last = guard.args[-1]
@@ -70,12 +70,8 @@ def _forall(compiled: Compile, term: Term, sign: int) -> Code:
         if counted is not None and (found := counted(frame)) is not None:
             afford_all(*found)
             return spread(np.where(found[0] > 0, found[1], YES), frame.depth).min(0)
-        tried, complete = values(frame)
-        result = spread(inside(frame.along(x, tried)), frame.depth).min(0)
-        if complete:
-            return result
-        frame.note(sampled_note(x))
-        return result if sign > 0 else np.minimum(result, UNSURE)
+        tried, at_best = values(frame)
+        return np.minimum(spread(inside(frame.along(x, tried)), frame.depth).min(0), at_best)
 
     return run
 
@@ -84,7 +80,9 @@ def _sup(compiled: Compile, term: Term, sign: int) -> Code:
     x = fresh("#sup", term.args[0].sort.args[0], term)
     guard, body = term.args[0](x), term.args[1](x)
     test, value = compiled(guard), compiled(body)
-    values = candidates(compiled, x, guards(implies(guard, Term("false"))), body)
+    conditions = list(conjuncts(guard))
+    search = peaks.largest(compiled, x, conditions, body)
+    values = candidates(compiled, x, conditions, body, search)
 
     def run(frame: Frame) -> Array:
         tried, complete = values(frame)
@@ -94,7 +92,9 @@ def _sup(compiled: Compile, term: Term, sign: int) -> Code:
         best = spread(each, frame.depth).max(0)
         if not complete:
             frame.note(f"a `sup` or `inf` over `{type_name(x.sort)}` was only sampled")
-            best = np.maximum(best, UNBOUNDED) if frame.lean(term) > 0 else best
+            if frame.lean(term) > 0:
+                ceiling = UNBOUNDED if search is None else search(frame).ceiling
+                best = np.maximum(best, np.minimum(ceiling, UNBOUNDED))
         return np.where(best == -np.inf, np.nan, best)
 
     return run
@@ -125,7 +125,18 @@ def _sum_or_product(compiled: Compile, term: Term, sign: int) -> Code:
 
 def _series(compiled: Compile, term: Term, sign: int) -> Code:
     i, body = opened(term.args[1])
-    low, inside = compiled(term.args[0]), compiled(body)
+    low, inside, sizes = compiled(term.args[0]), compiled(body), ranged(compiled, i, body)
+
+    def tail(frame: Frame) -> Array:
+        """The size of the terms that were left out, from blocks that double in length."""
+        lengths = _TERMS_OF_A_SERIES * 2.0 ** axis(_BLOCKS_OF_A_TAIL, frame.depth)
+        starts = low(frame) + lengths
+        # A term that overflows on the way to 0 has no value, and often no range.
+        largest = np.nan_to_num(np.abs(inside(frame.along(i, starts))))
+        if sizes is not None:
+            least, most = sizes(frame.along(i, starts), (starts, starts + lengths - 1))
+            largest = np.where(np.isfinite(most - least), np.maximum(most, -least), largest)
+        return (lengths * largest).sum(0)
 
     def run(frame: Frame) -> Array:
         frame.note(f"an infinite sum was cut off after {_TERMS_OF_A_SERIES} terms")
@@ -135,9 +146,9 @@ def _series(compiled: Compile, term: Term, sign: int) -> Code:
         earlier, later = (np.abs(values[k * quarter : 2 * k * quarter]).sum(0) for k in (1, 2))
         # The rest, if each doubling of the length adds less by the same ratio; and twice that.
         rest = np.where(later < 0.95 * earlier, 2 * later**2 / (earlier - later), np.nan)
-        rest = np.where(later == 0, 0.0, rest)
+        rest = np.maximum(np.where(later == 0, 0.0, rest), tail(frame))
         if term.op == "summable_from":
-            return np.where(np.isfinite(rest), YES, UNSURE)
+            return np.where(rest <= np.abs(values).sum(0), YES, UNSURE)
         return values.sum(0) + frame.lean(term) * rest
 
     return run

@@ -32,6 +32,7 @@ from whp.workbench.simulate.arrays import (
 )
 from whp.workbench.simulate.frames import Frame, Setting
 from whp.workbench.simulate.measures import empty, point_mass
+from whp.workbench.simulate.peaks import Search
 from whp.workbench.simulate.shapes import Compile, Span, parts_of
 
 # The values along a new axis, and whether they are all that there are.
@@ -46,10 +47,12 @@ _SHARPNESS = np.array([0, *(s * 2.0**k for k in range(-1, 9) for s in (1, -1))])
 _RANDOM = 8
 
 
-def candidates(compiled: Compile, x: Term, conditions: list[Term], body: Term) -> Candidates:
+def candidates(
+    compiled: Compile, x: Term, conditions: list[Term], body: Term, search: Search | None
+) -> Candidates:
     """The conditions only steer the choice: the caller still tests them."""
     if x.sort is REAL:
-        return _numbers(compiled, Span.of(x, conditions))
+        return _numbers(compiled, Span.of(x, conditions), search)
     outside = [part for part in parts_of(body) if not part.depth and x not in part.free]
     priors = [compiled(part) for part in outside if part.sort is x.sort][:2]
     averaged = [p.args[1] for p in parts_of(body) if p.op == "mean" and x in p.args[0].free]
@@ -74,7 +77,7 @@ def candidates(compiled: Compile, x: Term, conditions: list[Term], body: Term) -
     return run
 
 
-def _numbers(compiled: Compile, span: Span) -> Candidates:
+def _numbers(compiled: Compile, span: Span, search: Search | None) -> Candidates:
     lows, highs = ([compiled(end) for end in ends] for ends in (span.lows, span.highs))
 
     def run(frame: Frame) -> tuple[Value, bool]:
@@ -93,6 +96,7 @@ def _numbers(compiled: Compile, span: Span) -> Candidates:
             away = _WHOLE_DISTANCES if span.whole else _DISTANCES
             rows = [] if high is not None else [(0.0 if low is None else low) + d for d in away]
             rows += [] if low is not None else [(0.0 if high is None else high) - d for d in away]
+        rows += [search(frame).place] if search else []
         values = lift(stacked([*rows, *frame.setting.landmarks.get(REAL, [])[:32]]), depth)
         return (np.rint(values) if span.whole else values), False
 
@@ -138,6 +142,9 @@ def _posteriors(
     for function in functions:
         scores, sharpness = _by_point(function, size, depth), lift(_SHARPNESS[1:], depth)
         afford_all(scores, sharpness, bases[0])
+        # Long samples leave the scores close together, and then only a sharper tilt tells.
+        apart = np.ptp(scores, axis=0)
+        scores = (scores - scores.max(0)) / np.where(apart > 1e-12, np.minimum(32 * apart, 1), 1)
         logs = np.log(bases[0]) + scores * sharpness
         weights = np.exp(logs - logs.max(0))
         blocks.append(weights / weights.sum(0))

@@ -53,10 +53,13 @@ class Rate:
     x: Term
     holds: Term
     budget: Term
+    is_strict: bool = False  # the chance must be below the budget
 
 
 def claims_of(statement: Statement) -> list[Claim]:
-    """The conjuncts that speak of chance."""
+    """All its conjuncts, or none if the claim says nothing of chance."""
+    if not _speaks_of_chance(statement.claim.formula):
+        return []
     variables, assumptions = [], []
     for premise in statement.premises:
         if isinstance(premise, Variable):
@@ -69,8 +72,7 @@ def claims_of(statement: Statement) -> list[Claim]:
     kept = tuple(each for each in assumptions if each.formula is not TRUE)
     owed = tuple(each for each in statement.claim.obligations if each.necessary)
     whole = Claim(statement.spaces, tuple(variables), kept, statement.claim.formula, owed)
-    parts = _split(whole, statement.claim.binders, statement.claim.span)
-    return [part for part in parts if _speaks_of_chance(part.goal)]
+    return list(_split(whole, statement.claim.binders, statement.claim.span))
 
 
 def _split(claim: Claim, names: tuple[str, ...], span: Span) -> Iterator[Claim]:
@@ -104,8 +106,8 @@ def rate_of(goal: Term) -> Rate | None:
         if not any(part.op == "draws" for part in parts_of(bound)):
             x, happens = event
             if side == 0:
-                return Rate(chance.args[0], x, not_(happens), bound)
-            return Rate(chance.args[0], x, happens, ONE - bound)
+                return Rate(chance.args[0], x, not_(happens), bound, goal.op == "lt")
+            return Rate(chance.args[0], x, happens, ONE - bound, goal.op == "lt")
     return None
 
 

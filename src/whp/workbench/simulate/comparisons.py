@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
+from functools import reduce
 
 import numpy as np
 
 from whp.prove.atoms import flattened
-from whp.terms.term import Term
+from whp.terms.build import op
+from whp.terms.term import Term, fun
 from whp.workbench.simulate.arrays import UNSURE, Array, afford_all, truth
-from whp.workbench.simulate.frames import UNBOUNDED, Code, Frame, Reading
+from whp.workbench.simulate.frames import CLAIMED, UNBOUNDED, Code, Frame, Reading
 from whp.workbench.simulate.scalars import ABSOLUTE_TIE, RELATIVE_TIE
-from whp.workbench.simulate.shapes import Compile, parts_of
+from whp.workbench.simulate.shapes import Compile, opened, parts_of
 
 _CANCELLING = {"add", "sum", "total", "ln", "log2", "sin", "cos", "kl", "KL", "integral"}
+_ROUNDING = 1e-15
+_FINE = 0.03  # an error above this share of the sides is too coarse to call them equal
+
+
+def is_coarse(error: Array, size: Array) -> Array:
+    return error > _FINE * size + 1e-9
 
 
 def doubt_in(value: Code, frame: Frame) -> tuple[Array, Array, Array]:
@@ -32,18 +41,25 @@ def doubt_in(value: Code, frame: Frame) -> tuple[Array, Array, Array]:
     return error, may_fall, may_rise
 
 
-def decide(op: str, gap_in: Code, tie: Array, frame: Frame, sign: int) -> Array:
-    """Whether `0 <= gap`, `0 < gap` or `0 = gap`."""
+def decide(kind: str, gap_in: Code, tie: Array, size: Array, frame: Frame, sign: int) -> Array:
+    """Whether `0 <= gap`, `0 < gap` or `0 = gap`. `size` is that of the sides."""
     gap = gap_in(frame)
     error, may_fall, may_rise = doubt_in(gap_in, frame)
     tie = 0.0 if frame.reading.literal else tie + error
-    holds = gap >= -tie if op == "le" else gap > tie if op == "lt" else np.abs(gap) <= tie
+    holds = gap >= -tie if kind == "le" else gap > tie if kind == "lt" else np.abs(gap) <= tie
     answer, unsure = truth(holds), ~np.isfinite(gap)
     if frame.setting.approximated:
-        may_cross = may_fall & (gap >= 0) | may_rise & (gap <= 0)
-        unsure = unsure | may_cross & (answer * sign <= 0)
-        if frame.reading.literal:
-            unsure = unsure | (error > 0) & (np.abs(gap) <= error)
+        may_cross = may_fall & (gap >= -tie) | may_rise & (gap <= tie)
+        is_close = (error > 0) & (np.abs(gap) <= error)
+        if abs(sign) == 1:
+            may_cross = may_cross & (answer * sign <= 0)
+        # The error of a mean over trials is the test's own, and is shown as an interval.
+        if not frame.reading.literal:
+            is_blunt = abs(sign) != 1 and not frame.setting.estimates
+            is_vague = is_coarse(error, size) & (not frame.setting.has_inner_draws)
+            leans_against = (gap * sign < 0) & is_coarse(100 * np.abs(gap), size) & (kind == "le")
+            is_close = is_close & (is_vague | leans_against) & is_blunt
+        unsure = unsure | may_cross | is_close
     return np.where(unsure, UNSURE, answer)
 
 
@@ -57,15 +73,44 @@ def _gap_of(compiled: Compile, term: Term) -> Code:
     return run
 
 
+def _scale_of(compiled: Compile, term: Term) -> Code:
+    """How large the numbers are that may have cancelled in it, or 1 where that is hidden."""
+    if term.op in ("add", "mul"):
+        parts = [_scale_of(compiled, arg) for arg in term.args]
+        join = np.add if term.op == "add" else np.multiply
+        return lambda frame: reduce(join, [part(frame) for part in parts])
+    if term.op == "sum" and not _may_cancel(term.args[2]):
+        i, body = opened(term.args[2])
+        return compiled(term.with_args((*term.args[:2], fun(i, op("abs", body)))))
+    value, floor = compiled(term), float(_may_cancel(term))
+    return lambda frame: np.maximum(np.abs(value(frame)), floor)
+
+
+def _may_cancel(term: Term) -> bool:
+    return any(part.op in _CANCELLING for part in parts_of(term))
+
+
 def comparison(compiled: Compile, term: Term, sign: int) -> Code:
     gap = _gap_of(compiled, term)
-    parts = [compiled(x) for side in term.args for x in flattened("add", side)]
-    floor = ABSOLUTE_TIE * any(part.op in _CANCELLING for part in parts_of(term))
+    left, right = (Counter(flattened("add", side)) for side in term.args)
+    own = [compiled(x) for x in ((left - right) + (right - left)).elements()]
+    shared = [compiled(x) for x in (left & right).elements()]
+    scales = [_scale_of(compiled, side) for side in term.args] if _may_cancel(term) else []
+    may_vanish = abs(sign) == CLAIMED and any(p.op in ("exp", "pow") for p in parts_of(term))
 
     def run(frame: Frame) -> Array:
-        values = [each(frame) for each in parts]
-        afford_all(*values)
-        tie = sum(np.abs(value) for value in values) * RELATIVE_TIE + floor
-        return decide(term.op, gap, tie, frame, sign)
+        afford_all(*(each(frame) for each in (*own, *shared)))
+        size, common = (sum(np.abs(each(frame)) for each in some) for some in (own, shared))
+        tie = size * RELATIVE_TIE + common * _ROUNDING
+        distance = np.abs(gap(frame))
+        if scales and np.any((distance > tie) & (distance <= tie + ABSOLUTE_TIE)):
+            tie = tie + ABSOLUTE_TIE * np.minimum(sum(each(frame) for each in scales), 1)
+        answer = decide(term.op, gap, tie, size, frame, sign)
+        if shared and abs(sign) == CLAIMED:  # what both sides share may have swallowed all the rest
+            answer = np.where((size > 0) & (size < tie) & (answer * sign > 0), UNSURE, answer)
+        if may_vanish and frame.reading == Reading() and np.any(size == 0):
+            literal = run(frame.read_as(Reading(literal=True)))
+            answer = np.where((size == 0) & (literal != answer), UNSURE, answer)
+        return answer
 
     return run

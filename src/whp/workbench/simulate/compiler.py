@@ -1,7 +1,8 @@
 """Terms to closures over NumPy arrays.
 
-A formula is compiled with a `sign`: 1 where its truth helps the claim, -1 where it hurts, and 0
-where it may do either. That tells a `forall` which was only sampled whether it may say YES.
+A formula is compiled with a `sign`: positive where its truth helps, negative where it hurts, and 0
+where it may do either. That tells a `forall` which was only sampled whether it may say YES. An
+assumption has the sign 1. A claim has `CLAIMED`, and gets less benefit of the doubt.
 """
 
 from __future__ import annotations

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,19 +14,26 @@ from whp.terms.term import Term
 from whp.workbench.simulate import laws
 from whp.workbench.simulate.arrays import METER, NO, UNSURE, YES, OutOfReach
 from whp.workbench.simulate.claims import Rate, outer_means, rate_of
-from whp.workbench.simulate.comparisons import doubt_in
+from whp.workbench.simulate.comparisons import doubt_in, is_coarse
 from whp.workbench.simulate.compiler import compiled
-from whp.workbench.simulate.frames import UNBOUNDED, Frame, Reading
+from whp.workbench.simulate.frames import CLAIMED, UNBOUNDED, Frame, Reading
 from whp.workbench.simulate.parallel import Job
 from whp.workbench.simulate.shapes import event_of
 from whp.workbench.simulate.slack import slack
 from whp.workbench.simulate.statistics import binomial_interval, mean_interval
-from whp.workbench.simulate.trials import BINS, Tally, batch_size, check_defined, run_batch
-from whp.workbench.simulate.worlds import World, undefined_because
+from whp.workbench.simulate.trials import (
+    BINS,
+    Tally,
+    batch_size,
+    check_defined,
+    check_parameters,
+    run_batch,
+)
+from whp.workbench.simulate.worlds import World, certain, undefined_because
 
 _PILOT_TRIALS = 400
 _WORK_OF_A_PILOT, _WORK_OF_A_TRIAL = 20_000_000, 30_000
-_UNDEFINED = "a term is undefined, out of a float's range, or rests on a sampled quantifier"
+_UNDEFINED = "a term is undefined, out of a float's range, or rests on a sample or an estimate"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +61,7 @@ class Experiment:
         METER.restart()
         root, jobs = self.world.frame(seed[0]), []
         for place, subject in enumerate(self._subjects(root)):
+            check_parameters(subject.law if isinstance(subject, Rate) else subject.args[0], root)
             batch = batch_size(subject, root)
             pilot = run_batch(subject, root, np.random.default_rng(0), min(batch, _PILOT_TRIALS))
             jobs.append(Job(self.world, subject, (*seed, place), trials, batch, _bins(pilot)))
@@ -83,7 +92,7 @@ class Experiment:
                 return -math.inf, -1.0
             root.setting.estimates[mean] = (tally.mean,) * 3
         room = float(slack(self.world.claim.goal)(root))
-        if room < 0 and compiled(self.world.claim.goal, 1)(root) == UNSURE:
+        if room < 0 and compiled(self.world.claim.goal, CLAIMED)(root) == UNSURE:
             room = math.nan
         # An exact tie is most often a trivial world.
         return (-room, 0.0) if abs(room) > 1e-9 else (-math.inf, -1.0 * math.isnan(room))
@@ -98,6 +107,18 @@ class Experiment:
         notes = [*self.notes, *(note for _, t in runs for note in t.notes), *root.setting.notes]
         return replace(result, notes=tuple(dict.fromkeys([*notes, *result.notes])))
 
+    def checked(self, result: WorldResult, seed: int) -> WorldResult:
+        """In a small world, exact arithmetic sees what draws and floats miss."""
+        if result.status is Status.FLAGGED or undefined_because(self.world, seed) is not None:
+            return result
+        holds = certain(self.world.claim.goal, self.world)
+        if holds is None or (holds and result.status is Status.PASSED):
+            return result
+        note = f"computed exactly, the claim {'holds' if holds else 'fails'}"
+        status = Status.PASSED if holds else Status.FLAGGED
+        kept = result.notes if result.status is Status.PASSED else ()
+        return replace(result, status=status, notes=(*kept, note))
+
     def undecided(self, reason: str) -> WorldResult:
         return WorldResult(self.origin, self.world.written, Status.INCONCLUSIVE, notes=(reason,))
 
@@ -106,15 +127,26 @@ class Experiment:
     ) -> WorldResult:
         if not math.isfinite(budget := _budget(rate, root)):
             raise OutOfReach("the bound on the probability is undefined, or too large for a float")
-        error, _, may_rise = doubt_in(compiled(rate.budget), root)
-        allowed = budget + float(error) + laws.bias(compiled(rate.law)(root)) + 1e-12
+        error, may_fall, may_rise = doubt_in(compiled(rate.budget), root)
+        law = compiled(rate.law)(root)
+        error = float(error)
         low, high = binomial_interval(tally.failures, tally.trials, risk)
-        doubted, _ = binomial_interval(tally.failures + tally.undecided, tally.trials, risk)
-        status, notes = Status.PASSED, []
-        if low > allowed and not may_rise:
+        doubted, most = binomial_interval(tally.failures + tally.undecided, tally.trials, risk)
+        summed = self._summed(law, root)
+        status, notes = Status.INCONCLUSIVE, []
+        if low > budget + error + laws.bias(law) + 1e-12 and not may_rise:
             status = Status.FLAGGED
-        elif doubted > allowed or tally.undecided == tally.trials:
-            status = Status.INCONCLUSIVE
+        elif summed is Status.FLAGGED:
+            status = Status.FLAGGED
+            notes.append("summed over all draws, the claim fails")
+        elif may_fall or doubted > budget - error * is_coarse(error, budget) + 1e-12:
+            notes.append("the error of an approximation leaves room for an excess")
+        elif rate.is_strict and most >= budget - error and summed is not Status.PASSED:
+            notes.append("the bound is strict, and the trials cannot tell the probability from it")
+        elif tally.undecided < tally.trials:
+            status = Status.PASSED
+        if tally.undecided and status is Status.INCONCLUSIVE:
+            notes.clear()
         if tally.undecided:
             notes.append(f"an undecided trial is no failure: it has a near tie, or {_UNDEFINED}")
         room = histogram = None
@@ -125,6 +157,20 @@ class Experiment:
         counts = tally.trials, tally.failures, tally.undecided
         start = self.origin, self.world.written, status
         return WorldResult(*start, *counts, budget, (low, high), room, histogram, tuple(notes))
+
+    def _summed(self, law: laws.Law, root: Frame) -> Status:
+        """The claim's status without trials, if its draws are few enough to list."""
+        with suppress(OutOfReach):
+            if laws.as_finite(law, 0) is not None:
+                return self._status(root)
+        return Status.INCONCLUSIVE
+
+    def _status(self, root: Frame) -> Status:
+        holds = compiled(self.world.claim.goal, CLAIMED)
+        if holds(root) == YES:
+            return Status.PASSED
+        fails = holds(root) == NO and holds(root.read_as(Reading(literal=True))) == NO
+        return Status.FLAGGED if fails else Status.INCONCLUSIVE
 
     def _means_result(
         self, runs: Sequence[tuple[Job, Tally]], root: Frame, risk: float
@@ -143,13 +189,7 @@ class Experiment:
             bias = laws.bias(compiled(mean.args[0])(root)) * max(tally.most - tally.least, 1)
             root.setting.estimates[mean] = (low - bias, tally.mean, high + bias)
         goal = self.world.claim.goal
-        holds = compiled(goal, 1)
-        if holds(root) == YES:
-            status = Status.PASSED
-        elif holds(root) == NO and holds(root.read_as(Reading(literal=True))) == NO:
-            status = Status.FLAGGED
-        else:
-            status = Status.INCONCLUSIVE
+        if (status := self._status(root)) is Status.INCONCLUSIVE:
             root.note(f"the claim is undecided: it has a near tie, or {_UNDEFINED}")
         room = None
         if math.isfinite(value := float(slack(goal)(root))):

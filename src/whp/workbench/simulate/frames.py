@@ -11,6 +11,8 @@ from whp.terms.term import Term
 from whp.workbench.simulate.arrays import NO, YES, Array, Value, axis, truth
 
 UNBOUNDED = 1e100  # stands for an error that nothing limits
+# The sign of a formula that is claimed. A sign of 1 is for one that is only taken on trust.
+CLAIMED = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ class Setting:
     approximated: dict[Term, None] = field(default_factory=dict)
     # For a mean that was found by trials: the low end of its interval, its value, the high end.
     estimates: dict[Term, tuple[float, float, float]] = field(default_factory=dict)
+    has_inner_draws: bool = False  # a mean under a binder was estimated from random draws
     build: Callable[[Frame], None] = lambda root: None  # gives the world's variables their values
 
     def size(self, sort: Sort) -> int | None:

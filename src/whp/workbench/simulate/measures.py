@@ -25,8 +25,8 @@ from whp.workbench.simulate.arrays import (
     truth,
     weighted_sum,
 )
-from whp.workbench.simulate.comparisons import decide
-from whp.workbench.simulate.frames import UNBOUNDED, Code, Frame, Setting
+from whp.workbench.simulate.comparisons import decide, is_coarse
+from whp.workbench.simulate.frames import CLAIMED, UNBOUNDED, Code, Frame, Setting
 from whp.workbench.simulate.laws import Atoms, Continuous, Draws
 from whp.workbench.simulate.shapes import Compile, Rule, event_of, opened
 
@@ -91,6 +91,7 @@ def _average(atoms: Atoms, values: Array, term: Term, frame: Frame, of_event: bo
     if atoms.method == "exact":
         return mean
     frame.note(_NOTES[atoms.method])
+    frame.setting.has_inner_draws |= atoms.method == "random"
     if atoms.method == "grid" and not of_event:
         mean = np.where(_dies_away(atoms, values, frame.depth), mean, np.nan)
     if lean := frame.lean(term):
@@ -98,9 +99,15 @@ def _average(atoms: Atoms, values: Array, term: Term, frame: Frame, of_event: bo
     return np.clip(mean, 0, 1) if of_event else mean
 
 
+def _is_chance(mean: Term) -> bool:
+    """Whether it is a probability, or a mean of one."""
+    body = opened(mean.args[1])[1]
+    return bool(event_of(mean.args[1])) or (body.op == "mean" and _is_chance(body))
+
+
 def _mean(compiled: Compile, term: Term, sign: int) -> Code:
     x, body = opened(term.args[1])
-    law, inside, of_event = compiled(term.args[0]), compiled(body), bool(event_of(term.args[1]))
+    law, inside, of_event = compiled(term.args[0]), compiled(body), _is_chance(term)
 
     def run(frame: Frame) -> Array:
         if term in frame.setting.estimates:
@@ -115,6 +122,9 @@ def _mean(compiled: Compile, term: Term, sign: int) -> Code:
             frame.note("integrability was judged numerically")
         if atoms.method == "grid":
             settled = settled & _dies_away(atoms, values, frame.depth)
+            if abs(sign) == CLAIMED:  # a pole between two nodes shows as roughness
+                error = _error(atoms, np.abs(values), size, frame.depth, of_event=False)
+                settled = settled & ~is_coarse(error, size)
         return np.where(settled, YES, UNSURE)
 
     return run
@@ -141,8 +151,9 @@ def _whp(compiled: Compile, term: Term, sign: int) -> Code:
     budget, chances = compiled(term.args[0]), failure_chances(compiled, term, sign)
 
     def verdict(frame: Frame, which: int) -> Array:
-        tie = scalars.RELATIVE_TIE * chances(frame)[which]
-        return decide("le", lambda f: budget(f) - chances(f)[which], tie, frame, sign)
+        size = chances(frame)[which] + np.abs(budget(frame))
+        tie = scalars.RELATIVE_TIE * size
+        return decide("le", lambda f: budget(f) - chances(f)[which], tie, size, frame, sign)
 
     def run(frame: Frame) -> Array:
         at_best, at_worst = verdict(frame, 0), verdict(frame, 1)
@@ -212,7 +223,7 @@ def same_law(compiled: Compile, term: Term) -> Code:
         points, weights, _ = _atoms(q, term, frame)
         ratio = laws.likelihood(p, points, inner) / laws.likelihood(q, points, inner)
         distance = weighted_sum(weights, np.abs(ratio - 1), frame.depth)
-        return decide("le", lambda _: -distance, scalars.RELATIVE_TIE, frame, 0)
+        return decide("le", lambda _: -distance, scalars.RELATIVE_TIE, 1.0, frame, 0)
 
     return run
 

@@ -125,9 +125,10 @@ def _results(experiments: Sequence[Experiment], options: Options, risk: float) -
                 if isinstance(outcome, str):
                     raise OutOfReach(outcome)
             done = [(job, tally) for job, tally in runs if isinstance(tally, Tally)]
-            results.append(experiment.result(done, options.seed, risk))
+            result = experiment.result(done, options.seed, risk)
         except OutOfReach as reason:
-            results.append(experiment.undecided(str(reason)))
+            result = experiment.undecided(str(reason))
+        results.append(experiment.checked(result, options.seed))
     return results
 
 

@@ -13,16 +13,15 @@ from whp.prove.atoms import flattened
 from whp.terms.sorts import REAL
 from whp.terms.term import Term
 from whp.workbench.simulate.arrays import NO, UNSURE, Array, afford_all, spread
-from whp.workbench.simulate.binders import sampled_note
-from whp.workbench.simulate.candidates import candidates
 from whp.workbench.simulate.compiler import compiled
-from whp.workbench.simulate.frames import Code, Frame
+from whp.workbench.simulate.frames import CLAIMED, Code, Frame
+from whp.workbench.simulate.instances import instances
 from whp.workbench.simulate.measures import failure_chances
-from whp.workbench.simulate.shapes import guards, opened, without_order
+from whp.workbench.simulate.shapes import opened, parts_of, without_order
 
 
 @cache
-def slack(formula: Term, sign: int = 1) -> Code:
+def slack(formula: Term, sign: int = CLAIMED) -> Code:
     op, args = formula.op, formula.args
     if op in ("le", "lt", "eq") and args[0].sort is REAL:
         gap = _gap(*args)
@@ -49,6 +48,8 @@ def _gap(left: Term, right: Term) -> Code:
         (np.subtract, compiled(x)) for x in flattened("add", left)
     ]
     parts += [(np.add, compiled(x)) for x in flattened("add", right)]
+    # These can bring a number back from beyond a float's range, but leave an overflow as it is.
+    may_shrink = any(part.op in ("ln", "log2", "sqrt") for part in parts_of(left, right))
 
     def run(frame: Frame) -> Array:
         values = [(join, part(frame)) for join, part in parts]
@@ -56,7 +57,8 @@ def _gap(left: Term, right: Term) -> Code:
         total: Array = 0.0
         for join, value in sorted(values, key=lambda pair: np.size(pair[1])):
             total = join(total, value)
-        return total
+        overflows = may_shrink and any(np.isinf(value).any() for _, value in values)
+        return np.where(np.isinf(total), np.nan, total) if overflows else total
 
     return run
 
@@ -94,12 +96,11 @@ def _guarded(guard: Code, inside: Code) -> Code:
 
 def _least(formula: Term, sign: int) -> Code:
     x, body = opened(formula.args[0])
-    inside, values = slack(body, sign), candidates(compiled, x, guards(body), body)
+    inside, values = slack(body, sign), instances(compiled, formula, sign)
 
     def run(frame: Frame) -> Array:
-        tried, complete = values(frame)
-        if not complete:
-            frame.note(sampled_note(x))
-        return spread(inside(frame.along(x, tried)), frame.depth).min(0)
+        tried, at_best = values(frame)
+        least = spread(inside(frame.along(x, tried)), frame.depth).min(0)
+        return np.where((at_best == UNSURE) & (least >= 0), np.nan, least)
 
     return run

@@ -12,9 +12,10 @@ from whp.terms.term import Term
 from whp.workbench.simulate import laws
 from whp.workbench.simulate.arrays import METER, NO, YES, Array, OutOfReach
 from whp.workbench.simulate.claims import Rate
+from whp.workbench.simulate.comparisons import doubt_in, is_coarse
 from whp.workbench.simulate.compiler import compiled
-from whp.workbench.simulate.frames import Frame, Reading
-from whp.workbench.simulate.shapes import opened
+from whp.workbench.simulate.frames import CLAIMED, Code, Frame, Reading
+from whp.workbench.simulate.shapes import opened, parts_of
 from whp.workbench.simulate.slack import slack
 
 _CLEARLY_HOLDS = 1e-7
@@ -70,10 +71,12 @@ def run_batch(
     frame.join([])
     if isinstance(subject, Rate):
         numbers = np.broadcast_to(slack(subject.holds)(frame), size)
-        if not np.all(numbers > _CLEARLY_HOLDS):
-            tally.failures, tally.undecided = _judged(subject, frame, ~(numbers > _CLEARLY_HOLDS))
+        # The slack takes an approximated term at its face value.
+        suspect = ~(numbers > _CLEARLY_HOLDS) | bool(root.setting.approximated)
+        if suspect.any():
+            tally.failures, tally.undecided = _judged(subject, frame, suspect)
     else:
-        numbers = np.broadcast_to(compiled(opened(subject.args[1])[1])(frame), size)
+        numbers = np.broadcast_to(_if_known(compiled(opened(subject.args[1])[1]), frame), size)
     frame.release()
     if len(numbers := numbers[np.isfinite(numbers)]):
         tally.finite, tally.mean = len(numbers), float(numbers.mean())
@@ -86,8 +89,15 @@ def run_batch(
     return tally
 
 
+def _if_known(value: Code, frame: Frame) -> Array:
+    """NaN where it rests on an approximation that may be far out."""
+    error, may_fall, may_rise = doubt_in(value, frame)
+    is_vague = may_fall | may_rise | is_coarse(np.mean(error) / 10, np.mean(np.abs(value(frame))))
+    return np.where(is_vague, np.nan, value(frame))
+
+
 def _judged(rate: Rate, frame: Frame, suspect: Array) -> tuple[int, int]:
-    holds = compiled(rate.holds, 1)
+    holds = compiled(rate.holds, CLAIMED)
     failed, doubted = suspect & (holds(frame) == NO), suspect & (holds(frame) != YES)
     if failed.any():
         failed &= holds(frame.read_as(Reading(literal=True))) == NO
@@ -107,3 +117,12 @@ def batch_size(subject: Rate | Term, root: Frame) -> int:
 def check_defined(law: Term, root: Frame) -> None:
     if not laws.is_defined(compiled(law)(root)):
         raise OutOfReach("the distribution to draw from is undefined")
+
+
+def check_parameters(law: Term, root: Frame) -> None:
+    """The draws cannot carry the error of a parameter, so it must have next to none."""
+    for part in parts_of(law):
+        if part.op in ("sup", "sum_from") and not part.depth:
+            error, may_fall, may_rise = doubt_in(value := compiled(part), root)
+            if may_fall or may_rise or is_coarse(error, abs(value(root))):
+                raise OutOfReach("a parameter of the distribution could only be approximated")

@@ -160,17 +160,17 @@ def standing(world: World, seed: int, certify: bool = True) -> Standing:
             holds = compiled(assumption.formula, 1)(root)
         except OutOfReach:
             holds = np.int8(0)
-        certain = _certain(assumption.formula, world) if certify or holds == 0 else None
-        if certain is False or (certain is None and holds == NO):
+        known = certain(assumption.formula, world) if certify or holds == 0 else None
+        if known is False or (known is None and holds == NO):
             return Standing(broken=assumption)
-        if certain is None and holds != YES:
+        if known is None and holds != YES:
             return Standing(uncheckable=assumption)
-        if certain is None and root.setting.notes:
+        if known is None and root.setting.notes:
             sampled.append(assumption)
     return Standing(sampled=tuple(sampled))
 
 
-def _certain(formula: Term, world: World) -> bool | None:
+def certain(formula: Term, world: World) -> bool | None:
     values = {x: world.values[x] for x in formula.free}
     if not all(map(_is_data, values.values())):
         return None

@@ -1,0 +1,105 @@
+"""What a `forall` tries, and whether that is enough for it to be taken as true."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from whp.terms.build import and_, forall, is_nat, op
+from whp.terms.sorts import BOOL, REAL
+from whp.terms.term import Term, fresh
+from whp.workbench.simulate import peaks
+from whp.workbench.simulate.arrays import UNSURE, YES, Array, Seq, Value, spread
+from whp.workbench.simulate.candidates import candidates
+from whp.workbench.simulate.frames import Code, Frame
+from whp.workbench.simulate.measures import empty
+from whp.workbench.simulate.shapes import Compile, Span, guards, opened, replaced, type_name
+
+# The values along a new axis, and the most that can be said if the body holds at them all.
+Instances: TypeAlias = Callable[[Frame], tuple[Value, Array]]
+
+
+def instances(compiled: Compile, term: Term, sign: int) -> Instances:
+    x, body = opened(term.args[0])
+    if x.sort.kind == "seq":
+        n = fresh("#length", REAL, body)
+        if x not in (by_length := replaced(body, {op("len", x): n})).free:
+            return _of_lengths(instances(compiled, forall(n, by_length, is_nat(n)), sign), x)
+    conditions = _conditions(body)
+    search = peaks.worst(compiled, x, conditions, body) if abs(sign) != 1 else None
+    values = candidates(compiled, x, conditions, body, search)
+    ends = peaks.span_conditions(x, conditions) if x.sort is REAL else []
+    is_telling = search is not None or _is_well_sampled(x, conditions)
+    is_trusted = sign == 1 or (sign > 0 and is_telling and not _can_fail_at_a_point(x, body, ends))
+    fits: Code | None = None
+    if sign > 1 and x.sort.kind == "seq" and is_trusted:
+        fits = compiled(and_(*_limits_of_length(x, conditions)))
+
+    def run(frame: Frame) -> tuple[Value, Array]:
+        tried, complete = values(frame)
+        if complete or x not in body.free:
+            return tried, YES
+        frame.note(f"a quantifier over `{type_name(x.sort)}` was only sampled")
+        if fits is not None:
+            return tried, np.maximum(
+                spread(fits(frame.along(x, tried)), frame.depth).max(0), UNSURE
+            )
+        if is_trusted:
+            return tried, YES
+        return tried, UNSURE if search is None else np.where(search(frame).ceiling < 0, YES, UNSURE)
+
+    return run
+
+
+def _conditions(body: Term) -> list[Term]:
+    """Its guards, and those under an inner `forall` that are not about that one's variable."""
+    found, last = guards(body), body
+    while last.op == "implies":
+        last = last.args[1]
+    if last.op == "forall":
+        y, inner = opened(last.args[0])
+        found += [each for each in _conditions(inner) if y not in each.free]
+    return found
+
+
+def _of_lengths(lengths: Instances, x: Term) -> Instances:
+    def run(frame: Frame) -> tuple[Value, Array]:
+        tried, at_best = lengths(frame)
+        return Seq(np.maximum(tried, 0), empty(x.sort, frame.setting).at), at_best
+
+    return run
+
+
+def _is_well_sampled(x: Term, conditions: list[Term]) -> bool:
+    """Whether the samples span its range, or are aimed where a bound is known to be tightest."""
+    if x.sort is REAL:
+        span = Span.of(x, conditions)
+        return bool(span.lows and span.highs) and not span.whole
+    if x.sort.kind == "seq":
+        return bool(_limits_of_length(x, conditions))
+    return x.sort.kind == "dist" or (x.sort.kind == "fn" and x.sort.args[1] is BOOL)
+
+
+def _limits_of_length(x: Term, conditions: list[Term]) -> list[Term]:
+    length = op("len", x)
+    return [
+        c
+        for c in conditions
+        if (c.op in ("le", "lt") and c.args[0] is length) or (c.op == "eq" and length in c.args)
+    ]
+
+
+def _can_fail_at_a_point(x: Term, formula: Term, ends: list[Term], sign: int = 1) -> bool:
+    """As `x^2 != 2` does, with nothing near it failing."""
+    if x not in formula.free or formula in ends or x.sort.kind == "seq":
+        return False
+    if formula.op in ("le", "lt", "eq"):
+        is_closed = formula.op != "lt"
+        return is_closed == (sign < 0) and (formula.op == "eq" or x.sort is REAL)
+    if formula.op not in ("not", "implies", "and", "or"):
+        return False
+    first = -sign if formula.op in ("not", "implies") else sign
+    signs = zip(formula.args, [first, *[sign] * (len(formula.args) - 1)], strict=True)
+    return any(_can_fail_at_a_point(x, part, ends, own) for part, own in signs)
