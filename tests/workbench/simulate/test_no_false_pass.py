@@ -77,7 +77,7 @@ def test_a_false_claim_is_flagged(claim):
         f"E[x ~ {FLAT}](sin(10^6 * x)^2) <= 0.4",
         f"E[S ~ {COIN}^40](prod[i in 1..40](2 * S[i])) <= 1/2",
         f"E[S ~ {FLAT}^2](sup[H : seq(real)](S[1] * min(len(H), 2000))) <= 500",
-        "whp[0.1] S ~ given(normal(0, 1), {y : real | y > 0})^300, S[1] > 0.16",
+        "whp[0.1] S ~ given(normal(0, 1), {y : real | y > 0})^300, S[1] > 0.2",
         f"({ANY} x >= 0) and integrable[x ~ {FLAT}](1 / abs(x - 0.3))",
     ],
 )

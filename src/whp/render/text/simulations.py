@@ -65,7 +65,8 @@ def print_simulation(console: Console, simulation: Simulation) -> None:
         _table(console, [heading, *(_row(place, world, of_rates) for place, world in own)])
     if status is Status.FLAGGED and len(numbered) > 1 and (worst := simulation.worst):
         values = _cut(describe_witness(Witness(worst.values)), _LONGEST_WORLD)
-        console.line(f"  the worst is world {simulation.worlds.index(worst) + 1}, {values}")
+        place = simulation.worlds.index(worst) + 1
+        console.line(f"  the worst is world {place}", f", {values}" * bool(values))
     if any(world.trials for world in simulation.worlds) and simulation.confidence:
         level = f"{100 * simulation.confidence:.6g}%"
         console.line(("dim", f"  seed {simulation.seed}; intervals at {level} confidence"))

@@ -70,7 +70,10 @@ def claims_of(statement: Statement) -> list[Claim]:
             wording = f"the assumption `{premise.label or show(premise.claim.formula)}`"
             assumptions.append(Assumption(premise.claim.formula, premise.span, wording))
     kept = tuple(each for each in assumptions if each.formula is not TRUE)
-    owed = tuple(each for each in statement.claim.obligations if each.necessary)
+    required = ((each, each.required) for each in statement.claim.obligations)
+    owed = tuple(
+        replace(each, formula=formula) for each, formula in required if formula is not None
+    )
     whole = Claim(statement.spaces, tuple(variables), kept, statement.claim.formula, owed)
     return list(_split(whole, statement.claim.binders, statement.claim.span))
 
