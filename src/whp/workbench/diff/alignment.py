@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice, permutations, product
 
 from flint import fmpq
@@ -11,7 +12,9 @@ from flint import fmpq
 from whp.elaborate.outline import Statement, Variable
 from whp.kernel.ring import normal
 from whp.prove.lookup.fitting import subterms
-from whp.terms.build import TRUE, and_, implies
+from whp.syntax import tree
+from whp.syntax.walk import declared_in, ungrouped
+from whp.terms.build import TRUE, and_, implies, mul, op
 from whp.terms.sorts import REAL, Sort, TermError, space
 from whp.terms.term import Term, fresh, fun, number, replace_spaces, substitute, var
 
@@ -84,10 +87,23 @@ def letter_for(sort: Sort) -> str:
     return {"seq": "S", "dist": "Q", "fn": "f"}.get(sort.kind, "x")
 
 
-def operands(op: str, formula: Term) -> list[Term]:
-    if formula.op == op:
-        return [part for arg in formula.args for part in operands(op, arg)]
-    return [] if op == "and" and formula is TRUE else [formula]
+def drawn_and_sought(claim: tree.Expr) -> tuple[str, ...]:
+    """The written names of the variables of the `whp`s and `exists` that lead into a claim."""
+    match ungrouped(claim):
+        case tree.Quantifier("forall", _, body) | tree.Binary(_, "==>", body):
+            return drawn_and_sought(body)
+        case tree.Quantifier(_, binder, body) | tree.Whp(_, binder, body):
+            return (*declared_in(binder), *drawn_and_sought(body))
+        case tree.Connective(_, parts):
+            names = set(filter(None, map(drawn_and_sought, parts)))
+            return names.pop() if len(names) == 1 else ()
+    return ()
+
+
+def operands(name: str, formula: Term) -> list[Term]:
+    if formula.op == name:
+        return [part for arg in formula.args for part in operands(name, arg)]
+    return [] if name == "and" and formula is TRUE else [formula]
 
 
 def is_renaming(one: Part, other: Part) -> bool:
@@ -140,7 +156,10 @@ def instance(source: Opened, target: Opened, pool: Sequence[Term]) -> Opened:
 
     They are variables of the pool or, for those left over, what the target has in their place.
     """
-    source = source.at(_renaming(source, target, pool))
+    renaming = _renaming(source, target, pool)
+    if (rescaled := _with_budget_of(target, source, renaming)) is not None:
+        return rescaled
+    source = source.at(renaming)
     matched: dict[Term, Term] = {}
     _match(source.body.formula, target.body.formula, source.variables, matched)
     source = _most_alike([source, source.at(matched)], target)
@@ -150,6 +169,29 @@ def instance(source: Opened, target: Opened, pool: Sequence[Term]) -> Opened:
         if normal(special.body.formula) is normal(target.body.formula):
             return special
     return source
+
+
+def _with_budget_of(target: Opened, source: Opened, renaming: Mapping[Term, Term]) -> Opened | None:
+    """The source, if a change of variable such as `d/2` for `d` makes its `whp` the target's."""
+    ours, theirs = source.body.formula, target.body.formula
+    if not ours.op == theirs.op == "whp" or substitute(ours.args[0], renaming) is theirs.args[0]:
+        return None
+    for d in source.variables:
+        if d.sort is REAL and d in ours.args[0].free & ours.args[2].free:
+            unit = normal(substitute(ours.args[0], {**renaming, d: number(1)}))
+            changed = source.at({**renaming, d: normal(_numerals_out(theirs.args[0] / unit))})
+            if len({normal(_numerals_out(normal(f))) for f in (changed.body.formula, theirs)}) == 1:
+                return replace(changed, body=replace(changed.body, formula=theirs))
+    return None
+
+
+@cache
+def _numerals_out(term: Term) -> Term:
+    """With `2/d` for `1/(d/2)`, which the ring's normal form does not see."""
+    term = term.with_args(tuple(map(_numerals_out, term.args)))
+    if term.op == "inv" and (below := term.args[0]).op == "mul":
+        return mul(*(op("inv", factor) for factor in below.args))
+    return term
 
 
 def _most_alike(candidates: Iterable[Opened], target: Opened) -> Opened:

@@ -18,7 +18,7 @@ from whp.kernel.rules import Theorem
 from whp.prove.search import empty_context
 from whp.results.source import InputError
 from whp.results.workbench.changes import Comparison, Difference, Relation
-from whp.workbench.diff.alignment import Part, is_renaming
+from whp.workbench.diff.alignment import Part, drawn_and_sought, is_renaming
 from whp.workbench.diff.covering import Covering
 from whp.workbench.diff.pairing import Pair
 from whp.workbench.diff.questions import Oracle, Shortfall, is_certain
@@ -84,14 +84,18 @@ class Comparer:
         refs = pair.old, pair.new
         old, new = (self._modules[r.path].statement(r.name, with_proof=False) for r in refs)
         if isinstance(old, Statement) and isinstance(new, Statement):
-            return self._relate(old, new, clock)
+            module = self._modules[pair.new.path]
+            claim = module.contents.theorem(module.entry(pair.new.name), with_proof=False).claim
+            return self._relate(old, new, drawn_and_sought(claim), clock)
         if (
             len({*map(Fingerprints(self._modules).statement, refs)}) == 1
         ):  # the text is all there is
             return Comparison(Relation.SAME)
         return unknown(next(v.message for v in (new, old) if not isinstance(v, Statement)))
 
-    def _relate(self, old: Statement, new: Statement, clock: Clock) -> Comparison:
+    def _relate(
+        self, old: Statement, new: Statement, written: tuple[str, ...], clock: Clock
+    ) -> Comparison:
         parts = {"NEW": Part.of(new), "OLD": Part.of(old)}
         with clock.timed("renaming"):
             if is_renaming(*parts.values()):
@@ -105,7 +109,7 @@ class Comparer:
                     continue
                 try:
                     with clock.timed((name, thorough)):
-                        covering = Covering(oracle, name)
+                        covering = Covering(oracle, name, written=written)
                         found[name] = covering.of_statements(context, parts[name], parts[other])
                 except OutOfTime as late:
                     message = f"{name} says less than {other}; {late}"

@@ -17,6 +17,7 @@ from whp.results.verdicts import Witness
 from whp.results.workbench.changes import Difference
 from whp.terms.build import FALSE, ZERO, and_, eq, exists, forall, implies, le, lt, not_, op, or_
 from whp.terms.printing import show
+from whp.terms.sorts import Sort
 from whp.terms.term import Term, fresh
 from whp.workbench.diff import sides
 from whp.workbench.diff.alignment import Opened, Part, instance, letter_for, operands, space_map
@@ -30,6 +31,7 @@ class Covering:
     oracle: Oracle
     strong_name: str
     spare: tuple[Term, ...] = ()  # variables of `weak` for which `strong` has had no use so far
+    written: tuple[str, ...] = ()  # the names of the draws and the `exists` still to be opened
 
     def of_statements(self, context: Context, strong: Part, weak: Part) -> Shortfall:
         for space, sort in space_map(weak, strong).items():
@@ -119,14 +121,19 @@ class Covering:
         if theirs.op != "whp" and not found:  # almost surely is not surely
             return self._unlike(context, ours, theirs)
         point = law.sort.args[0]
-        x = fresh(letter_for(point), point, *context.variables)
+        x, inner = self._opening(context, point)
         size = [eq(op("len", x), law.args[1])] if law.op == "draws" else []
         bodies = (
             replace(each, formula=each.formula.args[2](x)) if each.formula.op == "whp" else each
             for each in (strong, weak)
         )
-        inner = self if ours.op == "whp" else replace(self, spare=(*self.spare, x))
+        inner = inner if ours.op == "whp" else replace(inner, spare=(*self.spare, x))
         return found + inner.shortfall(_under(context, [x], size), *bodies)
+
+    def _opening(self, context: Context, sort: Sort) -> tuple[Term, Covering]:
+        """The variable of the next `whp` or `exists`, and the covering for what is under it."""
+        name = self.written[0] if self.written else letter_for(sort)
+        return fresh(name, sort, *context.variables), replace(self, written=self.written[1:])
 
     def _inequalities(self, context: Context, pairs: Sequence[tuple[Term, Term]]) -> Shortfall:
         """At each point, ours must be the tighter in one of the pairs."""
@@ -168,12 +175,12 @@ class Covering:
         sort = ours.args[0].args[0].sort.args[0]
         if sort is not theirs.args[0].args[0].sort.args[0]:
             return self._unlike(context, ours, theirs)
-        x = fresh("x", sort, *context.variables)
+        x, inner = self._opening(context, sort)
         (our_range, our_body), (their_range, their_body) = (_sought(f, x) for f in (ours, theirs))
         context = _under(context, [x], [our_range])
         message = f"{self.strong_name} does not claim a value with {show(their_range)}"
         found = self.oracle.require(context, their_range, message)
-        return found + self.shortfall(
+        return found + inner.shortfall(
             context.assuming(their_range), Part(our_body), Part(their_body)
         )
 
