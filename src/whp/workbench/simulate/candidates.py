@@ -98,7 +98,13 @@ def _numbers(compiled: Compile, span: Span, search: Search | None) -> Candidates
             rows += [] if low is not None else [(0.0 if high is None else high) - d for d in away]
         rows += [search(frame).place] if search else []
         values = lift(stacked([*rows, *frame.setting.landmarks.get(REAL, [])[:32]]), depth)
-        return (np.rint(values) if span.whole else values), False
+        values = np.rint(values) if span.whole else values
+        if search and np.any(blurred := search(frame).is_blurred(values)):
+            values, blurred = np.broadcast_arrays(values, blurred)
+            # The last clear value stands in, which is most often the one that the search found.
+            last = len(values) - 1 - blurred[::-1].argmin(0, keepdims=True)
+            values = np.where(blurred, np.take_along_axis(values, last, 0), values)
+        return values, False
 
     return run
 

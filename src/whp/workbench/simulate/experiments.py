@@ -148,7 +148,7 @@ class Experiment:
         if tally.undecided and status is Status.INCONCLUSIVE:
             notes.clear()
         if tally.undecided:
-            notes.append(f"an undecided trial is no failure: it has a near tie, or {_UNDEFINED}")
+            notes.append(f"some trials are undecided: each has a near tie, or {_UNDEFINED}")
         room = histogram = None
         if tally.finite and job.bins is not None:
             room = Slack(tally.mean + 0.0, tally.least + 0.0)

@@ -15,7 +15,15 @@ from whp.workbench.simulate.arrays import UNSURE, YES, Array, Seq, Value, spread
 from whp.workbench.simulate.candidates import candidates
 from whp.workbench.simulate.frames import Code, Frame
 from whp.workbench.simulate.measures import empty
-from whp.workbench.simulate.shapes import Compile, Span, guards, opened, replaced, type_name
+from whp.workbench.simulate.shapes import (
+    Compile,
+    Span,
+    guards,
+    opened,
+    parts_of,
+    replaced,
+    type_name,
+)
 
 # The values along a new axis, and the most that can be said if the body holds at them all.
 Instances: TypeAlias = Callable[[Frame], tuple[Value, Array]]
@@ -31,7 +39,7 @@ def instances(compiled: Compile, term: Term, sign: int) -> Instances:
     search = peaks.worst(compiled, x, conditions, body) if abs(sign) != 1 else None
     values = candidates(compiled, x, conditions, body, search)
     ends = peaks.span_conditions(x, conditions) if x.sort is REAL else []
-    is_telling = search is not None or _is_well_sampled(x, conditions)
+    is_telling = search is not None or _is_well_sampled(x, conditions, body)
     is_trusted = sign == 1 or (sign > 0 and is_telling and not _can_fail_at_a_point(x, body, ends))
     fits: Code | None = None
     if sign > 1 and x.sort.kind == "seq" and is_trusted:
@@ -72,14 +80,27 @@ def _of_lengths(lengths: Instances, x: Term) -> Instances:
     return run
 
 
-def _is_well_sampled(x: Term, conditions: list[Term]) -> bool:
+def _is_well_sampled(x: Term, conditions: list[Term], body: Term) -> bool:
     """Whether the samples span its range, or are aimed where a bound is known to be tightest."""
     if x.sort is REAL:
         span = Span.of(x, conditions)
-        return bool(span.lows and span.highs) and not span.whole
+        return bool(span.lows and span.highs) and not span.whole and not _has_more_reals(x, body)
     if x.sort.kind == "seq":
         return bool(_limits_of_length(x, conditions))
-    return x.sort.kind == "dist" or (x.sort.kind == "fn" and x.sort.args[1] is BOOL)
+    over = x.sort.args[0] if x.sort.args else x.sort
+    if x.sort.kind == "dist" and over is REAL:  # it tries the tilts of a prior
+        return any(p.sort is x.sort and not p.depth and x not in p.free for p in parts_of(body))
+    is_set = x.sort.kind == "fn" and x.sort.args[1] is BOOL
+    return (is_set or x.sort.kind == "dist") and over.kind in ("space", "bool")
+
+
+def _has_more_reals(x: Term, body: Term) -> bool:
+    """A spread along one axis says little of a plane."""
+    inner = (p.args[0] for p in parts_of(body) if p.op in ("forall", "sup") and x in p.free)
+    return any(
+        scope.sort.args[0] is REAL and not any(p.op == "whole" for p in parts_of(scope))
+        for scope in inner
+    )
 
 
 def _limits_of_length(x: Term, conditions: list[Term]) -> list[Term]:

@@ -27,6 +27,7 @@ _THOROUGH, _QUICK = (256, 30), (6, 12)
 class Peak(NamedTuple):
     place: Array  # the best that was found
     ceiling: Array  # above the term everywhere; infinite if nothing is known to be
+    is_blurred: Callable[[Array], Array]  # whether rounding spoils the term at some places
 
 
 Search = Callable[[Frame], Peak]
@@ -75,8 +76,15 @@ def _search(
         def over(cell: Range) -> Range:
             return objective(frame.along(z, cell[0]), cell)
 
+        def is_blurred(places: Array) -> Array:
+            least, most = over((places, places))
+            if term.sort is REAL:
+                return np.isfinite(least) & (most - least > 1e-11 * np.abs(most) + 1e-12)
+            return (least < 0) & (most > 0) & (most - least > 1e-12)
+
         enough = -np.inf if term.sort is REAL else 0.0
-        return _branch_and_bound(over, low, high, span.whole, enough, frame.depth)
+        found = _branch_and_bound(over, low, high, span.whole, enough, frame.depth)
+        return Peak(*found, is_blurred)
 
     return run
 
@@ -99,7 +107,7 @@ def _branch_and_bound(
     is_whole: bool,
     enough: float,
     depth: int,
-) -> Peak:
+) -> tuple[Array, Array]:
     """It stops early once the peak is known, or whether it is above `enough`."""
     kept, rounds = _QUICK if depth else _THOROUGH
     afford_all(edges := lift(_EDGES, depth), low, high)
@@ -132,7 +140,7 @@ def _branch_and_bound(
         nexts = [np.minimum(cut + 1, ends) for cut in cuts] if is_whole else cuts
         starts, ends = np.concatenate([starts, *nexts]), np.concatenate([*cuts, ends])
         is_used = np.concatenate([tops > -np.inf] * _PARTS) & (starts <= ends)
-    return Peak(place, ceiling)
+    return place, ceiling
 
 
 def _between(starts: Array, ends: Array, share: float, is_whole: bool) -> Array:
