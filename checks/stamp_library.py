@@ -7,8 +7,8 @@ import time
 from whp.check.library import Library, stamp_key
 from whp.check.limits import allow_deep_recursion
 from whp.check.loading import Loader, Ref
-from whp.check.run import Options, is_stamped, verify
-from whp.check.targets import library_theorems, select
+from whp.check.run import Options, stamped, verify
+from whp.check.targets import select
 from whp.render.text.console import Console
 from whp.render.text.verdicts import TerminalReport
 from whp.results.outcomes import Outcome
@@ -23,8 +23,7 @@ def stamp(library: Library, only_stale: bool) -> bool:
     started = time.monotonic()
     loader = Loader(library)
     targets = select(loader, [])
-    old = library.read_stamps() if only_stale else {}
-    proved = {ref for ref in library_theorems(loader) if is_stamped(loader, ref, old)}
+    proved = {ref for ref, holds in stamped(loader).items() if holds and only_stale}
     paths = {source.contents.file: path for path, source in loader.modules.sources.items()}
 
     report = TerminalReport(Console(sys.stdout), loader.texts)

@@ -4,7 +4,7 @@ import os
 import signal
 import time
 
-from whp.check.session import OutOfTime
+from whp.check.limits import OutOfTime
 
 
 def spin():
@@ -91,3 +91,18 @@ def work_through(job, clock):
         except (OutOfTime, RecursionError) as error:
             endings.append(str(error))
     return endings, os.getpid()
+
+
+# For the API's warm interpreter to run.
+
+
+def process_number(_warm):
+    return os.getpid()
+
+
+def leave(_warm, status):
+    os._exit(status)
+
+
+def wait(_warm):
+    stall()

@@ -25,7 +25,7 @@ MAY_IMPORT = {
     "render": {"results", "terms", "syntax"},
     "cli": {"check", "workbench", "render", "results", "__version__"},
     "__main__": {"cli"},
-    "pytest_plugin": {"check", "render", "results", "cli"},
+    "pytest_plugin": {"api", "cli"},
     "api": BELOW_CHECK - {"kernel", "prove", "refute"} | {"check", "workbench", "render"},
     "__init__": {"api"},
 }

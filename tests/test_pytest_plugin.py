@@ -113,3 +113,28 @@ def test_it_is_declared_but_kept_out_of_our_own_suite(request):
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
     assert project["entry-points"]["pytest11"] == {"whp": "whp.pytest_plugin"}
     assert request.config.pluginmanager.is_blocked("whp")
+
+
+def test_pytest_is_not_forked_and_its_tests_share_their_processes():
+    Path("a.whp").write_text(
+        "lemma a show 1 < 2\n"
+        + "".join(f"lemma b{n} show 1 < 2 proof conclude by a qed\n" for n in range(5))
+    )
+    Path("conftest.py").write_text("""import os, psutil, sys
+os.fork = None
+seen = set()
+def pytest_runtest_teardown():
+    seen.add(frozenset(psutil.Process().children(recursive=True)))
+def pytest_sessionfinish():
+    print("families:", len(seen), "prover:", "whp.prove" in sys.modules)
+""")
+    ran = in_a_process("--whp-no-cache")
+    assert "6 passed" in ran.stdout
+    assert "families: 1 prover: False" in ran.stdout
+
+
+def test_a_second_run_sees_an_edit(run):
+    Path("a.whp").write_text("lemma t show 1 < 2")
+    assert run()[0] == 0
+    Path("a.whp").write_text("lemma t show 2 < 1")
+    assert run()[0] == 1

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import whp
-from whp.api import checking
 from whp.api.from_sympy import term_text, translate
 
 x, y = sp.symbols("x y", real=True)
@@ -139,12 +138,7 @@ def test_guards_come_first_and_an_exact_float_is_taken():
     ]
 
 
-@pytest.fixture
-def in_process(monkeypatch):
-    monkeypatch.setattr(checking, "run_apart", lambda work: work())
-
-
-def test_no_name_can_pose_as_a_constant_or_as_text(in_process):
+def test_no_name_can_pose_as_a_constant_or_as_text():
     names = ["e", "pi", "exp", "oo", "δ", "delta", r"\delta", "x'", "1", "", "a assume false", "in"]
     symbols = [sp.Symbol(name, real=True) for name in names]
     result = whp.verify_sympy(sp.Add(*symbols) < sp.exp(symbols[0]) + sp.pi)
@@ -152,7 +146,7 @@ def test_no_name_can_pose_as_a_constant_or_as_text(in_process):
     assert whp.verify_sympy(sp.Dummy("d") <= sp.Dummy("d")).verdict == "refuted"
 
 
-def test_assumptions_decide_the_verdict(in_process):
+def test_assumptions_decide_the_verdict():
     assert whp.verify_sympy(sp.log(x) <= x - 1).verdict == "undefined"
     assert whp.verify_sympy(sp.log(x) <= x - 1, x > 0).verdict == "proved"
     assert whp.verify_sympy(n <= n**2).verdict == "proved"

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import whp
-from whp.api import checking, markdown, simulating, theorems
+from whp.api import markdown
 
 ROOT = Path(__file__).parents[2]
 TITLE = "<b>$x$</b> *a* [l](u) ``` \\(y\\)"
@@ -25,19 +25,11 @@ lemma foreseen expect refuted show 2 < 1
 """
 
 
-@pytest.fixture(scope="module", autouse=True)
-def in_process(tmp_path_factory):
-    """`test_host.py` covers the new interpreter, which is slow to start."""
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WHP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        for module in (checking, simulating, theorems):
-            patch.setattr(module, "run_apart", lambda work: pickle.loads(pickle.dumps(work())))
-        yield
-
-
-@pytest.fixture(scope="module")
-def report(in_process):
-    return whp.verify(TEXT, jobs=1)
+        return whp.verify(TEXT, jobs=1)
 
 
 def test_importing_whp_imports_nothing_else():

@@ -5,8 +5,8 @@ from command_line import verify
 from refutation import question
 
 from whp.check import judge, steps
+from whp.check.limits import OutOfTime
 from whp.check.open_goals import what_is_left
-from whp.check.session import OutOfTime
 from whp.prove.search import empty_context
 
 HARD = "sin(x) + sin(2*x)"  # at most 1.7602

@@ -4,7 +4,7 @@ import pytest
 from command_line import verify, whp
 
 from whp.check import theorem
-from whp.check.session import OutOfTime
+from whp.check.limits import OutOfTime
 
 MENDED = [
     ("let m : nat assume m >= 1", "show 1 <= 2*ln(m)", "m >= 2"),

@@ -4,7 +4,7 @@ import pytest
 from command_line import verify
 
 from whp.check import judge
-from whp.check.session import OutOfTime
+from whp.check.limits import OutOfTime
 
 
 def checked(tmp_path, text):

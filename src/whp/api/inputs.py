@@ -12,12 +12,11 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, TypeAlias
 
 from whp.api.errors import InputError, raise_any
-from whp.check.loading import Loader, Ref
-from whp.check.targets import Target, select
-from whp.syntax.tokens import MAX_DIGITS
 
 if TYPE_CHECKING:
     from whp.api.theorems import Theorem
+    from whp.check.loading import Loader, Ref
+    from whp.check.targets import Target
 
 Subject: TypeAlias = "str | os.PathLike[str] | Theorem"
 
@@ -59,9 +58,13 @@ class Source:
 
     def targets(self, loader: Loader) -> list[Target]:
         """Errors go to `loader`."""
+        from whp.check.targets import select
+
         return select(loader, [self.word_for(loader)])
 
     def theorems(self, loader: Loader) -> list[Ref]:
+        from whp.check.loading import Ref
+
         found = [each for each in self.targets(loader) if isinstance(each, Ref)]
         raise_any(loader.errors)
         if not found:
@@ -119,6 +122,8 @@ def as_term(name: str, given: object) -> str:
 
 def whole_text(number: int) -> str:
     """In pieces if it is longer than a numeral may be."""
+    from whp.syntax.tokens import MAX_DIGITS
+
     if number.bit_length() < 3 * MAX_DIGITS:
         return str(number)
     pieces: list[str] = []

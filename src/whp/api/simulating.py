@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping
-from functools import partial
 
 from whp.api.errors import InputError
 from whp.api.inputs import Source, Subject, as_term, merged, whole_option
-from whp.api.new_process import run_apart
+from whp.api.other_process import run_apart
 from whp.api.results import Simulation, Status, World
 from whp.api.typesetting import statement_markdown
-from whp.check.library import Library
-from whp.check.loading import Loader
+from whp.check.warm import Warm
 from whp.render.text.console import Console
 from whp.results.verdicts import Value
 from whp.results.workbench.simulations import WorldResult
@@ -36,7 +34,8 @@ def simulate(
     """
     fixed = {name: _written(name, each) for name, each in merged(world, values).items()}
     counts = whole_option("trials", trials, most=10**9), whole_option("seed", seed, 0, 10**39)
-    return run_apart(partial(_simulate, Source.of(target), fixed, *counts))
+    found: Simulation = run_apart(f"{__name__}:_simulate", Source.of(target), fixed, *counts)
+    return found
 
 
 def _written(name: str, given: object, depth: int = 0) -> Value:
@@ -60,11 +59,13 @@ def _written(name: str, given: object, depth: int = 0) -> Value:
     return as_term(name, given)
 
 
-def _simulate(given: Source, fixed: dict[str, Value], trials: int, seed: int) -> Simulation:
+def _simulate(
+    warm: Warm, given: Source, fixed: dict[str, Value], trials: int, seed: int
+) -> Simulation:
     from whp.render.text.simulations import print_simulation
     from whp.workbench import simulate as simulator
 
-    loader = Loader(Library.shipped())
+    loader = warm.loader()
     ref = given.only_theorem(loader)
     statement = loader.modules[ref.path].statement(ref.name, with_proof=False)
     worlds = [simulator.Given(fixed, "<world>")] if fixed else []

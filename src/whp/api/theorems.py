@@ -5,21 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import NoReturn
 
 from whp.api import markdown
 from whp.api.errors import InputError, raise_any
 from whp.api.inputs import TEXT, Source, Subject, seconds
-from whp.api.new_process import run_apart
+from whp.api.other_process import run_apart
 from whp.api.this_process import in_this_process, new_loader
 from whp.api.typesetting import statement_markdown
 from whp.check.cache.folder import Folder
-from whp.check.library import Library
 from whp.check.limits import Limits
-from whp.check.loading import Loader
 from whp.check.passages import Collector, gather, given_notations
 from whp.check.run import Options as RunOptions
+from whp.check.warm import Warm
 from whp.elaborate.excerpt import theorem_text
 from whp.render.latex import Options, document
 
@@ -92,12 +90,15 @@ def latex(
         raise InputError("`notation` maps names to TeX", 'write `{"m": "n"}`')
     notations = [f"{name}={tex}" for name, tex in (notation or {}).items()]
     options = Options(bool(proof), bool(standalone), bool(forall_delta))
-    return run_apart(partial(_latex, Source.of(target), options, notations, seconds(timeout)))
+    arguments = Source.of(target), options, notations, seconds(timeout)
+    return str(run_apart(f"{__name__}:_latex", *arguments))
 
 
-def _latex(given: Source, options: Options, notations: list[str], timeout: float) -> str:
-    loader = Loader(Library.shipped())
-    checking = RunOptions(Limits(timeout), cache=Folder.of_user())
+def _latex(
+    warm: Warm, given: Source, options: Options, notations: list[str], timeout: float
+) -> str:
+    loader = warm.loader()
+    checking = RunOptions(Limits(timeout), cache=Folder.of_user(), warm=warm)
     passages, _ = gather(loader, [given.word_for(loader)], options.proof, checking)
     raise_any(loader.errors)
     return document(passages, replace(options, notations=given_notations(notations, passages)))

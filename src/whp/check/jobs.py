@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from whp.check.loading import Modules, Ref
-from whp.check.session import Lemma, OutOfTime, Session, SpotChecker
+from whp.check.limits import OutOfTime
+from whp.check.loading import Modules, Ref, Source
+from whp.check.session import Lemma, Session, SpotChecker
 from whp.check.shelf import Shelf, Unchecked
 from whp.check.targets import Target
 from whp.check.wording import why_too_large, with_written_goals
@@ -85,6 +86,13 @@ class Handler:
         self._modules = modules
         self._checker = checker
         self._recalled: dict[tuple[Ref, Standing], Lemma | str] = {}
+        self._recalled_from_library: dict[tuple[Ref, Standing], Lemma | str] = {}
+
+    def with_files(self, sources: Mapping[Path, Source]) -> Handler:
+        """For a run on these files. It keeps what was recalled from the library."""
+        other = Handler(self._modules.with_files(sources), self._checker, self._library)
+        other._recalled_from_library = self._recalled_from_library
+        return other
 
     def __call__(self, job: Job, clock: Clock) -> Reply:
         try:
@@ -148,10 +156,11 @@ class Handler:
     def _lemma(self, ref: Ref, standing: Standing) -> Lemma | str:
         if isinstance(standing, str):
             return standing
-        if (ref, standing) not in self._recalled:
+        known = self._recalled_from_library if ref in self._library else self._recalled
+        if (ref, standing) not in known:
             statement = self._modules[ref.path].statement(ref.name, with_proof=False)
-            self._recalled[ref, standing] = _recalled(statement, standing)
-        return self._recalled[ref, standing]
+            known[ref, standing] = _recalled(statement, standing)
+        return known[ref, standing]
 
 
 def _recalled(

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from whp import refute
 from whp.check.exhibits import calls_for_a_limit, exhibit
+from whp.check.limits import OutOfTime
 from whp.check.lookup import Lookup
 from whp.check.open_goals import what_is_left
-from whp.check.session import OutOfTime
 from whp.check.witness_names import opened_by_name
 from whp.elaborate.outline import Claim, Obligation
 from whp.kernel.rules import Theorem

@@ -18,8 +18,6 @@ from dataclasses import dataclass
 from traceback import walk_stack
 from types import FrameType
 
-from whp.check.session import OutOfTime
-
 if sys.platform != "win32":
     import resource
 
@@ -29,6 +27,10 @@ _STACK_BYTES = 120 << 20
 _SNOOZE = 0.02  # seconds
 _WALL_FACTOR, _WALL_EXTRA = 10, 60.0  # the limit on wall time, from that on processor time
 _LONGEST_GAP = 2.0  # seconds between two looks at the clock; any more was a pause
+
+
+class OutOfTime(BaseException):
+    """One piece of work ran past `--timeout`, or its process died. No search may catch this."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from whp.check.library import Library
-from whp.check.limits import Limits, alarm
-from whp.check.session import OutOfTime
+from whp.check.limits import Limits, OutOfTime, alarm
 from whp.elaborate.module import Module
 from whp.elaborate.outline import Heading
 from whp.results.source import InputError, Span, did_you_mean, start_of
@@ -46,6 +45,18 @@ class Modules:
 
     def __getitem__(self, path: Path) -> Module:
         return self._modules[path]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Terms cannot leave their process, so a spawned worker gets the texts alone."""
+        return _modules_of, (self.sources,)
+
+    def with_files(self, sources: Mapping[Path, Source]) -> Modules:
+        """A copy that has these too. It shares what has been elaborated of the others."""
+        other = Modules()
+        vars(other).update({name: dict(table) for name, table in vars(self).items()})
+        for path, source in sources.items():
+            other.add(path, source)
+        return other
 
     def add(self, path: Path, source: Source) -> None:
         module = Module(source.contents, [self[other] for other in source.imports])
@@ -90,6 +101,10 @@ class Modules:
         return [lemma for lemma in lemmas if lemma is not None]
 
 
+def _modules_of(sources: Mapping[Path, Source]) -> Modules:
+    return Modules().with_files(sources)
+
+
 class Loader:
     """Fills `modules`. What cannot be read goes to `errors`, and the loading goes on."""
 
@@ -102,9 +117,18 @@ class Loader:
         self.given: dict[str, str] = {}  # texts that stand for files, which need not exist
         self.fetch: Callable[[Path], None] = lambda _: None  # may make a file that is imported
         self._seconds = seconds
+        self._has_library = False
         self._unreadable: set[Path] = set()
         self._importers: dict[Path, str] = {}  # the files being loaded, outermost first
         self._library_names: dict[tuple[type, str], Path] = {}
+
+    def copy(self) -> Loader:
+        """One that goes on from what this has read."""
+        other = Loader(self.library, self._seconds)
+        other.modules = self.modules.with_files({})
+        other.errors, other.texts = list(self.errors), dict(self.texts)
+        other._unreadable, other._has_library = set(self._unreadable), self._has_library
+        return other
 
     def load(self, name: str) -> Path | None:
         """The key of the file in `modules`, or None if it cannot be read."""
@@ -122,8 +146,9 @@ class Loader:
 
     def load_library(self) -> list[Path]:
         """Its readable files, each after those that it imports."""
-        for file in self.library.files:
+        for file in () if self._has_library else self.library.files:
             self.load(_nearby(file))
+        self._has_library = True
         return [path for path in self.modules.sources if self.library.holds(path)]
 
     def _read(self, path: Path, name: str) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whp.check.loading import Loader, Ref
-from whp.check.run import Options, is_stamped, verify
+from whp.check.run import Options, stamped, verify
 from whp.check.targets import Target, select
 from whp.elaborate.module import Module
 from whp.results.outcomes import Outcome
@@ -104,10 +104,10 @@ def _define_named(loader: Loader, word: str) -> tuple[Path, DefineEntry] | None:
 
 def _outcomes(loader: Loader, targets: Sequence[Target], options: Options) -> list[Outcome]:
     """A theorem of the library is `proved` by its stamp, with no prover."""
-    stamps = {} if options.afresh else loader.library.read_stamps()
+    stamps = {} if options.afresh else stamped(loader)
     outcomes, unchecked = [], []
     for target in targets:
-        if isinstance(target, Ref) and is_stamped(loader, target, stamps):
+        if isinstance(target, Ref) and stamps.get(target):
             heading = loader.modules.heading(target)
             result = TheoremResult(target.name, heading.span, Verdict.PROVED, heading.title)
             outcomes.append(Outcome(heading.kind, result, cached=True))

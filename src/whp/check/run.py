@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import heapq
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
+from whp.check import workers
 from whp.check.cache.folder import Folder
 from whp.check.cache.verdicts import Precheck, Verdicts
 from whp.check.jobs import (
@@ -26,10 +27,11 @@ from whp.check.jobs import (
 )
 from whp.check.library import stamp_key
 from whp.check.limits import Limits
-from whp.check.loading import Loader, Ref
+from whp.check.loading import Loader, Modules, Ref
 from whp.check.session import SpotChecker
 from whp.check.targets import Target
-from whp.check.workers import START_METHOD, Failed, Finished, Pool, cores
+from whp.check.warm import Warm
+from whp.check.workers import Failed, Finished, Pool, cores
 from whp.results.outcomes import Outcome, Progress
 from whp.results.source import InputError, Span
 from whp.results.verdicts import TheoremResult, Verdict
@@ -44,6 +46,7 @@ class Options:
     spot_checker: SpotChecker | None = None
     cache: Folder | None = None
     afresh: bool = False  # write to the cache, but do not read it
+    warm: Warm | None = None  # lends its workers; the loader must be one of its own
 
 
 def verify(
@@ -54,24 +57,18 @@ def verify(
     No stamp stands in for a target, so a run on the whole library uses none.
     """
     yield from loader.errors
-    if not targets:
-        return
-    run = _Run(loader, targets, options)
-    yield from run.catch_up()
-    if run.is_over:
-        return  # with neither the prover nor a worker
-    yield run.progress([])
-    checker = checker or Checker.standard()
-    if START_METHOD == "fork":
-        checker.warm_up()  # once, for every worker and for each that replaces a killed one
-    handler = Handler(loader.modules, checker, run.library)
-    with closing(Pool(handler, options.jobs, options.limits)) as pool:
-        yield from run.events(pool)
+    if targets:
+        yield from Run(loader, targets, options, checker).report(targets)
 
 
-def is_stamped(loader: Loader, ref: Ref, stamps: Mapping[str, object]) -> bool:
-    stamp = stamps.get(stamp_key(ref.path, ref.name))
-    return loader.library.holds(ref.path) and stamp == loader.modules.sources[ref.path].digest
+def stamped(loader: Loader) -> dict[Ref, bool]:
+    """Of each theorem of the library that has been loaded, whether it is stamped."""
+    stamps, found = loader.library.read_stamps(), {}
+    for path, source in loader.modules.sources.items():
+        if loader.library.holds(path):
+            for ref in loader.modules.theorems(path):
+                found[ref] = stamps.get(stamp_key(path, ref.name)) == source.digest
+    return found
 
 
 @dataclass(slots=True, order=True)
@@ -84,22 +81,24 @@ class _Task:
     precheck: Precheck | None = None
 
 
-class _Run:
+class Run:
     """Only a worker reads a proof, so what a theorem cites comes to light as the run goes."""
 
-    def __init__(self, loader: Loader, targets: Sequence[Target], options: Options) -> None:
+    def __init__(
+        self,
+        loader: Loader,
+        targets: Sequence[Target],
+        options: Options,
+        checker: Checker | None = None,
+    ) -> None:
+        self._checker = checker
         self._loader = loader
         self._options = options
         self._targets = frozenset(targets)
-        self._unreported = deque(targets)
-        stamps, modules = loader.library.read_stamps(), loader.modules
-        self.library = {  # whether each of its theorems is stamped
-            ref: is_stamped(loader, ref, stamps)
-            for path in filter(loader.library.holds, modules.sources)
-            for ref in modules.theorems(path)
-        }
+        self._unreported: deque[Target] = deque()
+        self._library, modules = stamped(loader), loader.modules
         folder = options.cache
-        self._cache = None if folder is None else Verdicts(folder, modules, self.library)
+        self._cache = None if folder is None else Verdicts(folder, modules, self._library)
         self._cached: set[Target] = set()
         self._tasks: dict[Target, _Task] = {}
         self._new: deque[_Task] = deque()  # what they need has yet to be worked out
@@ -109,14 +108,33 @@ class _Run:
         self._standings: dict[Ref, Standing] = {}
         self._answers: dict[Target, Answer] = {}
         self._errors: set[tuple[Span, str]] = set()
+
+    def report(self, targets: Sequence[Target]) -> Generator[Event, None, None]:
+        """Check some of its targets. Once that has ended, it can go on to others."""
+        self._unreported += targets
+        self._errors.clear()
         for place, target in enumerate(targets):
             self._want(target, place)
+        yield from self._catch_up()
+        if not self._unreported:
+            return  # with neither the prover nor a worker
+        yield self._progress([])
+        with self._pool() as pool:
+            yield from self._events(pool)
 
-    @property
-    def is_over(self) -> bool:
-        return not self._unreported
+    def _pool(self) -> AbstractContextManager[Pool[Job, Reply]]:
+        modules, options = self._loader.modules, self._options
+        if options.warm is not None:
+            return options.warm.pool(modules, self._handler, options.jobs, options.limits)
+        return closing(Pool(self._handler(modules), options.jobs, options.limits))
 
-    def catch_up(self) -> Iterator[Event]:
+    def _handler(self, modules: Modules) -> Handler:
+        checker = self._checker or Checker.standard()
+        if workers.START_METHOD == "fork":
+            checker.warm_up()  # once, for every worker and for each that replaces a killed one
+        return Handler(modules, checker, self._library)
+
+    def _catch_up(self) -> Iterator[Event]:
         """Settle all that the cache can, and report what is then due."""
         while self._new:
             self._plan(self._new.popleft())
@@ -130,23 +148,23 @@ class _Run:
         while self._unreported and self._unreported[0] in self._answers:
             yield from self._report(self._unreported.popleft())
 
-    def events(self, pool: Pool[Job, Reply]) -> Iterator[Event]:
-        while not self.is_over:
+    def _events(self, pool: Pool[Job, Reply]) -> Iterator[Event]:
+        while self._unreported:
             while self._ready and pool.has_room:
                 pool.submit(self._job(heapq.heappop(self._ready)))
-            yield self.progress(pool.running)
+            yield self._progress(pool.running)
             for finished in pool.collect():
                 self._record(finished)
-            yield from self.catch_up()
+            yield from self._catch_up()
 
-    def progress(self, running: Iterable[Job]) -> Progress:
+    def _progress(self, running: Iterable[Job]) -> Progress:
         names = tuple(job.target.name for job in running if isinstance(job.target, Ref))
         return Progress(len(self._answers), len(self._tasks), names)
 
     def _want(self, target: Target, place: int) -> None:
         if target in self._tasks or target in self._standings:
             return
-        if isinstance(target, Ref) and target not in self._targets and self.library.get(target):
+        if isinstance(target, Ref) and target not in self._targets and self._library.get(target):
             self._standings[target] = ()
             return
         self._tasks[target] = _Task((place, len(self._tasks)), target)

@@ -14,10 +14,6 @@ from whp.results.verdicts import SpotCheck
 from whp.terms.term import Term
 
 
-class OutOfTime(BaseException):
-    """One piece of work ran past `--timeout`, or its process died. No search may catch this."""
-
-
 @dataclass(frozen=True, slots=True)
 class Lemma:
     statement: Statement

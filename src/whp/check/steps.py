@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from whp.check import judge
 from whp.check.judge import Definedness, Failure
+from whp.check.limits import OutOfTime
 from whp.check.lookup import Lookup
 from whp.check.scalar_steps import second_opinion
-from whp.check.session import OutOfTime, Session
+from whp.check.session import Session
 from whp.check.suggestions import is_provable
 from whp.check.wording import in_order, why_too_large
 from whp.elaborate.outline import Citation, Claim, Obligation, Variable

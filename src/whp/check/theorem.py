@@ -14,8 +14,9 @@ from functools import partial
 from whp import refute
 from whp.check import judge
 from whp.check.judge import Failure
+from whp.check.limits import OutOfTime
 from whp.check.lookup import EarlierLemmas, Lookup
-from whp.check.session import OutOfTime, Session
+from whp.check.session import Session
 from whp.check.shelf import Shelf
 from whp.check.steps import Frame, Ledger
 from whp.check.suggestions import Task, Untimed, is_provable, strengthened, suggestion

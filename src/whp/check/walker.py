@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 
 from whp.check.judge import Failure, cut_short
-from whp.check.session import OutOfTime
+from whp.check.limits import OutOfTime
 from whp.check.steps import Frame, Ledger
 from whp.elaborate import outline
 from whp.elaborate.outline import Claim, Proof, Reason

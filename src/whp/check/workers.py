@@ -22,8 +22,15 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from whp.check.limits import Deadline, Limits, alarm, allow_deep_recursion, limit_memory, overran
-from whp.check.session import OutOfTime
+from whp.check.limits import (
+    Deadline,
+    Limits,
+    OutOfTime,
+    alarm,
+    allow_deep_recursion,
+    limit_memory,
+    overran,
+)
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")

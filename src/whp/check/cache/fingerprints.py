@@ -12,6 +12,8 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 import flint
 
@@ -36,30 +38,32 @@ def of_whp() -> str:
 
 
 class Fingerprints:
+    # They last as long as their module, and the library's may serve many runs.
+    _files: ClassVar[WeakKeyDictionary[Module, str]] = WeakKeyDictionary()
+    _statements: ClassVar[WeakKeyDictionary[Module, dict[str, str]]] = WeakKeyDictionary()
+    _defines: ClassVar[WeakKeyDictionary[Module, dict[DefineEntry, str]]] = WeakKeyDictionary()
+
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
-        self._files: dict[Path, str] = {}
-        self._statements: dict[Ref, str] = {}
-        self._defines: dict[Module, dict[DefineEntry, str]] = {}
 
     def file(self, path: Path) -> str:
         """With all that it imports."""
-        if path not in self._files:
+        if (module := self._modules[path]) not in self._files:
             source = self._modules.sources[path]
             lines = source.contents.lines
-            code = _code(self._modules[path], [Span("", 1, 1, len(lines), len(lines[-1]) + 1)])
-            self._files[path] = digest(code, list(map(self.file, source.imports)))
-        return self._files[path]
+            code = _code(module, [Span("", 1, 1, len(lines), len(lines[-1]) + 1)])
+            self._files[module] = digest(code, list(map(self.file, source.imports)))
+        return self._files[module]
 
     def statement(self, ref: Ref) -> str:
         """With its context and its defines: all that a user of the theorem sees of it."""
-        if ref not in self._statements:
-            module = self._modules[ref.path]
+        module = self._modules[ref.path]
+        if ref.name not in (known := self._statements.setdefault(module, {})):
             entry = module.entry(ref.name)
             code = _code(module, (*entry.lent, entry.statement))
             defines = self._defines_in(words_in(code), module, entry)
-            self._statements[ref] = digest(code, defines, entry.has_proof)
-        return self._statements[ref]
+            known[ref.name] = digest(code, defines, entry.has_proof)
+        return known[ref.name]
 
     def theorem(self, ref: Ref) -> str:
         """With its proof, and the statements of the lemmas that it names or gets unasked."""

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from whp.check.cache.fingerprints import Fingerprints
 from whp.check.jobs import internal_error
+from whp.check.limits import OutOfTime
 from whp.check.loading import Modules, Ref
-from whp.check.session import OutOfTime
 from whp.check.shelf import Shelf
 from whp.check.workers import Clock
 from whp.elaborate.outline import Statement

@@ -77,12 +77,8 @@ def _verdicts(
 def _comparisons(
     loader: Loader, paired: Sequence[Pair], options: run.Options, tell: Callable[[Progress], None]
 ) -> dict[Pair, Compared]:
-    stamps = loader.library.read_stamps()
-    routine = [
-        ref
-        for ref in library_theorems(loader)
-        if loader.modules.heading(ref).routine and run.is_stamped(loader, ref, stamps)
-    ]
+    library, stamped = library_theorems(loader), run.stamped(loader)
+    routine = [ref for ref in library if loader.modules.heading(ref).routine and stamped[ref]]
     if START_METHOD == "fork":
         Checker.standard().warm_up()
     waiting = list(reversed(paired))

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from whp.check.limits import Limits, alarm
+from whp.check.limits import Limits, OutOfTime, alarm
 from whp.check.loading import Loader, Ref
 from whp.check.passages import Collector
-from whp.check.session import OutOfTime
 from whp.check.targets import Target
 from whp.elaborate.excerpt import theorem_text
 from whp.results.outcomes import Outcome

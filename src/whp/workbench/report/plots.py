@@ -10,9 +10,8 @@ from pathlib import Path
 
 from whp.check.jobs import internal_error
 from whp.check.library import Library
-from whp.check.limits import Limits
+from whp.check.limits import Limits, OutOfTime
 from whp.check.loading import Loader, Source
-from whp.check.session import OutOfTime
 from whp.check.workers import Clock, Failed, Pool
 from whp.elaborate.outline import Statement
 from whp.elaborate.scope import Definition

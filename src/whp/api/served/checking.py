@@ -1,0 +1,92 @@
+"""The work of `whp.verify`."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+from whp.api.errors import raise_any
+from whp.api.inputs import Source
+from whp.api.results import Report, Result, Step, Verdict
+from whp.api.typesetting import statement_markdown
+from whp.check import run
+from whp.check.cache.folder import Folder
+from whp.check.limits import Limits
+from whp.check.loading import Loader, Ref
+from whp.check.papers import Selection
+from whp.check.warm import Warm
+from whp.elaborate.excerpt import theorem_text
+from whp.render.text.console import Console
+from whp.render.text.verdicts import TerminalReport
+from whp.results import source, verdicts
+from whp.results.outcomes import DISPLAY, Outcome
+
+
+def verify(warm: Warm, given: Source, timeout: float, jobs: int, cache: bool) -> Report:
+    loader = warm.loader()
+    selection = Selection(loader, [given.word_for(loader)])
+    targets = selection.targets
+    refs = {(loader.modules[t.path].file, t.name): t for t in targets if isinstance(t, Ref)}
+    options = run.Options(
+        Limits(timeout), jobs, cache=Folder.of_user(), afresh=not cache, warm=warm
+    )
+    with closing(selection.verify(options)) as running:
+        events = list(running)
+
+    def result_of(outcome: Outcome) -> Result:
+        name, span = outcome.result.name, outcome.result.span
+        if outcome.kind == DISPLAY:
+            return _result(loader, outcome, selection.source(name, span), "")
+        ref = refs[span.file, name]
+        module = loader.modules[ref.path]
+        text = theorem_text(module.contents.lines, module.entry(name))
+        return _result(loader, outcome, text, statement_markdown(loader, ref))
+
+    report = Report(tuple(result_of(each) for each in events if isinstance(each, Outcome)))
+    raise_any([each for each in events if isinstance(each, source.InputError)], report)
+    return report
+
+
+def _result(loader: Loader, outcome: Outcome, text: str, typeset: str) -> Result:
+    result = outcome.result
+    return Result(
+        name=result.name,
+        title=result.title,
+        file=result.span.file,
+        line=result.span.line,
+        verdict=Verdict(result.verdict.value),
+        passed=outcome.passed,
+        message=result.message,
+        witness=_values(result.witness),
+        suggestion=result.suggestion,
+        axioms=result.axioms,
+        steps=tuple(map(_step, result.steps)),
+        source=text,
+        _explanation=_explanation(loader, outcome),
+        _typeset=typeset,
+    )
+
+
+def _step(step: verdicts.StepResult) -> Step:
+    return Step(
+        line=step.span.line,
+        column=step.span.column,
+        verdict=Verdict(step.verdict.value),
+        goal=step.goal,
+        message=step.message,
+        witness=_values(step.witness),
+        suggestion=step.suggestion,
+    )
+
+
+def _values(witness: verdicts.Witness | None) -> Mapping[str, Any] | None:
+    return None if witness is None else dict(witness.values)
+
+
+def _explanation(loader: Loader, outcome: Outcome) -> str:
+    """What `whp verify` prints under the file's name and the verdict."""
+    page = io.StringIO()
+    TerminalReport(Console(page), loader.texts).outcome(outcome)
+    return "\n".join(page.getvalue().split("\n")[2:]).strip("\n")
