@@ -1,6 +1,32 @@
 import pytest
 
+from whp.check import workers
 from whp.cli.common import new_loader
+
+# The tests of each command and interface that starts workers.
+COMMANDS = (
+    "cli/test_*.py",
+    "workbench/*/test_command.py",
+    "render/latex/test_documents.py",
+    "tests/test_papers.py",
+    "api/test_surface.py",
+    "test_pytest_plugin.py",
+)
+
+
+def pytest_generate_tests(metafunc):
+    """They run a second time with workers that are spawned, as on macOS and Windows."""
+    if workers.START_METHOD == "fork" and any(map(metafunc.definition.path.match, COMMANDS)):
+        metafunc.parametrize("start_method", ["fork", "spawn"], indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def start_method(request):
+    with pytest.MonkeyPatch.context() as patch:
+        method = getattr(request, "param", workers.START_METHOD)
+        patch.setattr(workers, "START_METHOD", method)
+        patch.setenv("WHP_START_METHOD", method)
+        yield method
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,6 +10,7 @@ from command_line import whp
 from pretend import checked, theorem, write
 
 from whp.check import watching
+from whp.check.jobs import Checker
 from whp.cli import main
 
 
@@ -112,10 +113,11 @@ def test_a_folder_may_appear_and_gain_files(watch):
 
 def test_a_save_during_a_check_starts_it_again(watch, monkeypatch):
     write("a.whp", theorem("old"))
-    monkeypatch.setattr(pretend, "warm_up", save("a.whp", theorem("new", "refuted")))
+    edits, standard = [save("a.whp", theorem("new", "refuted"))], Checker.standard
+    monkeypatch.setattr(Checker, "standard", lambda: (edits and edits.pop()(), standard())[1])
     monkeypatch.setattr(watching, "_PAUSE", 0)
     monkeypatch.setattr(watching, "_RESTING", 0)
-    _, summaries = watch(["a.whp"], lambda: monkeypatch.setattr(pretend, "warm_up", list))
+    _, summaries = watch(["a.whp"], lambda: None)
     assert summaries == ["failed: 1 refuted"]
 
 
