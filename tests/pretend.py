@@ -12,7 +12,7 @@ from mishaps import MISHAPS
 
 from whp.check.jobs import Checker
 from whp.check.library import Library
-from whp.check.session import OutOfTime
+from whp.check.limits import OutOfTime
 from whp.cli import main
 from whp.results.verdicts import StepResult, TheoremResult, Verdict
 

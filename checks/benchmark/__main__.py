@@ -6,11 +6,12 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from checks.benchmark import evaluation, papers, peers, simulation, speed
+from checks.benchmark import evaluation, interfaces, papers, peers, simulation, speed
 from checks.benchmark.section import CASES, Findings, Settings, Unmeasurable
 
 SECTIONS: dict[str, Callable[[Settings], Findings]] = {
     "eval": evaluation.run,
+    "interfaces": interfaces.run,
     "papers": papers.run,
     "peers": peers.run,
     "speed": speed.run,

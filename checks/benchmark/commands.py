@@ -36,13 +36,15 @@ class Run(NamedTuple):
         return list(report["theorems"])
 
 
-def python(*arguments: object, variables: Mapping[str, str] | None = None) -> Run:
+def python(
+    *arguments: object, variables: Mapping[str, str] | None = None, folder: Path = ROOT
+) -> Run:
     # Without bytecode, every import would be timed with its compilation.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(variables or {})}
     command = [sys.executable, *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
-        child = subprocess.Popen(command, stdout=output, stderr=errors, env=environment, cwd=ROOT)
+        child = subprocess.Popen(command, stdout=output, stderr=errors, env=environment, cwd=folder)
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - started
         child.returncode = os.waitstatus_to_exitcode(status)

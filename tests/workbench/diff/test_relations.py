@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from whp.check.catalogue import standalone
+from whp.check.limits import OutOfTime
 from whp.check.loading import Ref
-from whp.check.session import OutOfTime
 from whp.check.targets import library_theorems
 from whp.cli.common import new_loader
 from whp.workbench.diff.comparing import Comparer
