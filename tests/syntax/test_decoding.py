@@ -26,11 +26,15 @@ def test_encodings_and_line_ends_give_one_text(tmp_path, encoding, end):
     [
         ("δ≤1,m\n1,2\n".encode("utf-16-le"), "δ≤1,m\n1,2\n"),
         ("δ≤1,m\n1,2\n".encode("utf-16-be"), "δ≤1,m\n1,2\n"),
-        ("“a” – 5 €".encode("cp1252") + b"\x81", "“a” – 5 €\x81"),
-        ("# Cramér\n".encode("latin-1") + "δ ≤ 1".encode(), "# Cramér\nδ ≤ 1"),
+        ("“a” – 5 €".encode("cp1252") + b"\x81", "“a” – 5 €\ufffd"),
+        ("% coding: cp1252\nδ".encode(), "% coding: cp1252\nδ"),
+        (b"1,2\n" * 60_000 + b"\xe9", "1,2\n" * 60_000 + "é"),
+        ("µ,m\n1,2\n".encode("cp1252"), "µ,m\n1,2\n"),
+        (b"BM,m\n1,2\n", "BM,m\n1,2\n"),
         (codecs.BOM_UTF8 * 2 + b"a\r\n\x1a", "a\n"),
         (b"", ""),
     ],
+    ids=range(9),
 )
 def test_the_odder_ways_to_save(data, text):
     assert decoded(data, "a") == text
@@ -43,9 +47,9 @@ def test_the_odder_ways_to_save(data, text):
         (b"PK\x03\x04", "Excel", (1, 1)),
         (gzip.compress(b"a", mtime=0), "gzip", (1, 1)),
         (b"{\\rtf1\\ansi a}", "RTF", (1, 1)),
-        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "not a text file", (3, 1)),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "not a text file", (1, 1)),
         (TEXT.encode() + b"ab\x00", "U+0000", (3, 3)),
-        (TEXT.encode("utf-16")[:-1], "UTF-16-LE, but is damaged or cut short", (2, 13)),
+        (TEXT.encode("utf-16")[:-1], "UTF-16 is damaged or cut short", (2, 13)),
     ],
 )
 def test_what_is_not_text_is_named(data, cause, place):
@@ -77,3 +81,9 @@ def test_any_bytes_give_clean_text_or_an_error(mark, data):
     else:
         assert not {"\r", "\0"} & set(text)
         assert text.encode().decode() == text
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="\ufeff")))
+def test_valid_utf8_is_never_misread(text):
+    assert decoded(f"{text}\n".encode(), "a") == f"{text}\n"
