@@ -158,7 +158,10 @@ class Loader:
             raise InputError(start_of(name), message, "link to a .whp file, or copy the text")
         try:
             with nullcontext() if self._seconds is None else alarm(self._seconds):
-                text = plain(self.given[name]) if name in self.given else read_source(Path(name))
+                if name in self.given:
+                    text = plain(self.given[name])
+                else:
+                    text = read_source(Path(name), "UTF-8" if self.library.holds(path) else None)
                 self.texts[name] = text
                 rows = self.library.index_of(path, text)
                 if rows is None:

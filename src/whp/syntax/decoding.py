@@ -18,16 +18,13 @@ _OTHER_FORMATS = {
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def decoded(data: bytes, file: str) -> str:
+def decoded(data: bytes, file: str, encoding: str | None = None) -> str:
     """The text, with no byte-order mark and with plain line ends."""
-    import chardet  # it is slow to start, and not every command reads a user's file
-
     start = start_of(file)
     for opening, (kind, fix) in _OTHER_FORMATS.items():
         if re.match(opening, data):
             raise InputError(start, f"this is not a text file but {kind}", fix)
-    guess = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
-    encoding = guess["encoding"] or "UTF-8"
+    encoding = encoding or _detected(data)
     try:
         # Five bytes have no meaning in Windows-1252, which is no reason to refuse a file.
         text = data.decode(encoding, "replace" if encoding == "Windows-1252" else "strict")
@@ -40,6 +37,13 @@ def decoded(data: bytes, file: str) -> str:
         message = f"this is not a text file: it has the control character U+{ord(found[0]):04X}"
         raise InputError(_end_of(text[: found.start()], file), message, f"remove it, or {_SAVE}")
     return text
+
+
+def _detected(data: bytes) -> str:
+    import chardet  # it is slow to start, and not every command reads a user's file
+
+    guess = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    return guess["encoding"] or "UTF-8"
 
 
 def plain(text: str) -> str:

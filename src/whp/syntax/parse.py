@@ -43,7 +43,7 @@ def is_source(name: str) -> bool:
     return os.path.isfile(name)
 
 
-def read_source(path: Path) -> str:
+def read_source(path: Path, encoding: str | None = None) -> str:
     """The text of any input file. Raises `InputError` with the cause if it has none."""
     _before_read.get()(path)
     start = start_of(str(path))
@@ -61,7 +61,7 @@ def read_source(path: Path) -> str:
     if max(size, len(data)) > MAX_BYTES:
         message = f"this file is larger than {MAX_BYTES >> 20} MiB"
         raise InputError(start, message, "split it into smaller files")
-    return decoded(data, str(path))
+    return decoded(data, str(path), encoding)
 
 
 def reserved_words() -> frozenset[str]:
