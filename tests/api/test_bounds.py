@@ -28,7 +28,7 @@ def bounds_of_the_library():
 
 
 def test_the_three_forms_of_each_library_bound_agree():
-    compared = 0
+    compared = recursive = 0
     for bound in bounds_of_the_library():
         symbols = bound.sympy_symbols()
         point = [7 if x.is_integer else Fraction(1, 3 + i) for i, x in enumerate(symbols)]
@@ -37,11 +37,16 @@ def test_the_three_forms_of_each_library_bound_agree():
         except whp.InputError:
             assert math.isnan(bound.to_numpy()(*point))
             continue
-        symbolic = bound.to_sympy().subs(dict(zip(symbols, point, strict=True)))
-        assert float(symbolic.doit()) == pytest.approx(certified, rel=1e-12), bound
         assert bound.to_numpy()(*point) == pytest.approx(certified, rel=1e-12), bound
+        try:
+            symbolic = bound.to_sympy().subs(dict(zip(symbols, point, strict=True)))
+        except whp.UnsupportedError:
+            recursive += 1
+            continue
+        assert float(symbolic.doit()) == pytest.approx(certified, rel=1e-12), bound
         compared += 1
     assert compared >= 7
+    assert recursive == 2  # Langford's bound and its bisection: SymPy has no recursion
 
 
 @pytest.mark.parametrize(

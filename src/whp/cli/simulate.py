@@ -55,7 +55,8 @@ def register(commands: Commands) -> None:
 def _seed(text: str) -> int:
     if text.isdecimal() and len(text) < 40:
         return int(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 0")
+    fault = "has over 39 digits" if text.isdecimal() else "is not a whole number of at least 0"
+    raise argparse.ArgumentTypeError(f"{text!r} {fault}")
 
 
 def _keep_freed_memory() -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import io
 import sys
 import time
 from collections.abc import Callable
@@ -57,8 +56,6 @@ def _verify(options: argparse.Namespace) -> int:
     if options.json and options.format != "text":
         Console(sys.stderr).line(f"whp: give either --json or --format {options.format}")
         return UNREADABLE
-    if options.format == "github" and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # which the runner reads, on Windows too
     settings = checking_options(options)
     if options.spot_check:
         from whp.workbench.spot_check import spot_check

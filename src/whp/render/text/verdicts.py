@@ -41,8 +41,7 @@ class TerminalReport:
             self._gap()
             self._console.line(("dim", self._file))
         self._headline(outcome)
-        has_conditions = outcome.kind == DISPLAY and result.verdict is Verdict.CONDITIONAL
-        if result.instance_of is not None or has_conditions:
+        if result.message and result.verdict in _ESTABLISHED:
             self._console.line(" " * (_VERDICT_WIDTH + 3), result.message)
         if result.axioms and outcome.kind != "axiom":
             self._console.line(" " * (_VERDICT_WIDTH + 3), f"rests on {', '.join(result.axioms)}")
