@@ -45,7 +45,7 @@ class TerminalReport:
             self._console.line(" " * (_VERDICT_WIDTH + 3), result.message)
         if result.axioms and outcome.kind != "axiom":
             self._console.line(" " * (_VERDICT_WIDTH + 3), f"rests on {', '.join(result.axioms)}")
-        if result.undeclared and not has_conditions:
+        if result.undeclared and (outcome.kind, result.verdict) != (DISPLAY, Verdict.CONDITIONAL):
             letters = ", ".join(result.undeclared)
             self._console.line(" " * (_VERDICT_WIDTH + 3), f"undeclared, so real: {letters}")
         if not outcome.as_expected:
