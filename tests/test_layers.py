@@ -23,7 +23,8 @@ MAY_IMPORT = {
     "check": BELOW_CHECK,
     "workbench": BELOW_CHECK | {"check"},
     "render": {"results", "terms", "syntax"},
-    "cli": {"check", "workbench", "render", "results", "__version__"},
+    "recheck": set(),
+    "cli": {"check", "recheck", "workbench", "render", "results", "__version__"},
     "__main__": {"cli"},
     "pytest_plugin": {"api", "cli"},
     "api": BELOW_CHECK - {"kernel", "prove", "refute"} | {"check", "workbench", "render"},
@@ -46,7 +47,10 @@ def faults(layer, text):
     tree = ast.parse(text)
     for name in imported(tree):
         top, inner, *_ = [*name.split("."), ""]
-        if not top:
+        if layer == "recheck":  # it runs copied out, so it imports its own files by one dot
+            if name.startswith("..") or (top and top not in sys.stdlib_module_names):
+                yield f"import of {name}"
+        elif not top:
             yield f"relative import of {name}"
         elif top == "whp":
             if inner not in {layer, *MAY_IMPORT[layer]} and name not in EXCEPTIONS.get(layer, ()):
@@ -55,7 +59,7 @@ def faults(layer, text):
                 yield f"import of the private {name}"
         elif layer in ONLY_FLINT and top != "flint" and top not in sys.stdlib_module_names:
             yield f"outside library {top}"
-    if layer == "kernel":
+    if layer in ("kernel", "recheck"):
         return
     private = {"_conclude"} if layer == "check" else {"_conclude", "recall"}
     for node in ast.walk(tree):
@@ -85,6 +89,10 @@ def test_every_layer_has_a_row():
         ("render", "def f():\n  import whp.kernel.rules"),
         ("cli", "from whp import kernel"),
         ("cli", "from whp.render.json.document import _error"),
+        ("recheck", "from whp.recheck import terms"),
+        ("recheck", "from ..terms import term"),
+        ("recheck", "import flint"),
+        ("kernel", "from whp.recheck import rules"),
         ("terms", "import sympy"),
         ("terms", "from ..kernel import rules"),
         ("prove", "from whp.kernel.rules import recall as r"),

@@ -10,6 +10,7 @@ from command_line import whp
 
 BAD_INPUT = {
     "verify": ["no.whp"],
+    "recheck": ["no.json"],
     "show": ["no_such_theorem"],
     "eval": ["1 +"],
     "latex": ["no.whp"],

@@ -18,6 +18,7 @@ from whp.cli import (
     importing,
     latex,
     mutate,
+    recheck,
     report,
     simulate,
     streams,
@@ -79,6 +80,17 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"whp {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (verify, browse, evaluate, latex, importing, diff, mutate, simulate, report):
+    for module in (
+        verify,
+        recheck,
+        browse,
+        evaluate,
+        latex,
+        importing,
+        diff,
+        mutate,
+        simulate,
+        report,
+    ):
         module.register(commands)
     return parser
