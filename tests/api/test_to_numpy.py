@@ -177,3 +177,44 @@ def test_it_agrees_with_the_certified_value(term):
         else:
             if certified.sharp:
                 assert bound.to_numpy()(x) == pytest.approx(float(certified), rel=1e-10, abs=1e-320)
+
+
+RECURSIONS = """
+define harmonic(n : nat) : real := if n = 0 then 0 else harmonic(n - 1) + 1/n
+define logs(n : nat, x : real) : real := if n = 0 then x else ln(logs(n - 1, x))
+"""
+
+
+def test_a_recursion_is_run_once_for_all_of_its_conditions():
+    found = whp.bound("langford_bound").to_numpy()([10, 0, 2.5], 100, 0.05)
+    assert found == pytest.approx([0.163717623275816, 1 - 0.05**0.01, nan], nan_ok=True)
+
+
+def test_a_recursion_under_a_sum_and_outside_its_domain(tmp_path):
+    (file := tmp_path / "recursions.whp").write_text(RECURSIONS, encoding="utf-8")
+    total = whp.bound("sum[i in 1..n](harmonic(i))", within=file).to_numpy()(1500)
+    assert total == pytest.approx(1501 * sum(1 / i for i in range(1, 1501)) - 1500)
+    found = whp.bound("logs", within=file).to_numpy()([2, 5], 10)
+    assert found == pytest.approx([log(log(10)), nan], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "sum[i in 1..n](sum[j in 1..n](j))",
+        "sum[i in 1..n](sum[j in 1..n](1/(i + j)))",
+        "sup[x : [0, n]](sup[y : [0, x]](sup[z : [0, y]](sup[w : [0, z]](sin(w + x*y*z)))))",
+        "sum[i in 1..n](Pr[S ~ bernoulli(1/i)^3](S[1] + S[2] + S[3] >= 2))",
+    ],
+)
+def test_nested_work_has_one_allowance(term, monkeypatch):
+    monkeypatch.setattr("whp.workbench.eval.floats.walk.STEPS", 10_000)
+    with pytest.raises(whp.UnsupportedError, match="too much work"):
+        whp.bound(term).to_numpy()([1e7, 1e7])
+
+
+def test_the_allowance_is_for_each_point(monkeypatch):
+    monkeypatch.setattr("whp.workbench.eval.floats.walk.STEPS", 1000)
+    sizes = np.array([1, *[20_000] * 30])
+    found = whp.bound("sum[i in 1..n](i)").to_numpy()(sizes)
+    assert found.tolist() == (sizes * (sizes + 1) / 2).tolist()

@@ -11,7 +11,7 @@ from whp.api.errors import InputError, UnsupportedError
 from whp.evaluate.values import Exhausted
 from whp.workbench.eval.floats.domains import breaks
 from whp.workbench.eval.floats.rounded import nearest
-from whp.workbench.eval.floats.walk import Batch
+from whp.workbench.eval.floats.walk import STEPS, Batch, Meter
 from whp.workbench.eval.formulas import Formula, too_much_work, variable
 
 _BATCH = 1 << 16
@@ -28,12 +28,20 @@ def compute(formula: Formula, arguments: Sequence[object]) -> Any:
         raise InputError(f"the shapes {shapes} do not broadcast") from None
     result = np.empty(arrays[0].shape if arrays else ())
     columns, flat = [each.ravel() for each in arrays], result.reshape(-1)
-    for part in (slice(start, start + _BATCH) for start in range(0, len(flat), _BATCH)):
+    # Each batch has the same allowance, and as many points as the last suggests will fit in it.
+    done, size = 0, 1
+    while done < len(flat):
+        part, meter = slice(done, done + size), Meter()
         try:
             with np.errstate(all="ignore"):
-                _fill(flat[part], formula, [column[part] for column in columns])
+                _fill(flat[part], formula, [column[part] for column in columns], meter)
         except Exhausted:
-            raise too_much_work(formula.span) from None
+            if len(flat[part]) == 1:
+                raise too_much_work(formula.span) from None
+            size = 1
+        else:
+            room = STEPS / 8 / (1 + STEPS - meter.work_left)
+            done, size = done + size, int(np.clip(size * room, 1, _BATCH))
     return result[()]
 
 
@@ -48,9 +56,10 @@ def _floats(name: str, given: Any) -> Any:
     raise InputError(f"`{name}` must be a real number that fits a float, or an array of them")
 
 
-def _fill(result: Any, formula: Formula, columns: Sequence[Any]) -> None:
+def _fill(result: Any, formula: Formula, columns: Sequence[Any], meter: Meter) -> None:
     named = dict(zip(formula.names, columns, strict=True))
-    batch = Batch({variable(name): nearest(each) for name, each in named.items()}, len(result))
+    values = {variable(name): nearest(each) for name, each in named.items()}
+    batch = Batch(values, len(result), meter)
     result[:] = np.nan
     rows = np.flatnonzero(np.isfinite([np.zeros(len(result)), *columns]).all(0))
     for owed in formula.obligations:

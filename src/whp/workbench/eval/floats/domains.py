@@ -10,7 +10,13 @@ from whp.terms.sorts import REAL
 from whp.terms.term import Term
 from whp.workbench.eval.floats import extremes, laws
 from whp.workbench.eval.floats.rounded import Array
-from whp.workbench.eval.floats.walk import LONGEST_SUM, ROWS_WITH_A_GRID, Batch, whole_ranges
+from whp.workbench.eval.floats.walk import (
+    LONGEST_SUM,
+    ROWS_WITH_A_GRID,
+    Batch,
+    recurs,
+    whole_ranges,
+)
 from whp.workbench.simulate.shapes import Span, guards, opened
 
 
@@ -20,6 +26,10 @@ def breaks(batch: Batch, owed: Term) -> Array:
         return reduce(np.logical_or, (breaks(batch, part) for part in owed.args))
     if owed.op == "implies":
         return _breaks_in(batch, batch.value(owed.args[0]).value == 1, owed.args[1])
+    if owed.op == "forall" and recurs(owed):  # one run of the recursion serves every index
+        found = batch.value(owed)
+        if not np.isnan(found.value).any():
+            return found.value == 0
     almost_all = owed.op == "whp" and owed.args[1].op in laws.WITH_A_DENSITY
     if almost_all or (owed.op == "forall" and owed.args[0].sort.args[0] is REAL):
         return _breaks_somewhere(batch, owed)

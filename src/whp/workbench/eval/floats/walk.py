@@ -41,7 +41,8 @@ from whp.workbench.simulate.shapes import Span, opened
 
 _SHARE = 1e-11  # the error that floats may have
 _PRECISION = 1 << 16
-_STEPS = 150_000  # some seconds
+STEPS = 400_000  # some seconds
+_STEP_ROWS, _STEP_WORK = 500, 25  # one step: an operation on so many rows, or so much exact work
 _BATCH = 1 << 16
 ROWS_WITH_A_GRID = 128
 _DEVIATIONS = 1e6  # how far a normal law is followed
@@ -53,17 +54,24 @@ _TRUE, _FALSE = Rounded(1.0, 0.0), Rounded(0.0, 0.0)
 _BELOW_ALL_FLOATS, _ABOVE_ALL_FLOATS = arb(2) ** -1080, arb(2) ** 1024
 
 
-class Batch:
-    """A value with an error stands for the decimal that it prints as."""
+class Meter(Calculator):
+    """Counts the steps of a batch and of all that is made from it, so that no nesting escapes."""
 
-    def __init__(
-        self, values: Mapping[Term, Rounded], count: int, meter: Calculator | None = None
-    ) -> None:
-        self._values, self.count = values, count
-        self._meter = meter  # counts the steps of one integral or series, with all inside it
+    def __init__(self) -> None:
+        super().__init__(STEPS)
+        # One for each row at which a recursion was run. It remembers the values on the way.
+        self.engines: dict[tuple[object, ...], Engine] = {}
+
+
+class Batch:
+    """A value with an error stands for the decimal that it prints as. Raises `Exhausted`."""
+
+    def __init__(self, values: Mapping[Term, Rounded], count: int, meter: Meter) -> None:
+        self._values, self.count, self._meter = values, count, meter
         self._known = dict(values)
 
     def at(self, rows: Array) -> Batch:
+        self._meter.spend(1 + len(rows) // _STEP_ROWS)
         return Batch({x: each.at(rows) for x, each in self._values.items()}, len(rows), self._meter)
 
     def along(self, x: Term, rows: Array, points: Array) -> Batch:
@@ -81,14 +89,22 @@ class Batch:
 
     def _certified(self, term: Term, row: int, work: int = WORK) -> Rounded | None:
         engine = Engine(work, _PRECISION)
-        if self._meter is not None:
-            self._meter.spend(4)
+        if recurs(term):
+            place = tuple((x, *map(float, each.at(row))) for x, each in self._values.items())
+            engine = self._meter.engines.setdefault(place, engine)
+            engine.work_left = work
         for x in term.free:
             given, error = map(float, self._values[x].at(row))
             exact = (
                 real_of(engine, Decimal(repr(given))) if error else fmpq(*given.as_integer_ratio())
             )
             engine.values[x] = exact
+        found = self._enclosed(term, engine)
+        self._meter.spend(4 + (work - max(engine.work_left, 0)) // _STEP_WORK)
+        return found
+
+    @staticmethod
+    def _enclosed(term: Term, engine: Engine) -> Rounded | None:
         try:
             found = engine.value(term)
             if term.sort is BOOL:
@@ -118,8 +134,7 @@ class Batch:
 
     def _floats(self, term: Term) -> Rounded:
         if term not in self._known:
-            if self._meter is not None:
-                self._meter.spend(1 + self.count // 500)
+            self._meter.spend(1 + self.count // _STEP_ROWS)
             found = self._compute(term)
             if np.shape(found.value) != (self.count,) or np.shape(found.error) != (self.count,):
                 found = Rounded(*(np.full(self.count, each) for each in found))
@@ -131,6 +146,10 @@ class Batch:
             return _constant(term)
         if term.op in _UNFOLDED:
             return self._floats(unfolded(term))
+        if term.op in ("sum", "prod") and recurs(term):  # one run serves every index
+            found = self._by_engine(term)
+            if np.isfinite(found.error).all():
+                return found
         if term.op in self._RULES:
             return self._RULES[term.op](self, term)
         if term.op not in OPERATIONS or term.args[0].sort is not REAL:
@@ -143,12 +162,7 @@ class Batch:
         )
 
     def _by_rows(self, compute: Callable[[int], Rounded]) -> Rounded:
-        """Raises `Exhausted` if one row takes too long."""
-        found, outer = [], self._meter
-        for row in range(self.count):
-            self._meter = outer or Calculator(_STEPS)
-            found.append(compute(row))
-        self._meter = outer
+        found = [compute(row) for row in range(self.count)]
         return Rounded(*np.array(found, float).reshape(-1, 2).T)
 
     def _by_engine(self, term: Term) -> Rounded:
@@ -316,8 +330,13 @@ def _is_plain(term: Term) -> bool:
 
 
 @lru_cache(maxsize=4096)
+def recurs(term: Term) -> bool:
+    return any(part.op == "rec" for part in all_parts(term))
+
+
+@lru_cache(maxsize=4096)
 def _constant(term: Term) -> Rounded:
-    return Batch({}, 1).value(term)
+    return Batch({}, 1, Meter()).value(term)
 
 
 @lru_cache(maxsize=256)
@@ -343,5 +362,5 @@ def estimate(term: Term, engine: Engine) -> float:
     """At the engine's values. NaN if none is found."""
     given = {x: nearest(np.array([float(engine.enclose(engine.values[x]))])) for x in term.free}
     with suppress(Exhausted), np.errstate(all="ignore"):
-        return float(Batch(given, 1).value(term).value[0])
+        return float(Batch(given, 1, Meter()).value(term).value[0])
     return np.nan
