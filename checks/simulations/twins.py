@@ -33,6 +33,7 @@ TWINS: dict[str, tuple[str, str]] = {
     "gibbs_optimal": ("exp(-rate * loss(c))", "exp(-2 * rate * loss(c))"),
     "chernoff_kl": ("exp(-m * kl", "exp(-2 * m * kl"),
     "test_set_kl": ("ln(1/delta) / m", "ln(1/delta) / (4*m)"),
+    "test_set_binomial": ("(errors(m, S), m, delta)", "(errors(m, S), 4*m, delta)"),
     "kl_moment": ("<= 2 * sqrt(m)", "<= sqrt(m)"),
     "pac_bayes_kl": ("(KL(Q, P) + ln((m + 1) / delta)) / m", "KL(Q, P) / m"),
     "pac_bayes_maurer": ("(KL(Q, P) + ln(2 * sqrt(m) / delta)) / m", "KL(Q, P) / m"),
