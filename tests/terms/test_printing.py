@@ -56,7 +56,7 @@ def test_a_bound_name_avoids_the_free_ones():
 def test_terms_that_the_language_cannot_write():
     assert show(bound(1, REAL) + 1) == "#1 + 1"
     assert len(show(number(fmpq(7) ** 6000))) > 5000
-    assert "rec(" in show(DEFINITIONS["sum"][1])
+    assert "(g where g(0) := 0; g(n + 1) := g(n) + f(a + n))(b" in show(DEFINITIONS["sum"][1])
     bodies = [body for _, body in DEFINITIONS.values()]
     assert len({show(body) for body in bodies}) == len(bodies)
 

@@ -1,8 +1,8 @@
 """Terms in the language's own syntax, for messages. Nothing here is trusted.
 
-Reading the text back gives an equal term. The exceptions are what the language cannot write: `rec`,
-`summable`, a bare scope, and `countable` or `finite` of anything but a space. A part that runs to
-pages is cut short.
+Reading the text back gives an equal term. The exceptions are what the language cannot write: a
+recursion with no name, `summable`, a bare scope, and `countable` or `finite` of anything but a
+space. A part that runs to pages is cut short.
 """
 
 from __future__ import annotations
@@ -121,7 +121,7 @@ class _Printer:
 
     def _inside(self, sort: Sort, letters: str = "") -> tuple[_Printer, Term]:
         """A new variable, and the printer for the body that binds it."""
-        if sort.kind == "fn" and sort.args[1] is BOOL:
+        if sort.kind == "fn" and sort.args[1] is BOOL and not letters:
             letters = "UVW"
         letters = letters or _LETTERS.get(sort.kind) or sort.name[0].lower().replace("e", "x")
 
@@ -297,6 +297,14 @@ class _Printer:
             return _Text(printer._set(x, term(x)))
         return _Text(f"fun {x.data} : {_type(x.sort)} => {printer.at(term(x))}", _Level.OPEN)
 
+    def _recursion(self, term: Term) -> _Text:
+        """A term does not keep the name of the define that it came from."""
+        named, f = self._inside(term.sort, "fgh")
+        printer, n = named._inside(REAL, "nkij")
+        step = printer.at(term.args[1](n)(f(n)), _Level.OPEN)
+        cases = f"{f.data}(0) := {named.at(term.args[0])}; {f.data}({n.data} + 1) := {step}"
+        return _Text(f"({f.data} where {cases})")
+
     def _apply(self, term: Term) -> _Text:
         arguments: list[str] = []
         while term.op == "apply":
@@ -370,6 +378,7 @@ _FORMS: dict[str, Callable[[_Printer, Term], _Text]] = {
     "implies": _Printer._implies,
     "forall": _Printer._forall,
     "apply": _Printer._apply,
+    "rec": _Printer._recursion,
     "if": _Printer._if,
     "item": _Printer._item,
     "whp": _Printer._whp,
