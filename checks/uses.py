@@ -54,6 +54,7 @@ def prepare(folder: Path, size: int) -> dict[str, list[str]]:
         "axioms": "",
         "eval": "kl_inverse(risk,ln(20)/m) --table runs.csv -o bounds.csv",
         "latex": "lemmas.whp",
+        "export": "few.whp --sympy -o steps.py",
         "diff": "lemmas.whp edited.whp",
         "mutate": "few.whp",
         "simulate": f"hoeffding --trials {1000 * size} --plot rates.svg",

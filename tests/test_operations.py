@@ -19,7 +19,7 @@ from whp.terms.sorts import REAL
 from whp.workbench.eval import extents, intervals
 from whp.workbench.simulate import scalars as simulation
 from whp.workbench.spot_check import values as spot_check
-from whp.workbench.symbolic import to_sympy
+from whp.workbench.symbolic import translation
 
 UNNAMED = {"inv", "pow", "pi"}  # they are written `1/x`, `x^y` and `pi`
 
@@ -47,7 +47,7 @@ TABLES = {
     "intervals": {*intervals.RULES, *extents.UNFOLDED, "pi"},
     "to LaTeX": {*typeset(), *UNNAMED},
     "from LaTeX": {*paper.FUNCTIONS, *UNNAMED},
-    "to SymPy": {*to_sympy._OPERATORS, "log2"},
+    "to SymPy": {*translation.OPERATORS, "log2", "pi"},
     "from SymPy": {*from_sympy._FUNCTIONS.values(), *UNNAMED, "ln", "log2", "sqrt"},
 }
 

@@ -17,6 +17,7 @@ _HOMES = {
     "bounds": ("Bound", "bound", "value"),
     "checking": ("verify", "verify_sympy"),
     "errors": ("Error", "InputError", "UnsupportedError"),
+    "relations": ("SymPyStep", "sympy_steps"),
     "results": (
         "Enclosure",
         "Report",
@@ -28,6 +29,16 @@ _HOMES = {
         "World",
     ),
     "simulating": ("simulate",),
+    "sympy_objects": (
+        "Exists",
+        "ForAll",
+        "Holds",
+        "If",
+        "Indicator",
+        "InnerProbability",
+        "Mean",
+        "Probability",
+    ),
     "theorems": ("Theorem", "latex", "theorem"),
 }
 
@@ -35,12 +46,21 @@ __all__ = [
     "Bound",
     "Enclosure",
     "Error",
+    "Exists",
+    "ForAll",
+    "Holds",
+    "If",
+    "Indicator",
+    "InnerProbability",
     "InputError",
+    "Mean",
+    "Probability",
     "Report",
     "Result",
     "Simulation",
     "Status",
     "Step",
+    "SymPyStep",
     "Theorem",
     "UnsupportedError",
     "Verdict",
@@ -49,6 +69,7 @@ __all__ = [
     "bound",
     "latex",
     "simulate",
+    "sympy_steps",
     "theorem",
     "value",
     "verify",
@@ -59,8 +80,19 @@ if TYPE_CHECKING:
     from whp.api.bounds import Bound, bound, value
     from whp.api.checking import verify, verify_sympy
     from whp.api.errors import Error, InputError, UnsupportedError
+    from whp.api.relations import SymPyStep, sympy_steps
     from whp.api.results import Enclosure, Report, Result, Simulation, Status, Step, Verdict, World
     from whp.api.simulating import simulate
+    from whp.api.sympy_objects import (
+        Exists,
+        ForAll,
+        Holds,
+        If,
+        Indicator,
+        InnerProbability,
+        Mean,
+        Probability,
+    )
     from whp.api.theorems import Theorem, latex, theorem
 else:
 

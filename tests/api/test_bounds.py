@@ -85,8 +85,6 @@ def test_errors_name_what_is_wrong():
         whp.value("sum[i in 1..10^9](1/i)")
     with pytest.raises(whp.UnsupportedError):
         whp.bound("10^10^10").to_sympy()
-    with pytest.raises(whp.UnsupportedError):
-        whp.bound("E[x ~ bernoulli(p)](x)").to_sympy()
 
 
 def test_threads_get_their_own_digits():

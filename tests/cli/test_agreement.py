@@ -14,6 +14,7 @@ BAD_INPUT = {
     "show": ["no_such_theorem"],
     "eval": ["1 +"],
     "latex": ["no.whp"],
+    "export": ["no.whp", "--sympy"],
     "import": ["no.tex"],
     "diff": ["no.whp", "no.whp"],
     "mutate": ["no.whp"],
@@ -22,6 +23,7 @@ BAD_INPUT = {
 }
 TAKE_ANY_INPUT = ["list", "axioms"]
 WRITERS = {
+    "steps.py": ["export", "coin.whp", "--sympy", "-o"],
     "table.csv": ["eval", "2*m", "m=1..3", "-o"],
     "curve.svg": ["eval", "2*m", "m=1..3", "--plot"],
     "rates.svg": ["simulate", "coin.whp", "--trials", "20", "--generate", "1", "--plot"],

@@ -6,10 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from whp.api import markdown
+from whp.api.errors import UnsupportedError
 from whp.results.workbench.evaluations import numeral
+
+if TYPE_CHECKING:
+    from whp.api.relations import Origin
 
 _MOST_LISTED = 20
 
@@ -40,6 +44,14 @@ class Status(StrEnum):
         raise TypeError('a status is not true or false; write `status == "passed"`')
 
 
+def _as_sympy(origin: Origin | None) -> Origin:
+    if origin is None:
+        raise UnsupportedError(
+            "a paper's chain has no relations", "verify what `whp import` prints"
+        )
+    return origin
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
     """One step of a proof."""
@@ -51,6 +63,20 @@ class Step:
     message: str
     witness: Mapping[str, Any] | None = field(hash=False)
     suggestion: str | None
+    _origin: Origin | None = field(default=None, compare=False, repr=False)
+    _repeat: int = field(default=0, compare=False, repr=False)
+
+    @property
+    def relation(self) -> Any:
+        """The step as a SymPy relation. None if SymPy cannot state it."""
+        found = _as_sympy(self._origin).step(self.line, self.column, self._repeat)
+        return None if found is None else found.relation
+
+    @property
+    def assumptions(self) -> tuple[Any, ...]:
+        """Those in force there, as SymPy formulas."""
+        found = _as_sympy(self._origin).step(self.line, self.column, self._repeat)
+        return () if found is None else found.assumptions
 
     def __bool__(self) -> NoReturn:
         raise TypeError('a step is not true or false; write `step.verdict == "proved"`')
@@ -74,6 +100,19 @@ class Result:
     source: str  # the theorem as it was checked
     _explanation: str = field(default="", compare=False)
     _typeset: str = field(default="", compare=False)
+    _origin: Origin | None = field(default=None, compare=False)
+
+    @property
+    def relation(self) -> Any:
+        """The claim as a SymPy relation. None if SymPy cannot state it."""
+        found = _as_sympy(self._origin).step()
+        return None if found is None else found.relation
+
+    @property
+    def assumptions(self) -> tuple[Any, ...]:
+        """Those in force there, as SymPy formulas."""
+        found = _as_sympy(self._origin).step()
+        return () if found is None else found.assumptions
 
     def __bool__(self) -> NoReturn:
         raise TypeError('a result is not true or false; write `result.verdict == "proved"`')

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from whp.results.source import InputError, Span
-from whp.results.verdicts import SpotCheck, StepResult, TheoremResult, Verdict, Witness
+from whp.results.verdicts import StepResult, TheoremResult, Verdict, Witness
 from whp.syntax.tex.lemmas import lemma
 from whp.syntax.tex.paper import Chain, Display, Step
 
@@ -98,7 +98,7 @@ def _step(chain: Chain, step: Step, found: StepResult) -> StepResult:
         message += f"\n{fix}" * (verdict is Verdict.REFUTED)
     suggestion = found.suggestion and _spelt(chain, found.suggestion)
     spot = found.spot_check
-    spot = spot and SpotCheck(spot.points, _witness(chain, step, spot.disagreement))
+    spot = spot and replace(spot, disagreement=_witness(chain, step, spot.disagreement))
     return StepResult(step.span, verdict, step.written, message, witness, spot, suggestion)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from whp.check.session import SpotChecker
 from whp.kernel import rules as kernel
 from whp.kernel.ring import normal
@@ -19,9 +21,17 @@ _WORK_FOR_FACTS = 60
 
 
 def second_opinion(checker: SpotChecker, context: Context, claim: Term) -> SpotCheck | None:
-    """None if the step is not scalar, even with its means and function values as unknowns."""
-    if (direct := checker(context.assumptions, claim)) is not None:
+    """None if the step is no identity, and is not scalar even with its means as unknowns."""
+    direct = checker(context.assumptions, claim)
+    if direct is not None and direct.is_scalar:
         return direct
+    found = _with_unknowns(checker, context, claim)
+    if found is None or not found.is_scalar:
+        return direct
+    return replace(found, sympy_confirms=None if direct is None else direct.sympy_confirms)
+
+
+def _with_unknowns(checker: SpotChecker, context: Context, claim: Term) -> SpotCheck | None:
     context.allow(_WORK_FOR_FACTS)
     try:
         facts = [*context.facts, *Evidence(context, claim, Depth.STEP).facts]

@@ -44,10 +44,12 @@ class Witness:
 
 @dataclass(frozen=True, slots=True)
 class SpotCheck:
-    """The second opinion on one scalar step."""
+    """The second opinion on one step that is scalar, or an identity."""
 
     points: int  # how many points met the assumptions and were evaluated
     disagreement: Witness | None = None
+    sympy_confirms: bool | None = None  # None if it is no identity between numbers
+    is_scalar: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,7 @@ class StepResult:
     goal: str = ""
     message: str = ""
     witness: Witness | None = None
-    spot_check: SpotCheck | None = None  # None if not asked for, or if the step is not scalar
+    spot_check: SpotCheck | None = None  # None if not asked for, or if there is no opinion
     suggestion: str | None = None  # an assumption from which the step was proved
 
 

@@ -7,7 +7,7 @@ import pytest
 from whp.elaborate.module import Module
 from whp.elaborate.outline import Calc, Variable
 from whp.syntax.parse import parse
-from whp.workbench.spot_check import spot_check
+from whp.workbench.spot_check.opinion import at_points
 
 CASES = Path(__file__).parents[2] / "data" / "cases"
 
@@ -26,7 +26,7 @@ def opinions(statement):
     ]
     steps = statement.proof.steps if statement.proof else ()
     links = [link.claim for step in steps if isinstance(step, Calc) for link in step.links]
-    return [spot_check(assumptions, claim.formula) for claim in (statement.claim, *links)]
+    return [at_points(assumptions, claim.formula) for claim in (statement.claim, *links)]
 
 
 def disagrees(statement):

@@ -32,8 +32,7 @@ from whp.terms.build import (
 )
 from whp.terms.sorts import BOOL, REAL, dist, fn, space
 from whp.terms.term import fun, number, var
-from whp.workbench.spot_check import spot_check
-from whp.workbench.spot_check.opinion import POINTS
+from whp.workbench.spot_check.opinion import POINTS, at_points
 
 i, n, x, y, z = variables("i n x y z")
 p, q = variables("p q", BOOL)
@@ -98,7 +97,7 @@ VALUES = [
 @pytest.mark.parametrize(("term", "value"), VALUES, ids=repr)
 def test_the_value_of_each_operator(term, value):
     error = op("abs", term - ratio(*Fraction(value).as_integer_ratio()))
-    right, wrong = (spot_check([], le(error + off, ratio(1, 10**14))) for off in (0, 1))
+    right, wrong = (at_points([], le(error + off, ratio(1, 10**14))) for off in (0, 1))
     assert (right.points, right.disagreement) == (1, None)
     assert wrong.disagreement is not None
 
@@ -130,7 +129,7 @@ def test_the_value_of_each_operator(term, value):
     ids=repr,
 )
 def test_a_point_with_no_value_does_not_count(term):
-    result = spot_check([], lt(term, term))
+    result = at_points([], lt(term, term))
     assert (result.points, result.disagreement) == (0, None)
 
 
@@ -149,8 +148,8 @@ def test_a_point_with_no_value_does_not_count(term):
     ids=repr,
 )
 def test_other_terms_get_no_opinion(formula):
-    assert spot_check([], formula) is None
-    assert spot_check([formula], TRUE) is None
+    assert at_points([], formula) is None
+    assert at_points([formula], TRUE) is None
 
 
 chain = variables(" ".join(f"v{k}" for k in range(20)))
@@ -197,10 +196,10 @@ SETTINGS = {
 @pytest.mark.parametrize("name", SETTINGS)
 def test_it_agrees_with_what_follows_and_not_with_what_does_not(name):
     assumptions, true, false = SETTINGS[name]
-    result = spot_check(assumptions, true)
+    result = at_points(assumptions, true)
     assert result.disagreement is None
     assert result.points >= POINTS // 2
-    assert spot_check(assumptions, false).disagreement is not None
+    assert at_points(assumptions, false).disagreement is not None
 
 
 TINY = exp(-200)
@@ -220,13 +219,13 @@ TINY = exp(-200)
     ],
 )
 def test_rounding_raises_no_alarm(assumptions, claim):
-    result = spot_check(assumptions, claim)
+    result = at_points(assumptions, claim)
     assert result.points > 0
     assert result.disagreement is None
 
 
 def test_more_digits_show_a_small_failure():
-    assert spot_check([], le(ONE + TINY, 1)).disagreement is not None
+    assert at_points([], le(ONE + TINY, 1)).disagreement is not None
 
 
 @pytest.mark.parametrize(
@@ -242,26 +241,26 @@ def test_more_digits_show_a_small_failure():
     ],
 )
 def test_no_point_meets_contradictory_assumptions(assumptions):
-    result = spot_check(assumptions, FALSE)
+    result = at_points(assumptions, FALSE)
     assert (result.points, result.disagreement) == (0, None)
 
 
 def test_a_disagreement_shows_the_point_and_both_sides():
-    witness = spot_check([eq(x * 2, 1), p], le(exp(x), x)).disagreement
+    witness = at_points([eq(x * 2, 1), p], le(exp(x), x)).disagreement
     assert witness.values == {"p": True, "x": "1/2"}
     assert witness.detail == "the left side is 1.64872127070013 and the right side is 0.5"
 
 
 def test_the_same_question_gets_the_same_answer():
     assumptions, _, false = SETTINGS["simplex"]
-    assert spot_check(assumptions, false) == spot_check(assumptions, false)
+    assert at_points(assumptions, false) == at_points(assumptions, false)
 
 
 def test_nested_sums_run_out_of_work():
     nested = op(
         "sum", 1, 200, fun(x, op("sum", 1, 200, fun(y, op("sum", 1, 200, fun(z, x + y + z)))))
     )
-    assert spot_check([], le(nested, 0)).points == 0
+    assert at_points([], le(nested, 0)).points == 0
 
 
 def test_it_imports_none_of_the_arithmetic_that_it_checks():

@@ -8,7 +8,8 @@ from contextlib import closing
 from typing import Any
 
 from whp.api.errors import raise_any
-from whp.api.inputs import Source
+from whp.api.inputs import TEXT, Source
+from whp.api.relations import Origin
 from whp.api.results import Report, Result, Step, Verdict
 from whp.api.typesetting import statement_markdown
 from whp.check import run
@@ -42,15 +43,21 @@ def verify(warm: Warm, given: Source, timeout: float, jobs: int, cache: bool) ->
         ref = refs[span.file, name]
         module = loader.modules[ref.path]
         text = theorem_text(module.contents.lines, module.entry(name))
-        return _result(loader, outcome, text, statement_markdown(loader, ref))
+        file = TEXT if span.file == TEXT else ref.path
+        digest = loader.modules.sources[ref.path].digest
+        origin = Origin(Source(f"{file}::{name}", given.text), digest)
+        return _result(loader, outcome, text, statement_markdown(loader, ref), origin)
 
     report = Report(tuple(result_of(each) for each in events if isinstance(each, Outcome)))
     raise_any([each for each in events if isinstance(each, source.InputError)], report)
     return report
 
 
-def _result(loader: Loader, outcome: Outcome, text: str, typeset: str) -> Result:
+def _result(
+    loader: Loader, outcome: Outcome, text: str, typeset: str, origin: Origin | None = None
+) -> Result:
     result = outcome.result
+    spans = [step.span for step in result.steps]
     return Result(
         name=result.name,
         title=result.title,
@@ -62,14 +69,17 @@ def _result(loader: Loader, outcome: Outcome, text: str, typeset: str) -> Result
         witness=_values(result.witness),
         suggestion=result.suggestion,
         axioms=result.axioms,
-        steps=tuple(map(_step, result.steps)),
+        steps=tuple(
+            _step(step, origin, spans[:i].count(step.span)) for i, step in enumerate(result.steps)
+        ),
         source=text,
         _explanation=_explanation(loader, outcome),
         _typeset=typeset,
+        _origin=origin,
     )
 
 
-def _step(step: verdicts.StepResult) -> Step:
+def _step(step: verdicts.StepResult, origin: Origin | None, repeat: int) -> Step:
     return Step(
         line=step.span.line,
         column=step.span.column,
@@ -78,6 +88,8 @@ def _step(step: verdicts.StepResult) -> Step:
         message=step.message,
         witness=_values(step.witness),
         suggestion=step.suggestion,
+        _origin=origin,
+        _repeat=repeat,
     )
 
 

@@ -19,7 +19,7 @@ def verification(
     displays: DisplayCount | None = None,
     may_be_empty: bool = False,
 ) -> str:
-    count = {"displays": asdict(displays)} if displays else {}
+    count = ({"displays": asdict(displays)} if displays else {}) | _identities(outcomes)
     passed = run_passed(outcomes, len(errors), may_be_empty)
     return document(
         {"passed": passed, "theorems": list(map(outcome_keys, outcomes)), **count}, errors
@@ -76,4 +76,12 @@ def _spot_check(check: SpotCheck | None) -> Object | None:
     if check is None:
         return None
     agrees = check.disagreement is None
-    return {"points": check.points, "agrees": agrees, **witness_keys(check.disagreement)}
+    sympy = {True: "confirmed", False: "unconfirmed", None: None}[check.sympy_confirms]
+    keys = witness_keys(check.disagreement)
+    return {"points": check.points, "agrees": agrees, "sympy": sympy, **keys}
+
+
+def _identities(outcomes: Sequence[Outcome]) -> Object:
+    opinions = [check.sympy_confirms for each in outcomes for _, check in each.spot_checks]
+    count = {"total": len(opinions) - opinions.count(None), "confirmed": opinions.count(True)}
+    return {"identities": count} if opinions else {}

@@ -169,8 +169,14 @@ class TerminalReport:
         disputes = ("red" if disputed else "", counted(disputed, "disagreement"))
         self._console.line(f"spot check: {steps} at {points}, ", disputes)
         for span, check in checks:
-            if check.points == 0:
+            if check.points == 0 and check.is_scalar:
                 self._note(f"{_place(span)}: found no point that meets the assumptions")
+        unconfirmed = [span for span, check in checks if check.sympy_confirms is False]
+        total = sum(check.sympy_confirms is not None for _, check in checks)
+        identities = f"{total} {'identity' if total == 1 else 'identities'}"
+        self._console.line(f"SymPy confirmed {total - len(unconfirmed)} of {identities}")
+        for span in unconfirmed:
+            self._note(f"{_place(span)}: SymPy did not confirm this identity")
 
     def _note(self, text: str) -> None:
         for line in text.split("\n") if text else ():

@@ -1,9 +1,9 @@
-"""A second opinion on scalar steps, by evaluating them at seeded points.
+"""A second opinion: scalar steps are evaluated at seeded points, and SymPy judges identities.
 
-It shares the term classes with the kernel and the refuter, and none of their arithmetic or
-definitions, so one mistake is unlikely to be in both.
+It shares the term classes with the kernel and the refuter, and none of their arithmetic, so one
+mistake is unlikely to be in both.
 """
 
-from whp.workbench.spot_check.opinion import spot_check
+from whp.workbench.spot_check.identities import spot_check
 
 __all__ = ["spot_check"]

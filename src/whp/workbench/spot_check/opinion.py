@@ -26,7 +26,7 @@ class _Reading(NamedTuple):
     claim: Truth
 
 
-def spot_check(assumptions: Sequence[Term], claim: Term) -> SpotCheck | None:
+def at_points(assumptions: Sequence[Term], claim: Term) -> SpotCheck | None:
     """Evaluate the claim at points that meet the assumptions. None if any of them is not scalar."""
     if not all(map(is_scalar, (*assumptions, claim))):
         return None

@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import sympy
 
-from whp.results.source import start_of
-from whp.terms.build import ZERO, eq, not_, whole
-from whp.terms.definitions import unfolded
-from whp.terms.sorts import BOOL, REAL
-from whp.terms.term import Term, fresh
-from whp.workbench.eval import OutOfReach
-from whp.workbench.symbolic.functions import kl, kl_inverse
-
-_MOST_BITS = 1_000_000  # SymPy works out a power or a factorial of numbers at once
-_LARGEST_FACTORIAL = 50_000
-
-
-def _refusal(message: str, fix: str) -> OutOfReach:
-    return OutOfReach(start_of("<term>"), message, fix)
+from whp.results.workbench.relations import BINDERS, RANGES, Call, Define, Node, Variable
+from whp.terms.term import Term
+from whp.workbench.symbolic import functions
+from whp.workbench.symbolic.translation import Scope, Translator, refusal, variable
 
 
 def _on_arrays(name: str) -> Callable[..., Any]:
@@ -35,82 +27,79 @@ def _on_arrays(name: str) -> Callable[..., Any]:
     return compute
 
 
-for _function in (kl, kl_inverse):  # `lambdify` looks for this
+for _function in (functions.kl, functions.kl_inverse):  # `lambdify` looks for this
     _function._imp_ = staticmethod(_on_arrays(_function.__name__))
 
 
-def _unevaluated(build: Callable[..., Any]) -> Callable[..., Any]:
-    """SymPy would settle these by floating point, which can be wrong."""
-    return lambda *args: build(*args, evaluate=all(x.is_Rational for x in args))
+def _exactly(name: str, *args: Any) -> Any:
+    return getattr(sympy if all(x.is_Rational for x in args) else functions, name)(*args)
 
 
-def _power(base: Any, exponent: Any) -> Any:
-    if exponent.is_Rational:
-        sizes = (max(abs(x.p), x.q).bit_length() for x in base.atoms(sympy.Rational))
-        if abs(exponent) * max(sizes, default=0) > _MOST_BITS and not base.is_Add:
-            raise _refusal("this power is too large for SymPy", "use `value`")
-    return sympy.Pow(base, exponent)
+def _piecewise(test: Any, yes: Any = 1, no: Any = 0) -> Any:
+    return sympy.Piecewise((yes, test), (no, True), evaluate=False)
 
 
-def _counting(build: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *args: build(
-        *args, evaluate=not any(x.is_Rational and x > _LARGEST_FACTORIAL for x in args)
-    )
-
-
-_OPERATORS: dict[str, Callable[..., Any]] = {
-    "add": sympy.Add,
-    "mul": sympy.Mul,
-    "inv": lambda x: 1 / x,
-    "pow": _power,
-    "sqrt": sympy.sqrt,
-    "ln": sympy.log,
-    "exp": sympy.exp,
-    "sin": sympy.sin,
-    "cos": sympy.cos,
-    "atan": sympy.atan,
-    "sinh": sympy.sinh,
-    "cosh": sympy.cosh,
-    "tanh": sympy.tanh,
-    "pi": lambda: sympy.pi,
-    "abs": _unevaluated(sympy.Abs),
-    "min": _unevaluated(sympy.Min),
-    "max": _unevaluated(sympy.Max),
-    "floor": _unevaluated(sympy.floor),
-    "ceil": _unevaluated(sympy.ceiling),
-    "factorial": _counting(sympy.factorial),
-    "binomial": _counting(sympy.binomial),
-    "kl": kl,
-    "kl_inverse": kl_inverse,
-    "le": _unevaluated(sympy.Le),
-    "lt": _unevaluated(sympy.Lt),
-    "eq": _unevaluated(sympy.Eq),
-    "true": lambda: sympy.true,
-    "false": lambda: sympy.false,
-    "and": sympy.And,
-    "or": sympy.Or,
-    "not": sympy.Not,
-    "implies": sympy.Implies,
-    "if": lambda test, yes, no: sympy.Piecewise((yes, test), (no, True), evaluate=False),
+# A step stays as it was written. A term by itself may be worked out where that is exact.
+_WORKED_OUT: dict[str, Any] = {
+    name: partial(_exactly, name)
+    for name in ("Abs", "Min", "Max", "floor", "ceiling", "Le", "Lt", "Eq", "Ne")
 }
+_PIECEWISE = {"If": _piecewise, "Indicator": _piecewise}
+
+
+class Builder:
+    """Makes the calls, as an exported script does."""
+
+    def __init__(
+        self, given: Mapping[Variable, Any] | None = None, heads: Mapping[str, Any] | None = None
+    ) -> None:
+        """`heads` is for a term that is no step. Such a term binds dummies, so `subs` is safe."""
+        self._given = given or {}
+        self._heads = heads or {}
+        self._done: dict[Node, Any] = dict(self._given.items())
+
+    def __call__(self, node: Node) -> Any:
+        """Raises `OutOfReach`."""
+        if node not in self._done:
+            try:
+                self._done[node] = self._made(node)
+            except functions.TooLarge:
+                raise refusal("this power is too large for SymPy", "use `value`") from None
+        return self._done[node]
+
+    def _made(self, node: Node) -> Any:
+        if isinstance(node, Fraction):
+            return sympy.Rational(node.numerator, node.denominator)
+        if isinstance(node, Variable):
+            kind = sympy.Function if node.is_function else sympy.Symbol
+            return kind(node.name, **dict.fromkeys(node.facts, True))
+        head = node.head
+        if isinstance(head, Define):
+            values = dict(zip(head.parameters, map(self, node.args or ()), strict=True))
+            return Builder(values)(head.body)
+        if isinstance(head, Variable):
+            return self(head)(*map(self, node.args or ()))
+        if head == "inv":
+            return 1 / self((node.args or ())[0])
+        make = self._heads.get(head) or getattr(functions, head, None) or getattr(sympy, head)
+        if node.args is None:
+            return make
+        args = list(map(self._inside(node), node.args))
+        return make(args[3], tuple(args[:3])) if head in RANGES else make(*args)
+
+    def _inside(self, node: Call) -> Builder:
+        if not (self._heads and node.head in BINDERS and node.args):
+            return self
+        x = node.args[0]
+        if not isinstance(x, Variable) or x.is_function:
+            return self
+        dummy = sympy.Dummy(x.name, **dict.fromkeys(x.facts, True))
+        return Builder({**self._given, x: dummy}, self._heads)
 
 
 def symbol(x: Term, conditions: Iterable[Term]) -> Any:
     """With as much as SymPy can say of what the conditions demand of the variable."""
-    facts = {"real"}
-    for each in conditions:
-        if each is whole(x):
-            facts.add("integer")
-        elif each is not_(eq(x, ZERO)):
-            facts.add("nonzero")
-        elif each.op in ("le", "lt") and x in each.args:
-            end, side = (each.args[0], 1) if each.args[1] is x else (each.args[1], -1)
-            if end.op == "num" and side * end.data >= 0:
-                facts.add("nonnegative" if side > 0 else "nonpositive")
-                facts.update(["nonzero"] if each.op == "lt" or end.data != 0 else [])
-    if {"nonnegative", "nonpositive"} <= facts:  # it may have no value at all
-        facts = {"real"}
-    return sympy.Symbol(x.data, **dict.fromkeys(sorted(facts), True))
+    return Builder()(variable(x, conditions))
 
 
 def is_evident(condition: Any) -> bool:
@@ -124,38 +113,26 @@ def is_evident(condition: Any) -> bool:
 
 
 def expression(term: Term, symbols: Mapping[Term, Any]) -> Any:
-    done: dict[Term, Any] = dict(symbols)
+    """Each key of `symbols`, a variable or any other term, stands for its value there.
 
-    def walk(part: Term) -> Any:
-        if part not in done:
-            done[part] = build(part)
-        return done[part]
-
-    def build(part: Term) -> Any:
-        op = part.op
-        if op == "num":
-            return sympy.Rational(int(part.data.p), int(part.data.q))
-        if op in ("log2", "whole"):
-            return walk(unfolded(part))
-        if op in ("sum", "prod", "sum_from", "integral"):
-            return _over(op, [walk(end) for end in part.args[:-1]], part.args[-1], symbols)
-        if op == "integral_on_line":
-            return _over("integral", [-sympy.oo, sympy.oo], part.args[0], symbols)
-        if op == "eq" and part.args[0].sort is BOOL:
-            return sympy.Equivalent(*map(walk, part.args))
-        if op not in _OPERATORS or (op == "if" and part.sort is not REAL):
-            raise _refusal(f"`{op}` has no counterpart in SymPy", "try `to_numpy`")
-        return _OPERATORS[op](*map(walk, part.args))
-
-    return walk(term)
+    Raises `OutOfReach`.
+    """
+    leaves = {
+        key: Variable(f"#{i}", is_function=not key.sort.is_data) for i, key in enumerate(symbols)
+    }
+    node = Translator().formula(term, Scope(leaves))
+    used = _heads_in(node)
+    if "recursion" in used:
+        raise refusal("SymPy cannot work out a recursion", "try `to_numpy`")
+    # SymPy would move the test of a `Piecewise` out of a mean.
+    heads = _WORKED_OUT if used & (BINDERS.keys() - RANGES.keys()) else _WORKED_OUT | _PIECEWISE
+    return Builder({leaves[key]: value for key, value in symbols.items()}, heads)(node)
 
 
-def _over(op: str, ends: list[Any], function: Term, symbols: Mapping[Term, Any]) -> Any:
-    x = fresh("z" if op == "integral" else "i", REAL, function, *symbols)
-    index = sympy.Dummy(x.data, **{"real" if op == "integral" else "integer": True})
-    body = expression(function(x), {**symbols, x: index})
-    if op == "integral":
-        return sympy.Integral(body, (index, *ends))
-    # A range that runs backwards is empty here, and would count negatively in SymPy.
-    last = sympy.oo if op == "sum_from" else sympy.Max(ends[1], ends[0] - 1)
-    return (sympy.Product if op == "prod" else sympy.Sum)(body, (index, ends[0], last))
+def _heads_in(node: Node) -> set[object]:
+    pending, seen = [node], set[Call]()
+    while pending:
+        if isinstance(call := pending.pop(), Call) and call not in seen:
+            seen.add(call)
+            pending += call.args or ()
+    return {call.head for call in seen}
