@@ -239,6 +239,15 @@ def test_the_command_and_the_folder_agree(files, capsys, file, status):
     assert (ran.status, ran.out, bool(ran.err)) == (status, alone.out, bool(alone.err))
 
 
+def test_running_out_of_memory(files, monkeypatch):
+    def exhausted(data):
+        raise MemoryError
+
+    monkeypatch.setattr("whp.recheck.command.check", exhausted)
+    ran = whp("recheck", "good.json")
+    assert (ran.status, ran.err) == (2, "good.json: it needs more memory than there is\n")
+
+
 def test_no_file_is_a_usage_error(capsys):
     assert main([]) == 2
     assert "give one file" in capsys.readouterr().err

@@ -24,7 +24,7 @@ def as_constant(p: Polynomial) -> Fraction | None:
 
 
 def _add_to(total: Polynomial, monomial: Monomial, coefficient: Fraction) -> None:
-    spend(1 + len(monomial) // 4)
+    spend(1 + len(monomial))
     if monomial in total:
         spend(2 * bulk(coefficient) * bulk(total[monomial]))
         coefficient += total.pop(monomial)
