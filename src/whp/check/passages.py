@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from whp.results.verdicts import TheoremResult, Verdict
 from whp.syntax import tree
 from whp.syntax.contents import DefineEntry, TheoremEntry, UnusedPremises
 from whp.syntax.notation import Notation, notation, notations_in
-from whp.syntax.passages import Passage
+from whp.syntax.passages import Passage, with_uses
 from whp.syntax.walk import free_names, nodes_in
 
 
@@ -31,9 +32,11 @@ def gather(loader: Loader, words: Sequence[str], with_proof: bool, options: Opti
     """What the TARGETs name, which may also be defines. Errors go to `loader`."""
     places: list[tuple[Path, TheoremEntry | DefineEntry]] = []
     targets: list[Target] = []
+    asked: set[Span] = set()
     for word in words:
         if define := _define_named(loader, word):
             places.append(define)
+            asked.add(define[1].span)
             targets += [] if loader.library.holds(define[0]) else [define[0]]
             continue
         chosen = select(loader, [word])
@@ -56,6 +59,10 @@ def gather(loader: Loader, words: Sequence[str], with_proof: bool, options: Opti
         except InputError as error:
             if all(error.span != other.span for other in loader.errors):
                 loader.errors.append(error)
+    used = with_uses(define for each in passages if each.result for define in each.uses)
+    for at, each in enumerate(passages):
+        if each in used and each.item.span not in asked:
+            passages[at] = replace(each, is_incidental=True)
     return Gathered(passages, outcomes)
 
 
@@ -63,13 +70,9 @@ def given_notations(texts: Sequence[str], passages: Sequence[Passage]) -> dict[s
     """From `--notation NAME=TEX`. Raises `InputError`."""
     given = [notation(text, start_of("--notation")) for text in texts]
     names: set[str] = set()
-    pending, seen = list(passages) if given else [], set()
-    while pending:
-        if (passage := pending.pop()) not in seen:
-            seen.add(passage)
-            pending += passage.uses
-            nodes = nodes_in((passage.premises, passage.item))
-            names.update(node.text for node in nodes if isinstance(node, tree.Name))
+    for passage in with_uses(passages if given else ()):
+        nodes = nodes_in((passage.premises, passage.item))
+        names.update(node.text for node in nodes if isinstance(node, tree.Name))
     for each in given:
         if passages and each.name not in names:
             message = f"nothing that is printed has the name `{each.name}`"

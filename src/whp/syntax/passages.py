@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from whp.results.source import Span
@@ -19,8 +19,19 @@ class Passage:
     notations: Mapping[str, Notation] = field(default_factory=dict)
     lemmas: Mapping[str, Span] = field(default_factory=dict)  # the heading of each that it cites
     result: TheoremResult | None = None  # None for a define, and a theorem that was not checked
+    is_incidental: bool = False  # a define that is wanted only where something names it
 
     @property
     def name(self) -> str:
         item = self.item
         return (item.name if isinstance(item, tree.Define) else item.heading.name).text
+
+
+def with_uses(passages: Iterable[Passage]) -> set[Passage]:
+    """These, and all the defines that they rest on."""
+    pending, seen = list(passages), set()
+    while pending:
+        if (passage := pending.pop()) not in seen:
+            seen.add(passage)
+            pending += passage.uses
+    return seen

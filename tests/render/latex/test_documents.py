@@ -99,7 +99,7 @@ def test_a_library_theorem_is_answered_from_its_stamp(monkeypatch):
     ran = whp("latex", "pac_bayes_realizable")
     assert ran.status == 0
     assert r"with probability at least $1 - \delta$ over $S \sim D^{m}$" in ran.out
-    assert ran.out.index(r"\ln(1/\delta) + 2 \ln m + 1") < ran.out.index(r"\begin{theorem}")
+    assert ran.out.index(r"\ln(1/\delta) + 2 \ln m + 1") > ran.out.index(r"\begin{theorem}")
     assert r"\begin{proof}" not in ran.out
 
 

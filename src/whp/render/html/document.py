@@ -18,6 +18,7 @@ from whp.render.html.rows import Row, Rows
 from whp.render.html.typesetting import Typesetter, sentence
 from whp.render.latex.glossary import glossary
 from whp.render.latex.names import Defines
+from whp.render.latex.unfolding import unfolded
 from whp.render.text.verdicts import tally_name
 from whp.render.text.witnesses import untabulated
 from whp.results.source import Span
@@ -102,6 +103,7 @@ def _cards(
 
 
 def _card(entry: Entry, anchor: str, passage: Passage, lines: list[str], defines: Defines) -> Card:
+    passage = unfolded(passage)
     item, typesetter = passage.item, Typesetter(passage, lines, defines)
     rows = Rows(typesetter)
     if isinstance(item, tree.Define):

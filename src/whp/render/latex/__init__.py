@@ -1,7 +1,7 @@
 """LaTeX, from the tree that the user wrote.
 
-`expressions` sets symbols as `boxes`, `lines` breaks them, `sentences` and `proofs` add the words,
-and `document` the environments.
+`unfolding` writes out the bounds, `expressions` sets symbols as `boxes`, `lines` breaks them,
+`sentences` and `proofs` add the words, and `document` the environments.
 """
 
 from __future__ import annotations

@@ -123,9 +123,12 @@ def binding(
         budget = setter.box(node.budget, Style.SCRIPT)
         head = row(Level.BINDER, scripted(atom(r"\forall"), "^", budget), " ", over)
     else:
-        chance = one_minus(setter.box(node.budget, style.smaller))
+        budget = setter.box(node.budget, style.smaller)
         words = r"\text{with probability at least }"
-        head = row(Level.BINDER, words, chance, sign(r"\text{ over }", 2), over)
+        start: list[Box | str] = (
+            [r"\text{almost surely}"] if budget.tex == "0" else [words, one_minus(budget)]
+        )
+        head = row(Level.BINDER, *start, sign(r"\text{ over }", 2), over)
     is_prefix = isinstance(ungrouped(node.body), tree.Quantifier | tree.Whp)
     gap = r"\;\;" if is_prefix and setter.forall_delta else r",\;"
     return row(Level.BINDER, head, atom(gap, 7.3), sign(" ", -10), body)

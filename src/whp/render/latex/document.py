@@ -12,10 +12,11 @@ from whp.render.latex.proofs import Facts, ProofWriter
 from whp.render.latex.prose import written
 from whp.render.latex.sentences import Writer
 from whp.render.latex.statements import Options, stated, writer_for
+from whp.render.latex.unfolding import unfolded
 from whp.results.source import Span
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.syntax import tree
-from whp.syntax.passages import Passage
+from whp.syntax.passages import Passage, with_uses
 
 _STANDINGS = {
     Verdict.CONDITIONAL: "It rests on results that are assumed without proof",
@@ -52,8 +53,11 @@ class _Document:
         self._kinds: dict[str, None] = {}
 
     def of(self, passages: Sequence[Passage]) -> str:
+        passages = [unfolded(each, self._options.notations) for each in passages]
+        named = {used.item.span for used in with_uses(p for p in passages if not p.is_incidental)}
         for passage in passages:
-            self._add(passage)
+            if passage.item.span in named:
+                self._add(passage)
         blocks = [glossary(self._unusual), *self._blocks]
         if self._options.standalone:
             preamble = _PREAMBLE % {"width": self._options.line_width}

@@ -59,6 +59,8 @@ class Typesetter:
     def name(self, node: tree.Name) -> Box:
         text = self.names.text(node)
         if text in self.notations:
+            if stem := self.names.stem(text):
+                return atom(stem)
             return self.notations[text].filled(lambda _, __: atom(r"\cdot"))
         if text in _CONSTANTS and self.is_built_in(text):
             return atom(_CONSTANTS[text])

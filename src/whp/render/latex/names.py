@@ -39,6 +39,7 @@ _ALIKE = pairs(
 )
 _UNSEEN = re.compile(r"\\[,;:!]|\\quad|\\mathit(?=\{\w\})|(?<!\\)[{}]|\s")
 _ARGUMENTS = re.compile(r"\(#\d(,#\d)*\)$")
+_STEM = re.compile(r"([A-Za-z]|\\[A-Za-z]+)_\{#\d\}(\(#\d(,#\d)*\))?")
 
 
 class _Taken:
@@ -131,6 +132,15 @@ class Names:
         if name not in self._symbols:
             self._give(name, next(each for each in _spellings(name) if self._fits(each)))
         return self._symbols[name]
+
+    def stem(self, name: str) -> str | None:
+        """The `g` of a notation such as `g_{#1}(#2)`, if nothing else looks like that."""
+        found = _STEM.fullmatch("".join(self.notations[name].tokens).replace(" ", ""))
+        if found is None or found[1] in self._taken:
+            return None
+        start = f"{found[1]}_"
+        alike = sum("".join(each.tokens).startswith(start) for each in self.notations.values())
+        return found[1] if alike == 1 else None
 
     @property
     def has_euler(self) -> bool:

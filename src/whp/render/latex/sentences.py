@@ -165,7 +165,7 @@ class Writer:
         scope: Prose = []
         if node.parameters:
             scope = ["for ", *self.things(node.parameters), ", "]
-        if _is_formula(node.body):
+        if is_formula(node.body):
             meaning = self.that(node.body, self.clause(node.body))
             return sentence(scope, "let ", self.math(head), " mean that", meaning)
         values: Prose = []
@@ -205,7 +205,7 @@ def _ends_in_implication(node: tree.Expr) -> bool:
     return False
 
 
-def _is_formula(node: tree.Expr) -> bool:
+def is_formula(node: tree.Expr) -> bool:
     match ungrouped(node):
         case tree.Comparison() | tree.Connective() | tree.Quantifier() | tree.Whp():
             return True
