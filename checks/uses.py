@@ -52,6 +52,7 @@ def prepare(folder: Path, size: int) -> dict[str, list[str]]:
         "show": "hoeffding",
         "list": "hoeffding" if size == 1 else "",
         "axioms": "",
+        "derive": "hoeffding --solve eps" if size == 1 else "bernstein --solve eps",
         "eval": "kl_inverse(risk,ln(20)/m) --table runs.csv -o bounds.csv",
         "latex": "lemmas.whp",
         "export": "few.whp --sympy -o steps.py",

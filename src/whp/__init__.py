@@ -16,6 +16,7 @@ TYPE_CHECKING = False
 _HOMES = {
     "bounds": ("Bound", "bound", "value"),
     "checking": ("verify", "verify_sympy"),
+    "deriving": ("Derivation", "derive"),
     "errors": ("Error", "InputError", "UnsupportedError"),
     "relations": ("SymPyStep", "sympy_steps"),
     "results": (
@@ -44,6 +45,7 @@ _HOMES = {
 
 __all__ = [
     "Bound",
+    "Derivation",
     "Enclosure",
     "Error",
     "Exists",
@@ -67,6 +69,7 @@ __all__ = [
     "World",
     "__version__",
     "bound",
+    "derive",
     "latex",
     "simulate",
     "sympy_steps",
@@ -79,6 +82,7 @@ __all__ = [
 if TYPE_CHECKING:
     from whp.api.bounds import Bound, bound, value
     from whp.api.checking import verify, verify_sympy
+    from whp.api.deriving import Derivation, derive
     from whp.api.errors import Error, InputError, UnsupportedError
     from whp.api.relations import SymPyStep, sympy_steps
     from whp.api.results import Enclosure, Report, Result, Simulation, Status, Step, Verdict, World

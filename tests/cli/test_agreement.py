@@ -12,6 +12,7 @@ BAD_INPUT = {
     "verify": ["no.whp"],
     "recheck": ["no.json"],
     "show": ["no_such_theorem"],
+    "derive": ["no.whp", "x=1"],
     "eval": ["1 +"],
     "latex": ["no.whp"],
     "export": ["no.whp", "--sympy"],

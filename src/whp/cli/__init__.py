@@ -13,6 +13,7 @@ from contextlib import suppress
 from whp import __version__
 from whp.cli import (
     browse,
+    derive,
     diff,
     evaluate,
     export,
@@ -85,6 +86,7 @@ def _parser() -> argparse.ArgumentParser:
         verify,
         recheck,
         browse,
+        derive,
         evaluate,
         latex,
         export,
