@@ -14,6 +14,7 @@ from whp.check.jobs import Checker
 from whp.check.library import Library
 from whp.check.limits import OutOfTime
 from whp.cli import main
+from whp.gate.verdicts import Judgement
 from whp.results.verdicts import StepResult, TheoremResult, Verdict
 
 
@@ -43,7 +44,7 @@ def check(statement, session, _shelf):
         verdict = Verdict.OPEN
     if heading.kind == "axiom":
         axioms.add(heading.name)
-    return TheoremResult(
+    result = TheoremResult(
         heading.name,
         heading.span,
         Verdict.CONDITIONAL if axioms and verdict is Verdict.PROVED else verdict,
@@ -54,6 +55,7 @@ def check(statement, session, _shelf):
         steps=tuple(steps),
         spot_check=session.spot_checker and session.spot_checker([], statement.claim.formula),
     )
+    return Judgement(result)
 
 
 def timed_step(mishap, span, session):

@@ -18,7 +18,8 @@ class Question:
     claim: object
 
     def witness(self, effort=Effort.FULL):
-        return counterexample(self.variables, self.assumptions, self.claim, effort)
+        found = counterexample(self.variables, self.assumptions, self.claim, effort)
+        return found and found.witness
 
 
 @dataclass(frozen=True)

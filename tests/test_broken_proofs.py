@@ -84,6 +84,6 @@ def test_a_corrupted_certificate_is_refused(name, monkeypatch):
         return honest(premises, formula, faulty if is_victim else certificate)
 
     monkeypatch.setattr(rules, "certify", certify)
-    run = verify(name)
+    run = verify(name, "--search")
     assert run.verdicts == [(name, "open")]
     assert "KernelError" in run.messages[name]

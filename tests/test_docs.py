@@ -12,6 +12,10 @@ from pathlib import Path
 import pytest
 from command_line import whp
 
+from whp.kernel.axioms import AXIOMS
+from whp.terms.definitions import DEFINITIONS
+from whp.terms.sorts import Sort
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -67,3 +71,30 @@ def test_the_examples_and_links_of_a_page(page, tmp_path, monkeypatch):
         r"\]\(([\w./]+)(?:#[\w-]+)?\)", BLOCK.sub("", re.sub("`.*?`", "", text))
     ):
         assert (page.parent / target).exists(), target
+
+
+def lisp(part, names=()):
+    """A sort or a term, in the notation of the format's page."""
+    if isinstance(part, Sort):
+        inner = " ".join(map(lisp, part.args))
+        return part.name or (f"({part.kind} {inner})" if inner else part.kind)
+    if part.data is not None:
+        return names[part.data] if part.op == "bound" else str(part.data)
+    if part.op in ("fun", "scope"):
+        name = f"v{len(names) + 1}"
+        return f"({part.op} {name} {lisp(part.of)} {lisp(part.args[0], (name, *names))})"
+    inner = [lisp(part.of)] if part.op == "empty" else [lisp(arg, names) for arg in part.args]
+    return f"({' '.join([part.op, *inner])})"
+
+
+def test_the_format_lists_the_kernels_definitions_and_axioms():
+    def line(name, parameters, sign, body):
+        return " ".join(
+            [name, *(f"({x.data} {lisp(x.sort)})" for x in parameters), sign, lisp(body)]
+        )
+
+    blocks = BLOCK.findall((ROOT / "docs" / "proof-format.md").read_text())
+    assert [body.splitlines() for language, body in blocks if language == "lisp"] == [
+        [line(name, parameters, ":=", body) for name, (parameters, body) in DEFINITIONS.items()],
+        [line(name, axiom.parameters, ":", axiom.body) for name, axiom in AXIOMS.items()],
+    ]

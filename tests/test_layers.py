@@ -1,4 +1,4 @@
-"""Imports go one way and take no private name, and only `check` may call the kernel's `recall`."""
+"""Imports go one way and take no private name, and only `gate` may call the kernel's `recall`."""
 
 import ast
 import re
@@ -10,7 +10,18 @@ import pytest
 import whp
 
 PACKAGE = Path(whp.__file__).parent
-BELOW_CHECK = {"terms", "kernel", "results", "syntax", "elaborate", "evaluate", "prove", "refute"}
+BELOW_CHECK = {
+    "terms",
+    "kernel",
+    "proofs",
+    "gate",
+    "results",
+    "syntax",
+    "elaborate",
+    "evaluate",
+    "prove",
+    "refute",
+}
 MAY_IMPORT = {
     "terms": set(),
     "kernel": {"terms"},
@@ -20,6 +31,8 @@ MAY_IMPORT = {
     "evaluate": {"terms"},
     "prove": {"kernel", "terms", "evaluate"},
     "refute": {"evaluate", "terms", "results"},
+    "proofs": {"kernel", "terms"},
+    "gate": {"kernel", "terms", "results", "elaborate", "evaluate"},
     "check": BELOW_CHECK,
     "workbench": BELOW_CHECK | {"check"},
     "render": {"results", "terms", "syntax"},
@@ -27,7 +40,8 @@ MAY_IMPORT = {
     "cli": {"check", "recheck", "workbench", "render", "results", "__version__"},
     "__main__": {"cli"},
     "pytest_plugin": {"api", "cli"},
-    "api": BELOW_CHECK - {"kernel", "prove", "refute"} | {"check", "workbench", "render"},
+    "api": BELOW_CHECK - {"kernel", "prove", "refute", "proofs", "gate"}
+    | {"check", "workbench", "render"},
     "__init__": {"api"},
 }
 # A proof may cite an axiom, so the elaborator has to know their names.
@@ -61,7 +75,8 @@ def faults(layer, text):
             yield f"outside library {top}"
     if layer in ("kernel", "recheck"):
         return
-    private = {"_conclude"} if layer == "check" else {"_conclude", "recall"}
+    private = {"_conclude"} if layer == "gate" else {"_conclude", "recall"}
+    private |= {"trust"} if layer in ("prove", "refute") else set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute) and node.attr in private:
             yield f"use of {node.attr}"
@@ -97,7 +112,10 @@ def test_every_layer_has_a_row():
         ("terms", "from ..kernel import rules"),
         ("prove", "from whp.kernel.rules import recall as r"),
         ("prove", "from whp.kernel import rules\nrules.recall(x, [])"),
-        ("check", "from whp.kernel.rules import _conclude"),
+        ("prove", "from whp.kernel import rules\nrules.trust('n', x)"),
+        ("check", "from whp.kernel.rules import recall"),
+        ("gate", "from whp.prove import logic"),
+        ("gate", "from whp.kernel.rules import _conclude"),
     ],
 )
 def test_a_breach_is_noticed(layer, text):

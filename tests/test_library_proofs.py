@@ -8,6 +8,8 @@ import pytest
 from claims import module_of
 from command_line import verify, whp
 
+from whp.check.library import Library
+
 DATA = Path(__file__).parent / "data"
 PAPERS, LATER = (
     module_of((DATA / name).read_text()) for name in ("statements.whp", "later_bounds.whp")
@@ -18,7 +20,7 @@ BOUNDS = {name: module for module in (PAPERS, LATER) for name in module.definiti
 
 @cache
 def cold_run():
-    return verify("--no-cache", "--spot-check", "--timeout", 60)
+    return verify("--no-cache", "--search", "--spot-check", "--timeout", 60)
 
 
 @pytest.mark.xdist_group("library")
@@ -27,7 +29,16 @@ def test_the_whole_library_passes_from_the_axioms_alone():
     assert [(t["name"], t["message"]) for t in run.json["theorems"] if not t["passed"]] == []
     assert [t["name"] for t in run.json["theorems"] if t["axioms"]] == []
     assert {(name, "proved") for name in PROMISED} <= set(run.verdicts)
+    assert not any(theorem["replayed"] for theorem in run.json["theorems"])
     assert run.status == 0
+
+
+def test_each_proof_of_the_library_is_stored_and_replays():
+    run = verify("--no-cache", "--timeout", 60)
+    proved = [theorem for theorem in run.json["theorems"] if theorem["expected"] is None]
+    stale = [theorem["name"] for theorem in proved if not theorem["replayed"]]
+    assert stale == [], "run `python checks/store_library.py`"
+    assert (run.status, len(list(Library.shipped().proof_folder.iterdir()))) == (0, len(proved))
 
 
 @pytest.mark.xdist_group("library")

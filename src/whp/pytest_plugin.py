@@ -25,6 +25,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--whp-no-cache", action="store_true", help="believe no verdict of an earlier run"
     )
+    group.addoption(
+        "--whp-proofs", metavar="DIR", help="replay the proofs stored there, and store new ones"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -62,7 +65,8 @@ class WhpFile(pytest.File):
         is_near = self.path.is_relative_to(here) and os.getcwd() == str(here)
         name = str(self.path.relative_to(here) if is_near else self.path)
         timeout, afresh = map(self.config.getoption, ("whp_timeout", "whp_no_cache"))
-        opening = name, timeout, afresh, self._reading
+        proofs = self.config.getoption("whp_proofs")
+        opening = name, timeout, afresh, proofs and str(here / proofs), self._reading
         return run_apart(f"whp.api.served.collecting:{function}", opening, *arguments)
 
 

@@ -59,7 +59,7 @@ def test_the_text_report_names_the_source():
 
 @pytest.fixture
 def own_library(tmp_path, monkeypatch):
-    """An empty library with no stamps, in the folder `lib`."""
+    """An empty library, in the folder `lib`."""
     monkeypatch.chdir(tmp_path)
     Path("lib").mkdir()
     monkeypatch.setattr(Library, "shipped", lambda: Library(Path("lib").resolve()))
@@ -73,7 +73,7 @@ def sources(*targets):
 
 @pytest.mark.usefixtures("own_library")
 @pytest.mark.parametrize("where", ["lib/a.whp", "imported.whp", "a.whp"])
-def test_a_theorem_with_no_stamp_is_checked_and_then_used(where):
+def test_a_theorem_with_no_stored_proof_is_checked_and_used(where):
     Path("imported.whp").write_text("lemma other show 1 < 2\n")
     Path("a.whp").write_text('import "imported.whp"\n')
     with open(where, "a") as file:

@@ -69,7 +69,7 @@ def routine_lemmas():
         for ref in refs
         if ref in routine
     }
-    return {name: recall(statement.formula, ()) for name, statement in statements.items()}
+    return {name: recall(name, statement.formula, ()) for name, statement in statements.items()}
 
 
 def opinions(text):
@@ -112,6 +112,6 @@ def test_no_statement_is_both_proved_and_refuted():
 
 def test_a_false_lemma_would_be_noticed(monkeypatch):
     false = "let X : space, D : dist(X), A : X -> bool show Pr[x ~ D](A(x)) <= 1/2"
-    lemma = recall(Module(parse(f"lemma l {false}", "l.whp")).statement("l").formula, ())
+    lemma = recall("l", Module(parse(f"lemma l {false}", "l.whp")).statement("l").formula, ())
     monkeypatch.setitem(routine_lemmas(), "false", lemma)
     assert opinions("show Pr[x ~ D](A(x)) <= 1/2") == (True, True)

@@ -1,8 +1,6 @@
-"""Targets, imports, lemmas and stamps, with a pretend checker."""
+"""Targets, imports, lemmas and the library, with a pretend checker."""
 
-import json
 import os
-import runpy
 from pathlib import Path
 
 import pretend
@@ -13,8 +11,6 @@ from pretend import checked, theorem, write
 from whp.check import workers
 from whp.check.library import Library
 
-stamp = runpy.run_path(str(Path(__file__).parents[2] / "checks" / "stamp_library.py"))["stamp"]
-
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
@@ -22,11 +18,6 @@ def project(tmp_path, monkeypatch):
     pretend.install(monkeypatch.setattr)
     write("lib/top.whp", 'import "under.whp"\n', theorem("summit", by="base"))
     write("lib/under.whp", theorem("base", kind="lemma"))
-
-
-def stamp_library(only_stale=False):
-    stamp(Library.shipped(), only_stale)
-    return checked()
 
 
 def test_results_come_in_source_order_whichever_ends_first():
@@ -135,8 +126,7 @@ def test_a_library_file_sees_only_what_it_imports():
     assert (ran.status, ran.verdicts) == (2, [])
 
 
-def test_a_users_lemma_hides_the_librarys_and_does_not_inherit_its_stamp():
-    stamp_library()
+def test_a_users_lemma_hides_the_librarys_and_is_not_presumed():
     write("under.whp", theorem("base", "refuted"), theorem("goal", by="base"))
     assert verify("under.whp::goal").verdicts == [("goal", "open")]
 
@@ -172,53 +162,30 @@ def test_routine_lemmas_are_those_before_oldest_first():
     assert verify("a.whp::goal").messages == {"goal": "routine oldest; routine older"}
 
 
-def test_a_stamp_spares_a_dependency_but_never_a_target():
+def test_a_lemma_of_the_library_is_checked_once_it_is_used_and_then_cached():
+    write("lib/more.whp", theorem("unused"), theorem("habit", kind="routine lemma"))
     write("a.whp", theorem("goal", by="summit"))
-    verify("a.whp")
-    assert checked() == ["base", "summit", "goal"]
-    assert stamp_library() == ["base", "summit"]
-    assert verify("a.whp", "--no-cache").status == 0
-    assert checked() == ["goal"]
-    verify("lib/top.whp", "--no-cache")
-    assert checked() == ["summit"]
-    verify("--no-cache")
-    assert checked() == ["base", "summit"]
+    assert verify("a.whp").status == 0
+    assert checked() == ["goal", "summit", "base"]
+    write("a.whp", theorem("goal", by="summit", claim="1 <= 3"))
+    assert (verify("a.whp").status, checked()) == (0, ["goal"])
+    assert (verify("a.whp", "--no-cache").status, checked()) == (0, ["goal", "summit", "base"])
 
 
-def test_an_edit_makes_stale_its_file_and_all_that_import_it():
+def test_a_result_falls_with_a_lemma_of_the_library_that_it_presumed():
     write("a.whp", theorem("goal", by="summit"))
-    stamp_library()
-    write("lib/under.whp", theorem("base", kind="lemma").replace("\n", "\r\n"))
-    verify("a.whp")
-    assert checked() == ["goal"]
-    write("lib/top.whp", 'import "under.whp"\n', theorem("summit", by="base"), "# an edit")
-    assert stamp_library(only_stale=True) == ["summit"]
+    assert verify("a.whp").verdicts == [("goal", "proved")]
     write("lib/under.whp", theorem("base", "refuted", kind="lemma"))
+    checked()
     assert verify("a.whp").verdicts == [("goal", "conditional")]
-    assert checked() == ["base", "summit", "goal"]
+    assert checked() == ["goal", "summit", "base", "summit", "goal"]
+    assert verify("summit").verdicts == [("summit", "open")]
 
 
-def test_only_what_was_proved_is_stamped():
-    write("lib/more.whp", theorem("ax", kind="axiom"), theorem("no", "refuted", expect="refuted"))
-    stamp_library()
-    assert set(Library.shipped().read_stamps()) == {"top.whp::summit", "under.whp::base"}
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda text: text[:-9],
-        lambda text: "[]",
-        lambda text: text.replace('"format": 1', '"format": 2'),
-        lambda text: json.dumps({"format": 1, "theorems": ["under.whp::base"]}),
-        lambda text: json.dumps({"format": 1, "theorems": {"under.whp::base": True}}),
-    ],
-)
-def test_damaged_stamps_mean_proving_again(damage):
-    stamp_library()
-    write("lib/checked.json", damage(Path("lib/checked.json").read_text()))
+@pytest.mark.parametrize("text", ["", "[]", '{"under.whp": 1}', '{"under.whp": ["seal", []]}'])
+def test_a_damaged_index_is_ignored(text):
+    write("lib/index.json", text)
     assert verify("summit").status == 0
-    assert checked() == ["base", "summit"]
 
 
 def test_a_lost_step_or_theorem_does_not_cost_the_run():
@@ -241,7 +208,7 @@ def test_a_bug_in_the_checker_is_open_and_not_a_traceback():
 
 
 def test_a_bug_outside_the_workers_is_not_a_traceback(monkeypatch):
-    monkeypatch.setattr(Library, "read_stamps", lambda _: {}["stamp"])
+    monkeypatch.setattr(Library, "index_of", lambda *_: {}["index"])
     ran = whp("verify")
     assert (ran.status, ran.err.startswith("whp: internal error (KeyError")) == (1, True)
 

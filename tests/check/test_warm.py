@@ -42,3 +42,11 @@ def test_a_run_that_goes_on_checks_nothing_twice(kept):
     going = run.Run(loader, targets, run.Options(jobs=1, warm=kept))
     assert [verdicts(going.report([each])) for each in (b, a)] == [["proved"]] * 2
     assert sorted(checked()) == ["a", "b", "base"]
+
+
+def test_a_lemma_of_the_library_is_checked_once(kept):
+    for _ in range(2):
+        loader = kept.loader()
+        events = run.verify(loader, select(loader, ["a.whp::a"]), run.Options(jobs=1, warm=kept))
+        assert verdicts(events) == ["proved"]
+    assert checked() == ["a", "base", "a"]

@@ -75,7 +75,7 @@ def test_certify():
 
 def test_trust_and_recall_name_what_they_rest_on():
     assert rules.trust("sorry", FALSE).rests_on == {"sorry"}
-    recalled = rules.recall(forall(x, le(x, 0)), ["cited"])
+    recalled = rules.recall("l", forall(x, le(x, 0)), ["cited"])
     assert (sequent(recalled), recalled.rests_on) == ((set(), forall(x, le(x, 0))), {"cited"})
 
 
@@ -132,8 +132,8 @@ REFUSED = {
     "certify without the premise": lambda: rules.certify([], A, Clash(A)),
     "certify a number": lambda: rules.certify([assume(FALSE)], x, Clash(FALSE)),
     "trust a number": lambda: rules.trust("sorry", x),
-    "recall an open formula": lambda: rules.recall(A, []),
-    "recall a number": lambda: rules.recall(op("pi"), []),
+    "recall an open formula": lambda: rules.recall("l", A, []),
+    "recall a number": lambda: rules.recall("l", op("pi"), []),
 }
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from whp.kernel import rules
-from whp.kernel.certificates import KernelError, negated
+from whp.kernel.certificates import KernelError, is_existential, negated, witness_property
 from whp.kernel.rules import assume
 from whp.prove import logic
 from whp.terms.build import (
@@ -119,8 +119,8 @@ def test_close_and_use(guard):
 @pytest.mark.parametrize("guard", [TRUE, is_nat(x), not_(U(x))], ids=repr)
 def test_exhibit_and_eliminate(formula, guard):
     existential = exists(x, formula, guard)
-    described = logic.witness_property(existential, z)
-    assert logic.is_existential(existential)
+    described = witness_property(existential, z)
+    assert is_existential(existential)
     assert sequent(logic.exhibit(existential, z, assume(described))) == ({described}, existential)
     for goal in shapes(C):
         result = logic.eliminate(assume(existential), z, resting_on(described, goal))

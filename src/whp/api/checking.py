@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -13,15 +14,24 @@ from whp.check.workers import cores
 
 
 def verify(
-    target: Subject, *, timeout: float = 10.0, jobs: int | None = None, cache: bool = True
+    target: Subject,
+    *,
+    timeout: float = 10.0,
+    jobs: int | None = None,
+    cache: bool = True,
+    proofs: str | os.PathLike[str] | None = None,
 ) -> Report:
     """Check a text, a file, a folder, `FILE::NAME` or a theorem of the library.
 
     `timeout` bounds one step, in seconds. With `cache=False`, no earlier verdict is believed.
+    `proofs` is a folder: the proofs stored there are replayed, and new ones are stored.
     If any of the input cannot be read, this raises `InputError`, whose `report` has the rest.
     """
     count = cores() if jobs is None else whole_option("jobs", jobs, most=4096)
-    return _verify(Source.of(target), timeout, count, cache)
+    if not isinstance(proofs, str | os.PathLike | None):
+        raise InputError("`proofs` must be the path of a folder")
+    folder = None if proofs is None else os.fsdecode(proofs)
+    return _verify(Source.of(target), timeout, count, cache, folder)
 
 
 def verify_sympy(
@@ -46,7 +56,9 @@ def verify_sympy(
     return replace(result, witness={names.get(x, x): at for x, at in result.witness.items()})
 
 
-def _verify(given: Source, timeout: float, jobs: int, cache: bool) -> Report:
-    arguments = given, seconds(timeout), jobs, bool(cache)
+def _verify(
+    given: Source, timeout: float, jobs: int, cache: bool, proofs: str | None = None
+) -> Report:
+    arguments = given, seconds(timeout), jobs, bool(cache), proofs
     report: Report = run_apart("whp.api.served.checking:verify", *arguments)
     return report

@@ -11,7 +11,11 @@ from contextlib import suppress
 from functools import reduce
 
 from whp import refute
+from whp.gate.evidence import Counterexample, Instance
+from whp.gate.witnesses import taken_apart
 from whp.kernel.certificates import conjuncts, negated
+from whp.kernel.rules import Theorem
+from whp.prove import logic
 from whp.prove.context import Context, Depth, Workspace
 from whp.prove.lookup.fitting import subterms
 from whp.prove.measure.divergence import is_about_a_limit
@@ -29,15 +33,15 @@ _NUMBERS = (ONE, ZERO, _HALF, number(2), number(-1), number(10))
 
 def calls_for_a_limit(formula: Term) -> bool:
     """Whether finite worlds and evaluation may be unable to break it."""
-    conclusion = _conditions_and_conclusion(formula)[1]
+    conclusion = taken_apart(formula, ())[1]
     return is_about_a_limit(conclusion) or any(t.op == "sum_from" for t in subterms(formula))
 
 
 def exhibit(
     context: Context, variables: Sequence[Term], assumptions: Sequence[Term], claim: Term
-) -> Witness | None:
+) -> Counterexample | None:
     """Values at which the assumptions are proved, and the claim is disproved."""
-    conditions, conclusion = _conditions_and_conclusion(claim)
+    conditions, conclusion = taken_apart(claim, ())
     wanted = [part for each in (*assumptions, *conditions) for part in conjuncts(each)]
     wanted.append(negated(conclusion))
     if not all(formula.free.issubset(variables) for formula in wanted):
@@ -48,16 +52,9 @@ def exhibit(
     with suppress(TermError, RecursionError):
         if (chosen := search.extend({})) is not None:
             values: dict[str, Value] = dict.fromkeys(sorted(map(str, search.spaces)), "real")
-            return Witness(values | {x.data: show(chosen[x]) for x in variables})
+            witness = Witness(values | {x.data: show(chosen[x]) for x in variables})
+            return Counterexample(Instance(chosen, search.proofs), (), witness)
     return None
-
-
-def _conditions_and_conclusion(formula: Term) -> tuple[list[Term], Term]:
-    conditions = []
-    while formula.op == "implies":
-        conditions.append(formula.args[0])
-        formula = formula.args[1]
-    return conditions, formula
 
 
 class _Search:
@@ -66,8 +63,12 @@ class _Search:
         self._bare = Context(Workspace(context.work.toolbox, context.work.search))
         self._wanted = wanted
         self._order = order
-        self._answers: dict[Term, bool] = {TRUE: True}
+        self._answers: dict[Term, Theorem | None] = {TRUE: logic.TRUTH}
         self._searches = self._choices = 0
+
+    @property
+    def proofs(self) -> list[Theorem]:
+        return list(filter(None, self._answers.values()))
 
     def extend(self, chosen: dict[Term, Term]) -> dict[Term, Term] | None:
         self._choices += 1
@@ -85,17 +86,17 @@ class _Search:
 
     def _holds(self, formula: Term) -> bool:
         if formula not in self._answers:
-            self._answers[formula] = self._is_proved(formula)
-        return self._answers[formula]
+            self._answers[formula] = self._proof(formula)
+        return self._answers[formula] is not None
 
-    def _is_proved(self, formula: Term) -> bool:
+    def _proof(self, formula: Term) -> Theorem | None:
         if self._searches >= _MOST_SEARCHES:
-            return False
+            return None
         if refute.counterexample((), (), formula, refute.Effort.QUICK) is not None:
-            return False
+            return None
         proof = attempt(self._bare, formula, Depth.WIDE, _SHORT_SEARCH)
         self._searches += proof is None
-        return bool(proof and proof.formula is formula and not proof.hypotheses | proof.rests_on)
+        return None if proof is None or proof.rests_on else proof
 
 
 def _options(sort: Sort, is_wild: bool) -> Iterator[Term]:

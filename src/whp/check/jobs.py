@@ -7,48 +7,51 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias
 
+from whp.check.exporting import Record, exported
 from whp.check.limits import OutOfTime
 from whp.check.loading import Modules, Ref, Source
 from whp.check.session import Lemma, Session, SpotChecker
 from whp.check.shelf import Shelf, Unchecked
+from whp.check.stored import StoredProof, file_name, replayed, stored_text
 from whp.check.targets import Target
 from whp.check.wording import why_too_large, with_written_goals
 from whp.check.workers import Clock, debugging
-from whp.elaborate.outline import Heading, Inexpressible, Statement
-from whp.kernel.rules import recall, trust
+from whp.elaborate.outline import Inexpressible, Statement, Variable
+from whp.gate.lemmas import Admitted, Standing, recalled, recalled_in
+from whp.gate.places import of_statement
+from whp.gate.verdicts import Judgement, left_open
 from whp.results.source import InputError, Span, start_of
-from whp.results.verdicts import TheoremResult, Verdict
+from whp.results.verdicts import TheoremResult
 
-
-@dataclass(frozen=True, slots=True)
-class Admitted:
-    """An axiom or an open lemma. It is taken on trust, but only where it is defined."""
-
-    conditions_shown: tuple[int, ...]
-    is_open: bool
-
-
-# Of an established lemma, all that it rests on. Of one that cannot be used, a sentence on why.
-Standing: TypeAlias = tuple[str, ...] | Admitted | str
 Answer: TypeAlias = TheoremResult | tuple[InputError, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Checker:
-    """The functions that judge a theorem. They are pickled by name where workers are spawned."""
+    """The functions that search for evidence. They are pickled by name for a spawned worker."""
 
-    check: Callable[[Statement | Inexpressible, Session, Shelf | None], TheoremResult]
+    check: Callable[[Statement, Session, Shelf | None], Judgement]
     warm_up: Callable[[], object]
 
     @classmethod
     def standard(cls) -> Checker:
-        from whp.check.theorem import check_theorem
-        from whp.prove.scalar import warm_up
+        return cls(_check_theorem, _warm_up)
 
-        return cls(check_theorem, warm_up)
+
+def _check_theorem(statement: Statement, session: Session, shelf: Shelf | None) -> Judgement:
+    from whp.check.theorem import check_theorem  # a run that only replays never imports the prover
+
+    return check_theorem(statement, session, shelf)
+
+
+def _warm_up() -> None:
+    import_module("whp.check.theorem")
+    import_module("whp.prove.scalar").warm_up()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,12 +62,19 @@ class Job:
     # Of the theorems of its own file that are settled, whether each rests on nothing. Lookup then
     # need not start again for them.
     neighbours: Mapping[str, bool]
+    proofs: Path | None = None  # the folder in which its proof may be stored
+    searches: bool = False  # even if that proof replays
+    stores: bool = False
+    exports: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Judged:
     result: TheoremResult
-    taken: tuple[Ref, ...]  # the theorems that lookup asked for, apart from stamped ones
+    taken: tuple[Ref, ...]  # the theorems that lookup or a stored proof asked for
+    presumed: tuple[Ref, ...]  # the result holds only if each of these turns out to be proved
+    stored: StoredProof | None = None
+    exported: Record | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +91,7 @@ class Handler:
     """Answers jobs. It lasts as long as its worker, and so do the lemmas that it has recalled."""
 
     def __init__(self, modules: Modules, checker: Checker, library: Mapping[Ref, bool]) -> None:
-        """`library` tells of each of its theorems whether it is stamped."""
+        """`library` tells of each of its theorems whether it is `presumed`."""
         self._library = library
         self._modules = modules
         self._checker = checker
@@ -122,111 +132,124 @@ class Handler:
         return tuple(module.errors())
 
     def _check(self, ref: Ref, job: Job, clock: Clock) -> Judged | Needs:
-        if missing := [lemma for lemma in self._modules.cited(ref) if lemma not in job.lemmas]:
+        modules = self._modules
+        cited = modules.cited(ref)
+        unknown = (each for each in cited if each not in job.lemmas)
+        if missing := [each for each in unknown if not self._library.get(each)]:
             return Needs(tuple(missing))
-        self._checker.warm_up()
-        lemmas = {lemma: self._lemma(lemma, standing) for lemma, standing in job.lemmas.items()}
-        routine = [
-            lemma
-            for each in self._modules.routine_before(ref)
-            if isinstance(lemma := lemmas[each], Lemma) and not _is_open(job.lemmas[each])
-        ]
-        session = _Session(self._modules, ref, lemmas, routine, clock, job.spot_checker)
-        statement = self._modules[ref.path].statement(ref.name)
-        clock.tick()
-        started = time.perf_counter()
+        statement = modules[ref.path].statement(ref.name)
+        if isinstance(statement, Inexpressible):
+            return Judged(left_open(statement.heading, statement.message, statement.span), (), ())
+        session = _Session(modules, ref, partial(self._lemma, job), cited, clock, job.spot_checker)
         shelf = self._shelf(ref, job)
-        result = self._checker.check(statement, session, shelf)
-        if isinstance(statement, Statement) and statement.proof is not None:
-            text = self._modules[ref.path].text
+        judgement, seconds, stored = self._judge(statement, job, session, shelf)
+        result = replace(judgement.result, seconds=seconds - judgement.result.suggestion_seconds)
+        if statement.proof is not None:
+            text = modules[ref.path].text
             result = with_written_goals(result, statement.claim, statement.proof, text)
-        taken = [each for each in shelf.taken if not self._library.get(each)] if shelf else []
-        seconds = time.perf_counter() - started - result.suggestion_seconds
-        return Judged(replace(result, seconds=seconds), tuple(sorted(taken)))
+        names = recalled_in(judgement.evidence.theorems()) if judgement.evidence else ()
+        used = {*cited, *(each for name in names for each in modules.namesakes(name, ref))}
+        return Judged(
+            result,
+            tuple(sorted(each for each in shelf.taken if not self._library.get(each))),
+            tuple(sorted(each for each in used - job.lemmas.keys() if self._library.get(each))),
+            stored,
+            exported(statement, judgement) if job.exports else None,
+        )
 
-    def _shelf(self, ref: Ref, job: Job) -> Shelf | None:
-        """The library cites what it uses, so that its theorems can be checked side by side."""
-        if ref in self._library:
-            return None
-        proved = {lemma: True for lemma, stamped in self._library.items() if stamped}
-        proved |= {Ref(ref.path, name): holds for name, holds in job.neighbours.items()}
+    def _judge(
+        self, statement: Statement, job: Job, session: _Session, shelf: Shelf
+    ) -> tuple[Judgement, float, StoredProof | None]:
+        """By the stored proof if that will do, and otherwise by search. With the time it took."""
+        # The library cites what it uses, and none of it is vacuous.
+        is_users = job.target not in self._library
+        session.clock.tick()
+        started, stored = time.perf_counter(), None
+        if job.proofs is not None and (job.stores or not job.searches):
+            stored = StoredProof(job.proofs / file_name(statement))
+            with suppress(OutOfTime), session.clock.timed("replay"):
+                judgement = replayed(stored.path, statement, shelf)
+                is_vacuous = judgement and is_users and _is_vacuous(statement, session, shelf)
+                if judgement and not job.searches and not is_vacuous:
+                    return judgement, time.perf_counter() - started, stored
+                job = replace(job, stores=job.stores and judgement is None)
+        self._checker.warm_up()
+        session.routine_lemmas()
+        session.clock.tick()
+        started = time.perf_counter()
+        judgement = self._checker.check(statement, session, shelf if is_users else None)
+        seconds = time.perf_counter() - started
+        if stored and job.stores:
+            text = stored_text(judgement)
+            stored = None if text is None else replace(stored, text=text)
+        return judgement, seconds, stored
+
+    def _shelf(self, ref: Ref, job: Job) -> Shelf:
+        proved = {lemma: True for lemma, presumed in self._library.items() if presumed}
+        if ref not in self._library:
+            proved |= {Ref(ref.path, name): holds for name, holds in job.neighbours.items()}
         proved |= {lemma: standing == () for lemma, standing in job.lemmas.items()}
         return Shelf(self._modules, ref, self._library.keys(), proved)
 
-    def _lemma(self, ref: Ref, standing: Standing) -> Lemma | str:
+    def _lemma(self, job: Job, ref: Ref) -> Lemma | str:
+        standing = job.lemmas.get(ref, ()) if self._library.get(ref) else job.lemmas[ref]
         if isinstance(standing, str):
             return standing
         known = self._recalled_from_library if ref in self._library else self._recalled
         if (ref, standing) not in known:
             statement = self._modules[ref.path].statement(ref.name, with_proof=False)
-            known[ref, standing] = _recalled(statement, standing)
+            is_open = isinstance(standing, Admitted) and standing.is_open
+            known[ref, standing] = (
+                f"`{ref.name}` cannot be used: {statement.message}"
+                if isinstance(statement, Inexpressible)
+                else Lemma(statement, recalled(statement, standing), is_open)
+            )
         return known[ref, standing]
 
 
-def _recalled(
-    statement: Statement | Inexpressible, standing: tuple[str, ...] | Admitted
-) -> Lemma | str:
-    name = statement.heading.name
-    if isinstance(statement, Inexpressible):
-        return f"`{name}` cannot be used: {statement.message}"
-    if isinstance(standing, Admitted):
-        return Lemma(statement, trust(name, statement.where_defined(standing.conditions_shown)))
-    return Lemma(statement, recall(statement.formula, standing))
+def _is_vacuous(statement: Statement, session: Session, shelf: Shelf) -> bool:
+    """A proof from premises that contradict each other is valid, but the verdict is another."""
+    from whp import refute
 
+    variables = [each.term for each in statement.premises if isinstance(each, Variable)]
+    if refute.satisfiable(variables, of_statement(statement)[-1].place.hypotheses):
+        return False
+    from whp.check.theorem import contradiction_among_premises
 
-def _is_open(standing: Standing) -> bool:
-    return isinstance(standing, Admitted) and standing.is_open
+    return contradiction_among_premises(statement, session, shelf) is not None
 
 
 @dataclass(slots=True)
 class _Session:
     modules: Modules
     theorem: Ref
-    lemmas: Mapping[Ref, Lemma | str]
-    routine: Sequence[Lemma]
+    standing: Callable[[Ref], Lemma | str]
+    cited: Sequence[Ref]
     clock: Clock
     spot_checker: SpotChecker | None
+    _routine: list[Lemma] | None = None
 
     def lemma(self, name: str) -> Lemma | str:
         ref = self.modules.resolve(name, self.theorem)
-        if ref is None or ref not in self.lemmas:
+        if ref is None or ref not in self.cited:
             return f"`{name}` is not a lemma that this proof cites"
-        return self.lemmas[ref]
+        return self.standing(ref)
 
     def routine_lemmas(self) -> Sequence[Lemma]:
-        return self.routine
+        if self._routine is None:
+            found = map(self.standing, self.modules.routine_before(self.theorem))
+            self._routine = [each for each in found if isinstance(each, Lemma) and not each.is_open]
+        return self._routine
 
     def timed(self, span: Span, share: float = 1.0) -> AbstractContextManager[None]:
         return self.clock.timed(span, share)
-
-
-def standing_of(name: str, answer: Answer) -> Standing:
-    """Whether later proofs may use a theorem. Apart from the stamps, only this admits one."""
-    if not isinstance(answer, TheoremResult):
-        span = answer[0].span
-        return f"`{name}` cannot be used: {span.file}:{span.line}: {answer[0].message}"
-    is_open = answer.verdict is Verdict.OPEN
-    holds = answer.verdict is (Verdict.CONDITIONAL if answer.axioms else Verdict.PROVED)
-    if not holds and not is_open:
-        return f"`{name}` cannot be used, as it is {answer.verdict.value}"
-    if holds and answer.conditions_shown is None:
-        return answer.axioms
-    if answer.expected in (Verdict.REFUTED, Verdict.UNDEFINED):
-        return f"`{name}` cannot be used, as it is expected to be {answer.expected.value}"
-    return Admitted(answer.conditions_shown or (), is_open)
 
 
 def given_up(modules: Modules, target: Target, reason: str) -> Answer:
     if isinstance(target, Path):
         span = start_of(modules[target].file)
         return (InputError(span, f"not all of this file could be read: {reason}"),)
-    return _left_open(modules.heading(target), f"the check was given up: {reason}")
-
-
-def _left_open(heading: Heading, message: str) -> TheoremResult:
-    return TheoremResult(
-        heading.name, heading.span, Verdict.OPEN, heading.title, heading.expected, message
-    )
+    return left_open(modules.heading(target), f"the check was given up: {reason}")
 
 
 def internal_error(error: Exception) -> str:

@@ -1,9 +1,10 @@
-"""The verdict on one claim: ask the refuter and the prover, and accept only what they certify."""
+"""The search for evidence on one claim: the refuter and the prover take turns."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from whp import refute
 from whp.check.exhibits import calls_for_a_limit, exhibit
@@ -12,13 +13,17 @@ from whp.check.lookup import Lookup
 from whp.check.open_goals import what_is_left
 from whp.check.witness_names import opened_by_name
 from whp.elaborate.outline import Claim, Obligation
+from whp.gate.conditions import Conditions
+from whp.gate.evidence import Counterexample, Finding
+from whp.gate.places import Sequent
+from whp.gate.witnesses import breaks
 from whp.kernel.rules import Theorem
 from whp.prove.atoms import opaque_parts
 from whp.prove.context import ALLOWANCE, Context, Depth
 from whp.prove.long_sums import term_by_term
 from whp.prove.search import attempt
 from whp.results.source import Span
-from whp.results.verdicts import Verdict, Witness
+from whp.results.verdicts import Witness
 from whp.terms.printing import show
 from whp.terms.term import Term
 
@@ -28,82 +33,102 @@ _SCALAR_FUNCTIONS = ("factorial", "binomial", "kl_inverse")
 
 @dataclass(frozen=True)
 class Failure:
-    verdict: Verdict  # refuted, undefined or open
     message: str
-    witness: Witness | None = None
+    counterexample: Counterexample | None = None
     where: Span | None = None
 
+    @property
+    def is_undefined(self) -> bool:
+        return self.counterexample is not None and self.counterexample.breaks is not None
 
-@dataclass(frozen=True)
-class Definedness:
-    """What became of some conditions of definedness."""
-
-    proofs: list[Theorem]
-    # A witness must meet these. They are open, or rest on an axiom, a `sorry` or a failed step.
-    in_doubt: tuple[Term, ...]
-    failure: Failure | None  # a witness against one condition, or else the first that is open
+    @property
+    def finding(self) -> Finding:
+        return Finding(None, self.counterexample, self.message, self.where)
 
 
 def cut_short(reason: OutOfTime) -> Failure:
-    return Failure(Verdict.OPEN, f"{reason}; try a step in between")
+    return Failure(f"{reason}; try a step in between")
 
 
 def proof_of(
     context: Context, formula: Term, depth: Depth = Depth.STEP, work: int = ALLOWANCE
 ) -> Theorem | None:
-    theorem = attempt(context, formula, depth, work)
-    return theorem and _checked(context, formula, theorem)
-
-
-def _checked(context: Context, formula: Term, theorem: Theorem) -> Theorem:
     """The prover is not trusted to answer the question that it was asked."""
-    if theorem.formula is not formula or not theorem.hypotheses.issubset(context.assumptions):
-        raise AssertionError(f"the prover answered {theorem} when asked for {formula}")
-    return theorem
+    theorem = attempt(context, formula, depth, work)
+    fits = theorem and theorem.formula is formula
+    return (
+        theorem if theorem and fits and theorem.hypotheses.issubset(context.assumptions) else None
+    )
 
 
-def counterexample(
-    context: Context,
-    claim: Claim,
-    unproved: Sequence[Term] = (),
-    effort: refute.Effort = refute.Effort.FULL,
+def certified_witness(
+    variables: Sequence[Term], assumptions: Sequence[Term], claim: Term, effort: refute.Effort
 ) -> Witness | None:
-    """A world where the assumptions hold, the terms are defined, and the claim fails."""
-    return refute.counterexample(*_to_refute(context, claim, unproved), effort)
+    """For a question that is no theorem or step, and so does not go to the gate as a whole."""
+    found = _world(variables, assumptions, claim, effort)
+    return found.witness if found and breaks(found, assumptions, claim) else None
 
 
-def _to_refute(
-    context: Context, claim: Claim, unproved: Sequence[Term]
-) -> tuple[list[Term], list[Term], Term]:
-    """The variables of a witness, what it must meet, and what it must break."""
-    named, formula = opened_by_name(context, claim.formula, claim)
-    return [*context.variables, *named], [*context.assumptions, *unproved], formula
+def _world(
+    variables: Sequence[Term], assumptions: Sequence[Term], claim: Term, effort: refute.Effort
+) -> Counterexample | None:
+    found = refute.counterexample(variables, assumptions, claim, effort)
+    return None if found is None else Counterexample(found.world, found.opened, found.witness)
+
+
+@dataclass(frozen=True)
+class Refuter:
+    """Seeks a point at which the assumptions and `doubts` hold, and the formula fails."""
+
+    context: Context
+    formula: Term
+    doubts: Sequence[Term]
+    of: Claim | None  # gives its names to the formula's outer `forall`s
+
+    def world(self, effort: refute.Effort = refute.Effort.FULL) -> Counterexample | None:
+        return self._seek(partial(_world, effort=effort))
+
+    def instance(self) -> Counterexample | None:
+        return self._seek(partial(exhibit, self.context), calls_for_a_limit)
+
+    def _seek(
+        self,
+        search: Callable[[list[Term], list[Term], Term], Counterexample | None],
+        suits: Callable[[Term], bool] = lambda _: True,
+    ) -> Counterexample | None:
+        context, (named, formula) = self.context, self.opened
+        if not suits(formula):
+            return None
+        found = search([*context.variables, *named], [*context.assumptions, *self.doubts], formula)
+        return found and replace(found, opened=(*named, *found.opened))
+
+    @cached_property
+    def opened(self) -> tuple[list[Term], Term]:
+        if self.of is None:
+            return [], self.formula
+        return opened_by_name(self.context, self.formula, self.of)
 
 
 def definedness(
-    context: Context,
-    obligations: Sequence[Obligation],
-    of: Claim | None = None,
-    in_doubt: Sequence[Term] = (),
-) -> Definedness:
-    """A witness against one of the obligations must meet the conditions `in_doubt`."""
+    context: Context, sequent: Sequent, shown: Conditions, of: Claim | None = None
+) -> tuple[list[Theorem], Failure | None]:
+    """The proofs that were found, which also go to `shown`. And a witness against one condition,
+    or else the first that is open."""
     proofs: list[Theorem] = []
-    doubted: list[Obligation] = []
     failure = None
-    for each in obligations:
+    for each in sequent.conditions:
         if (proof := proof_of(context, each.formula)) is not None:
             proofs.append(proof)
+            shown.add([proof])
             context = with_means(context, [proof])
-        else:
-            # The kernel's terms mean what the user's do only within reach, as in a countable space.
-            reach = [*in_doubt, *(o.formula for o in doubted if o.required is None)]
-            if undefined := _undefined(context, each, of, reach):
-                return Definedness(proofs, (), undefined)
-            message = f"{each.reason}: could not show {_condition(each)}"
-            failure = failure or Failure(Verdict.OPEN, message, None, each.span)
-        if proof is None or proof.rests_on:
-            doubted.append(each)
-    return Definedness(proofs, _to_meet(doubted, obligations), failure)
+            continue
+        if each.required is not None:
+            doubts = shown.to_meet(sequent.place, sequent.conditions, each)
+            if undefined := _undefined(Refuter(context, each.required, doubts, of), each):
+                return proofs, undefined
+        message = f"{each.reason}: could not show {_condition(each)}"
+        failure = failure or Failure(message, None, each.span)
+    return proofs, failure
 
 
 def _condition(obligation: Obligation) -> str:
@@ -112,36 +137,14 @@ def _condition(obligation: Obligation) -> str:
     return "it at every index up to this one, and for all values of what the calls change"
 
 
-def unshown(context: Context, obligations: Sequence[Obligation]) -> tuple[Term, ...]:
-    """What a witness must meet for these to hold at it."""
-    proofs = ((each, proof_of(context, each.formula)) for each in obligations)
-    return _to_meet([each for each, proof in proofs if not proof or proof.rests_on], obligations)
-
-
-def _to_meet(doubted: Sequence[Obligation], among: Sequence[Obligation]) -> tuple[Term, ...]:
-    if any(each.exact is not None for each in doubted):
-        # The conditions of a recursion are one induction, so none holds without the others.
-        doubted = [each for each in among if each in doubted or each.exact is not None]
-    return tuple(dict.fromkeys(o.formula if o.exact is None else o.exact for o in doubted))
-
-
-def _undefined(
-    context: Context, obligation: Obligation, of: Claim | None, in_doubt: Sequence[Term]
-) -> Failure | None:
-    if (formula := obligation.required) is None:
-        return None
-    named, formula = opened_by_name(context, formula, of) if of else ([], formula)
-    problem = [*context.variables, *named], [*context.assumptions, *in_doubt], formula
-    witness = refute.counterexample(*problem, refute.Effort.FULL)
-    if witness is None and calls_for_a_limit(formula):
-        witness = exhibit(context, *problem)
-    if witness is None:
+def _undefined(refuter: Refuter, obligation: Obligation) -> Failure | None:
+    if (found := refuter.world() or refuter.instance()) is None:
         return None
     detail = "that fails in a call that this use makes"
     if obligation.necessary:
-        detail = f"it is false that {show(formula)}"
-    witness = replace(witness, detail=detail)
-    return Failure(Verdict.UNDEFINED, obligation.reason, witness, obligation.span)
+        detail = f"it is false that {show(refuter.opened[1])}"
+    found = replace(found, witness=replace(found.witness, detail=detail), breaks=obligation)
+    return Failure(obligation.reason, found, obligation.span)
 
 
 def with_means(context: Context, proofs: Sequence[Theorem]) -> Context:
@@ -153,41 +156,32 @@ def with_means(context: Context, proofs: Sequence[Theorem]) -> Context:
 
 
 def truth(
-    context: Context,
-    claim: Claim,
-    defined: Definedness,
-    doubted: Set[str],
-    lookup: Lookup | None = None,
-    in_doubt: Sequence[Term] = (),
+    context: Context, claim: Claim, doubts: Sequence[Term], failed: Set[str], lookup: Lookup | None
 ) -> Theorem | Failure:
-    """Of a claim that is shown to be defined. `doubted` names the steps that failed before it.
+    """Of a claim that is shown to be defined. `failed` names the steps that failed before it.
 
     A step that only carries on from a failed one is not a second mistake, so it is not refuted.
-    A witness must also meet the conditions `in_doubt`.
     """
-    context, unproved = with_means(context, defined.proofs), (*in_doubt, *defined.in_doubt)
-    if not doubted or not any(fact.rests_on & doubted for fact in context.facts):
-        return _truth(context, claim, unproved, lookup)
-    alone = _truth(context.not_resting_on(doubted), claim, unproved, lookup)
+    if not failed or not any(fact.rests_on & failed for fact in context.facts):
+        return _truth(context, claim, doubts, lookup)
+    alone = _truth(context.not_resting_on(failed), claim, doubts, lookup)
     return (proof_of(context, claim.formula) or alone) if isinstance(alone, Failure) else alone
 
 
 def _truth(
-    context: Context, claim: Claim, unproved: Sequence[Term], lookup: Lookup | None
+    context: Context, claim: Claim, doubts: Sequence[Term], lookup: Lookup | None
 ) -> Theorem | Failure:
-    for found in _findings(context, claim, unproved, lookup):
-        if isinstance(found, Witness):
-            return Failure(Verdict.REFUTED, "this is false", found)
+    for found in _findings(Refuter(context, claim.formula, doubts, claim), lookup):
+        if isinstance(found, Counterexample):
+            return Failure("this is false", found)
         if found is not None:
-            return _checked(context, claim.formula, found)
-    return Failure(Verdict.OPEN, what_is_left(context, claim.formula))
+            return found
+    return Failure(what_is_left(context, claim.formula))
 
 
-def _findings(
-    context: Context, claim: Claim, unproved: Sequence[Term], lookup: Lookup | None
-) -> Iterator[Theorem | Witness | None]:
+def _findings(refuter: Refuter, lookup: Lookup | None) -> Iterator[Theorem | Counterexample | None]:
     """Neither side gets its long search before the other has had its short one."""
-    formula = claim.formula
+    context, formula = refuter.context, refuter.formula
     if (added := term_by_term(context, formula)) is not None and not added.rests_on:
         yield added
     if lookup and not is_scalar(formula):
@@ -199,17 +193,16 @@ def _findings(
         context.variables, context.assumptions, formula
     ):
         yield attempt(context, formula, Depth.PLAIN, _SHORT_SEARCH)
-    yield counterexample(context, claim, unproved, refute.Effort.QUICK)
+    yield refuter.world(refute.Effort.QUICK)
     yield attempt(context, formula, Depth.WIDE, _SHORT_SEARCH)
-    yield counterexample(context, claim, unproved, refute.Effort.MODERATE)
-    if calls_for_a_limit(formula):
-        yield exhibit(context, *_to_refute(context, claim, unproved))
+    yield refuter.world(refute.Effort.MODERATE)
+    yield refuter.instance()
     if is_scalar(formula):  # then even the long search for a proof is short
         yield lookup.exact_proof() if lookup else None
         yield attempt(context, formula)
     elif lookup is None:
         yield attempt(context, formula, Depth.STEP, _FIRST_SEARCH)
-    yield counterexample(context, claim, unproved)
+    yield refuter.world()
     yield lookup.thorough_proof() if lookup else None
     if not is_scalar(formula):
         yield attempt(context, formula)

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whp.check.loading import Loader, Ref
-from whp.check.run import Options, stamped, verify
+from whp.check.run import Options, verify
 from whp.check.targets import Target, select
 from whp.elaborate.module import Module
 from whp.results.outcomes import Outcome
 from whp.results.source import InputError, Span, did_you_mean, start_of
-from whp.results.verdicts import TheoremResult, Verdict
+from whp.results.verdicts import TheoremResult
 from whp.syntax import tree
 from whp.syntax.contents import DefineEntry, TheoremEntry, UnusedPremises
 from whp.syntax.notation import Notation, notation, notations_in
@@ -106,17 +106,10 @@ def _define_named(loader: Loader, word: str) -> tuple[Path, DefineEntry] | None:
 
 
 def _outcomes(loader: Loader, targets: Sequence[Target], options: Options) -> list[Outcome]:
-    """A theorem of the library is `proved` by its stamp, with no prover."""
-    stamps = {} if options.afresh else stamped(loader)
-    outcomes, unchecked = [], []
-    for target in targets:
-        if isinstance(target, Ref) and stamps.get(target):
-            heading = loader.modules.heading(target)
-            result = TheoremResult(target.name, heading.span, Verdict.PROVED, heading.title)
-            outcomes.append(Outcome(heading.kind, result, cached=True))
-        elif isinstance(target, Ref) or not loader.library.holds(target):
-            unchecked.append(target)
-    errors = []
+    unchecked = [
+        each for each in targets if isinstance(each, Ref) or not loader.library.holds(each)
+    ]
+    outcomes, errors = [], []
     with closing(verify(loader, unchecked, options)) as events:
         for event in events:
             if isinstance(event, Outcome):

@@ -13,6 +13,7 @@ from typing import TypeAlias
 from whp.check import workers
 from whp.check.cache.folder import Folder
 from whp.check.cache.verdicts import Precheck, Verdicts
+from whp.check.exporting import Record
 from whp.check.jobs import (
     Answer,
     Checker,
@@ -21,17 +22,16 @@ from whp.check.jobs import (
     Judged,
     Needs,
     Reply,
-    Standing,
     given_up,
-    standing_of,
 )
-from whp.check.library import stamp_key
 from whp.check.limits import Limits
 from whp.check.loading import Loader, Modules, Ref
 from whp.check.session import SpotChecker
+from whp.check.stored import ProofFolder
 from whp.check.targets import Target
 from whp.check.warm import Warm
 from whp.check.workers import Failed, Finished, Pool, cores
+from whp.gate.lemmas import Standing, standing_of
 from whp.results.outcomes import Outcome, Progress
 from whp.results.source import InputError, Span
 from whp.results.verdicts import TheoremResult, Verdict
@@ -47,28 +47,27 @@ class Options:
     cache: Folder | None = None
     afresh: bool = False  # write to the cache, but do not read it
     warm: Warm | None = None  # lends its workers; the loader must be one of its own
+    proofs: ProofFolder | None = None  # for the user's theorems; the library has its own
+    search: bool = False  # replay no stored proof of a target
+    export: bool = False  # fill `Run.exported`
 
 
 def verify(
     loader: Loader, targets: Sequence[Target], options: Options, checker: Checker | None = None
 ) -> Generator[Event, None, None]:
-    """Every error once, and each target's outcome. Closing the generator ends the workers.
-
-    No stamp stands in for a target, so a run on the whole library uses none.
-    """
+    """Every error once, and each target's outcome. Closing the generator ends the workers."""
     yield from loader.errors
     if targets:
         yield from Run(loader, targets, options, checker).report(targets)
 
 
-def stamped(loader: Loader) -> dict[Ref, bool]:
-    """Of each theorem of the library that has been loaded, whether it is stamped."""
-    stamps, found = loader.library.read_stamps(), {}
-    for path, source in loader.modules.sources.items():
-        if loader.library.holds(path):
-            for ref in loader.modules.theorems(path):
-                found[ref] = stamps.get(stamp_key(path, ref.name)) == source.digest
-    return found
+def presumed(loader: Loader) -> dict[Ref, bool]:
+    """Of each theorem of the library, whether it is meant to be proved."""
+    return {
+        Ref(path, heading.name): heading.expected is None and heading.kind != "axiom"
+        for path in filter(loader.library.holds, loader.modules.sources)
+        for heading in loader.modules[path].headings
+    }
 
 
 @dataclass(slots=True, order=True)
@@ -79,10 +78,15 @@ class _Task:
     unsettled: int = 0  # how many of those have yet to be checked
     waiting: list[_Task] = field(default_factory=list)  # for this one
     precheck: Precheck | None = None
+    held: Finished[Job, Reply] | None = None  # until the lemmas that it presumed are settled
 
 
 class Run:
-    """Only a worker reads a proof, so what a theorem cites comes to light as the run goes."""
+    """Only a worker reads a proof, so what a theorem cites comes to light as the run goes.
+
+    A search may try any of the library, and waits for none of it. Its result is held back until the
+    lemmas that it did use are proved, and if one is not, the theorem is checked again.
+    """
 
     def __init__(
         self,
@@ -96,7 +100,7 @@ class Run:
         self._options = options
         self._targets = frozenset(targets)
         self._unreported: deque[Target] = deque()
-        self._library, modules = stamped(loader), loader.modules
+        self._library, modules = presumed(loader), loader.modules
         folder = options.cache
         self._cache = None if folder is None else Verdicts(folder, modules, self._library)
         self._cached: set[Target] = set()
@@ -105,9 +109,12 @@ class Run:
         self._unblocked: list[_Task] = []  # the cache has yet to be asked about these
         self._ready: list[_Task] = []  # a heap of those that need a worker
         self._neighbours: dict[Path, dict[str, bool]] = {}
-        self._standings: dict[Ref, Standing] = {}
+        self._proved = options.warm.proved(modules) if options.warm else set()
+        self._standings: dict[Ref, Standing] = dict.fromkeys(self._proved - self._targets, ())
         self._answers: dict[Target, Answer] = {}
         self._errors: set[tuple[Span, str]] = set()
+        self._unwritten: list[InputError] = []
+        self.exported: dict[Ref, Record] = {}  # each after those that it cites
 
     def report(self, targets: Sequence[Target]) -> Generator[Event, None, None]:
         """Check some of its targets. Once that has ended, it can go on to others."""
@@ -122,6 +129,9 @@ class Run:
         with self._pool() as pool:
             yield from self._events(pool)
 
+    def is_proved(self, ref: Ref) -> bool:
+        return self._standings.get(ref) == ()
+
     def _pool(self) -> AbstractContextManager[Pool[Job, Reply]]:
         modules, options = self._loader.modules, self._options
         if options.warm is not None:
@@ -130,9 +140,16 @@ class Run:
 
     def _handler(self, modules: Modules) -> Handler:
         checker = self._checker or Checker.standard()
-        if workers.START_METHOD == "fork":
+        if workers.START_METHOD == "fork" and any(map(self._needs_the_prover, self._ready)):
             checker.warm_up()  # once, for every worker and for each that replaces a killed one
         return Handler(modules, checker, self._library)
+
+    def _needs_the_prover(self, task: _Task) -> bool:
+        if not isinstance(task.target, Ref):
+            return False
+        return self._searches(task.target) or not (
+            task.target in self._library or self._options.proofs
+        )
 
     def _catch_up(self) -> Iterator[Event]:
         """Settle all that the cache can, and report what is then due."""
@@ -140,11 +157,14 @@ class Run:
             self._plan(self._new.popleft())
         while self._unblocked:
             task = self._unblocked.pop()
-            if (answer := self._from_cache(task)) is None:
+            if task.held is not None:
+                self._release(task, task.held)
+            elif (answer := self._from_cache(task)) is None:
                 heapq.heappush(self._ready, task)
             else:
                 self._cached.add(task.target)
                 self._settle(task.target, answer)
+        yield from self._distinct(self._unwritten)
         while self._unreported and self._unreported[0] in self._answers:
             yield from self._report(self._unreported.popleft())
 
@@ -164,9 +184,6 @@ class Run:
     def _want(self, target: Target, place: int) -> None:
         if target in self._tasks or target in self._standings:
             return
-        if isinstance(target, Ref) and target not in self._targets and self._library.get(target):
-            self._standings[target] = ()
-            return
         self._tasks[target] = _Task((place, len(self._tasks)), target)
         self._new.append(self._tasks[target])
 
@@ -174,8 +191,9 @@ class Run:
         target = task.target
         needs: list[Ref] = []
         if isinstance(target, Ref):
-            needs = self._loader.modules.routine_before(target)
-            if self._cache and not self._options.afresh:
+            routine = self._loader.modules.routine_before(target)
+            needs = [each for each in routine if not self._library.get(each)]
+            if self._cache and not self._options.afresh and not self._is_searched_anew(target):
                 spot_checked = self._spot_checker(target) is not None
                 task.precheck = self._cache.find(target, spot_checked, self._options.limits.timeout)
                 needs += task.precheck.lemmas if task.precheck else ()
@@ -197,7 +215,26 @@ class Run:
         if isinstance(task.target, Path):
             return () if self._cache.has_no_errors(task.target) else None
         found, task.precheck = task.precheck, None
-        return None if found is None else self._cache.confirm(task.target, found, self._standings)
+        if found is None:
+            return None
+        result = self._cache.confirm(task.target, found, self._standings)
+        is_to_be_stored = result and result.verdict is Verdict.PROVED and self._stores(task.target)
+        return None if is_to_be_stored else result
+
+    def _is_searched_anew(self, ref: Ref) -> bool:
+        return self._options.search and ref in self._targets
+
+    def _searches(self, ref: Ref) -> bool:
+        """The spot check looks at what the prover knew at each step."""
+        return self._is_searched_anew(ref) or self._spot_checker(ref) is not None
+
+    def _proof_folder(self, ref: Ref) -> Path | None:
+        if ref in self._library:
+            return self._loader.library.proof_folder
+        return self._options.proofs.path if self._options.proofs else None
+
+    def _stores(self, ref: Ref) -> bool:
+        return bool(self._options.proofs and self._options.proofs.path == self._proof_folder(ref))
 
     def _spot_checker(self, target: Target) -> SpotChecker | None:
         return self._options.spot_checker if target in self._targets else None
@@ -205,14 +242,35 @@ class Run:
     def _job(self, task: _Task) -> Job:
         target = task.target
         lemmas = {lemma: self._standings[lemma] for lemma in task.needs}
-        neighbours = self._neighbours.get(target.path, {}) if isinstance(target, Ref) else {}
-        return Job(target, lemmas, self._spot_checker(target), dict(neighbours))
+        if isinstance(target, Path):
+            return Job(target, lemmas, None, {})
+        return Job(
+            target,
+            lemmas,
+            self._spot_checker(target),
+            dict(self._neighbours.get(target.path, {})),
+            self._proof_folder(target),
+            self._searches(target),
+            self._stores(target),
+            self._options.export,
+        )
 
     def _record(self, finished: Finished[Job, Reply]) -> None:
-        target, answer = finished.job.target, finished.answer
+        task, answer = self._tasks[finished.job.target], finished.answer
         if isinstance(answer, Needs):
-            self._queue_after(self._tasks[target], answer.lemmas)
-            return
+            self._queue_after(task, answer.lemmas)
+        else:
+            task.held = finished
+            self._queue_after(task, answer.presumed if isinstance(answer, Judged) else ())
+
+    def _release(self, task: _Task, finished: Finished[Job, Reply]) -> None:
+        target, answer, task.held = task.target, finished.answer, None
+        assert not isinstance(answer, Needs)
+        if isinstance(answer, Judged):
+            if any(self._standings[lemma] != () for lemma in answer.presumed):
+                heapq.heappush(self._ready, task)
+                return
+            self._store(target, answer)
         interrupted = finished.restarted or isinstance(answer, Failed)
         is_open = isinstance(answer, Judged) and answer.result.verdict is Verdict.OPEN
         # With more time or memory, the result might have been another. `open` never goes to disk.
@@ -226,6 +284,15 @@ class Run:
             answer = replace(answer, seconds=finished.seconds - answer.suggestion_seconds)
         self._settle(target, answer)
 
+    def _store(self, target: Target, answer: Judged) -> None:
+        if answer.exported is not None and isinstance(target, Ref):
+            self.exported[target] = answer.exported
+        if answer.stored is not None and self._options.proofs is not None and not self._unwritten:
+            try:
+                self._options.proofs.keep(answer.stored)
+            except InputError as error:
+                self._unwritten.append(error)
+
     def _keep(self, job: Job, answer: Reply | Failed) -> None:
         if self._cache is None:
             return
@@ -235,13 +302,17 @@ class Run:
         elif isinstance(answer, Judged):
             spot_checked, timeout = job.spot_checker is not None, self._options.limits.timeout
             result, used = answer.result, (*job.lemmas, *answer.taken)
+            # The key of a user's theorem has all the library's text, so these stay proved.
+            used += answer.presumed if job.target in self._library else ()
             self._cache.keep(job.target, spot_checked, timeout, result, used, self._standings)
 
     def _settle(self, target: Target, answer: Answer) -> None:
         self._answers[target] = answer
         if isinstance(target, Ref):
-            standing = self._standings[target] = standing_of(target.name, answer)
+            standing = self._standings[target] = _standing(target, answer)
             self._neighbours.setdefault(target.path, {})[target.name] = standing == ()
+            if standing == () and target in self._library:
+                self._proved.add(target)
         for task in self._tasks[target].waiting:
             task.unsettled -= 1
             if not task.unsettled:
@@ -252,8 +323,18 @@ class Run:
         if isinstance(answer, TheoremResult):
             assert isinstance(target, Ref)
             yield Outcome(self._loader.modules.heading(target).kind, answer, target in self._cached)
-            return
-        for error in answer:
+        else:
+            yield from self._distinct(answer)
+
+    def _distinct(self, errors: Iterable[InputError]) -> Iterator[InputError]:
+        for error in errors:
             if (error.span, error.message) not in self._errors:
                 self._errors.add((error.span, error.message))
                 yield error
+
+
+def _standing(ref: Ref, answer: Answer) -> Standing:
+    if isinstance(answer, TheoremResult):
+        return standing_of(answer)
+    span = answer[0].span
+    return f"`{ref.name}` cannot be used: {span.file}:{span.line}: {answer[0].message}"

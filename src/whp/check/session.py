@@ -18,6 +18,7 @@ from whp.terms.term import Term
 class Lemma:
     statement: Statement
     theorem: Theorem  # of `statement.formula`; for one taken on trust, of `where_defined`
+    is_open: bool = False
 
 
 # From scalar assumptions and a scalar claim to a second opinion; None if they are not scalar.

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 
 from whp.check.loading import Modules, Ref
-from whp.elaborate.outline import Claim, Obligation, Statement, Variable
-from whp.kernel.rules import Theorem, recall
+from whp.elaborate.outline import Statement
+from whp.gate.lemmas import recalled, recalled_conditions
+from whp.kernel.rules import Theorem
 from whp.results.source import InputError
 from whp.syntax.tokens import code_in
-from whp.terms.build import TRUE, op
-from whp.terms.term import Term
 
 _DECLARES_A_SPACE = re.compile(r":\s*(space\b|dist\()")
 
@@ -28,9 +27,7 @@ class Unchecked(BaseException):
 @dataclass(frozen=True, slots=True)
 class Precedent:
     theorem: Theorem
-    # What its own check showed of its definedness, each under the premises that it then had. Each
-    # concludes a conjunction, which keeps its own `forall`s apart from the statement's.
-    definedness: tuple[Theorem, ...]
+    definedness: tuple[Theorem, ...]  # what its own check showed of that
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +35,7 @@ class Shelf:
     modules: Modules
     reader: Ref
     library: Set[Ref]
-    proved: Mapping[Ref, bool]  # of those stamped or checked: whether it rests on nothing
+    proved: Mapping[Ref, bool]  # of those presumed or checked: whether it rests on nothing
     taken: set[Ref] = field(default_factory=set)  # those whose standing was asked for
 
     def statements(self, unwritten: bool = False, scalar: bool = False) -> dict[Ref, Statement]:
@@ -80,21 +77,4 @@ class Shelf:
 
 @cache
 def _recalled(statement: Statement) -> Precedent:
-    owed = [
-        premise.obligations if isinstance(premise, Variable) else premise.claim.obligations
-        for premise in statement.premises
-    ]
-    shown = (
-        recall(_under(statement, count, obligations), ())
-        for count, obligations in enumerate([*owed, statement.claim.obligations])
-        if obligations
-    )
-    return Precedent(recall(statement.formula, ()), tuple(shown))
-
-
-def _under(statement: Statement, count: int, obligations: tuple[Obligation, ...]) -> Term:
-    """The obligations as one closed formula, under the first `count` premises."""
-    claim = Claim(
-        op("and", TRUE, *(each.formula for each in obligations)), (), statement.claim.span
-    )
-    return replace(statement, premises=statement.premises[:count], claim=claim).formula
+    return Precedent(recalled(statement, ()), tuple(recalled_conditions(statement)))

@@ -1,28 +1,32 @@
-"""Checking one step at a time, and keeping the record of all steps."""
+"""Checking one step at a time, and gathering the evidence on all steps for the gate."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from whp.check import judge
-from whp.check.judge import Definedness, Failure
+from whp.check.judge import Failure, Refuter
 from whp.check.limits import OutOfTime
 from whp.check.lookup import Lookup
 from whp.check.scalar_steps import second_opinion
 from whp.check.session import Session
 from whp.check.suggestions import is_provable
-from whp.check.wording import in_order, why_too_large
-from whp.elaborate.outline import Citation, Claim, Obligation, Variable
+from whp.check.wording import why_too_large
+from whp.elaborate.outline import Citation, Claim, Variable
+from whp.gate.conditions import Conditions
+from whp.gate.evidence import Finding
+from whp.gate.places import Place, Sequent
 from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
+from whp.prove import logic
 from whp.prove.citations import BadCitation, cite, cite_built_in
 from whp.prove.context import Context, Exhausted
 from whp.prove.rules import generic
 from whp.results.source import Span
-from whp.results.verdicts import SpotCheck, StepResult, Verdict
-from whp.terms.build import TRUE
-from whp.terms.printing import show
+from whp.results.verdicts import SpotCheck
+from whp.terms.build import TRUE, implies
 from whp.terms.term import Term
 
 
@@ -36,17 +40,17 @@ class Fact:
 class Frame:
     """One point of a proof: what is known there, and the labels that name some of it."""
 
-    context: Context
+    context: Context  # its assumptions are the hypotheses of `place`
+    place: Place = field(default_factory=Place)
     labels: Mapping[str, Fact] = field(default_factory=dict)
     binders: tuple[str, ...] = ()  # the names of the goal's `forall`s that are still to be fixed
-    # The conditions of definedness of what the proof has assumed, and of its goal. Where one fails
-    # a term has a value that means nothing, so a witness must meet those that are not proved.
-    presupposed: tuple[Obligation, ...] = ()
-    owed_by_goal: tuple[Obligation, ...] = ()
-    lost_at: Span | None = None  # a failed step whose facts are missing, so no witness counts
 
-    def presupposing(self, obligations: Sequence[Obligation]) -> Frame:
-        return replace(self, presupposed=(*self.presupposed, *obligations))
+    def at(self, place: Place, x: Term | None = None) -> Frame:
+        """Further on, perhaps with a new variable."""
+        context = self.context if x is None else self.context.fixing(x)
+        for hypothesis in place.hypotheses[len(self.place.hypotheses) :]:
+            context = context.assuming(hypothesis)
+        return replace(self, context=context, place=place)
 
     def labelled(self, label: str | None, theorem: Theorem, binders: Sequence[str] = ()) -> Frame:
         if label is None:
@@ -55,12 +59,6 @@ class Frame:
 
     def knowing(self, *theorems: Theorem) -> Frame:
         return replace(self, context=self.context.knowing(*theorems))
-
-    def assuming(self, formula: Term) -> Frame:
-        return replace(self, context=self.context.assuming(formula))
-
-    def fixing(self, x: Term, guard: Term = TRUE) -> Frame:
-        return replace(self, context=self.context.fixing(x).assuming(guard))
 
 
 @dataclass(frozen=True)
@@ -78,130 +76,123 @@ class Ledger:
     def __init__(self, session: Session, theorem_name: str) -> None:
         self.session = session
         self.theorem_name = theorem_name
-        self.steps: list[StepResult] = []
-        self.failures: list[tuple[Span, Failure]] = []
-        self.slips: dict[int, Slip] = {}  # by their places in `steps`
-        self.rests_on: set[str] = set()
-        # The premises' conditions of definedness that are not shown. A witness must meet them.
-        self.in_doubt: list[Term] = []
-        self.shown: list[Theorem] = []  # the conditions of definedness proved so far
+        self.findings: list[Finding] = []  # in the order of the gate's walk
+        self.conditions = Conditions()
+        self.failures: list[tuple[Span | None, Failure]] = []  # with a span if it is of no step
+        self.slips: dict[Span, Slip] = {}
         self._admitted: set[str] = set()
 
     def admit(self, span: Span, formula: Term, failure: Failure) -> Theorem:
+        """For what fails between steps."""
         self.failures.append((span, failure))
+        return self._trust(f"the failed step at line {span.line}", formula)
+
+    def fail(self, span: Span, formula: Term, failure: Failure) -> Theorem:
+        self.findings.append(failure.finding)
+        self.failures.append((None, failure))
         return self._trust(f"the failed step at line {span.line}", formula)
 
     def _trust(self, name: str, formula: Term) -> Theorem:
         self._admitted.add(name)
         return kernel.trust(name, formula)
 
-    def fail(self, span: Span, formula: Term, failure: Failure) -> Theorem:
-        goal = "" if formula is TRUE else show(formula)
-        self.steps.append(StepResult(span, failure.verdict, goal, failure.message, failure.witness))
-        return self.admit(span, formula, failure)
+    def pass_over(self) -> None:
+        """Record a step that has nothing to show."""
+        self.findings.append(Finding(logic.TRUTH))
 
-    def succeed(
-        self, span: Span, formula: Term, proofs: Sequence[Theorem], spot: SpotCheck | None = None
-    ) -> None:
-        names = {name for proof in proofs for name in proof.rests_on}
-        self.rests_on |= names - self._admitted
-        verdict = Verdict.CONDITIONAL if names else Verdict.PROVED
-        message = f"rests on {', '.join(in_order(names))}" if names else ""
-        goal = "" if formula is TRUE else show(formula)
-        self.steps.append(StepResult(span, verdict, goal, message, spot_check=spot))
+    def amend(self, **changes: Any) -> None:
+        self.findings[-1] = replace(self.findings[-1], **changes)
 
     def step(
         self,
         frame: Frame,
-        span: Span,
-        formula: Term,
-        obligations: Sequence[Obligation] = (),
+        sequent: Sequent,
         reason: Sequence[Citation] = (),
         binders: tuple[str, ...] = (),
         proof: Theorem | None = None,
     ) -> tuple[Theorem, Frame]:
         """Check and record a step. The frame that comes back knows of the means in it."""
-        claim = Claim(formula, tuple(obligations), span, binders)
-        outcome = self.examine(frame, claim, reason, proof)
+        span = sequent.span
+        outcome = self.examine(frame, sequent, reason, binders, proof)
         if isinstance(outcome, Failure):
-            if outcome.witness is not None:
-                self.slips[len(self.steps)] = Slip(frame, claim, reason)
-            admitted = self.fail(span, formula, outcome)
-            shown = {proof.formula for proof in self.shown}
-            for each in obligations:
+            if outcome.counterexample is not None:
+                self.slips[span] = Slip(frame, _claim(sequent, binders), reason)
+            admitted = self.fail(span, sequent.formula, outcome)
+            for each in sequent.conditions:
                 # The step may be true although this is not, and then its term says something else.
-                if not each.necessary and each.formula not in shown:
+                if not each.necessary and self.conditions.proof(sequent.place, each) is None:
                     condition = self._trust(f"the open condition at line {span.line}", each.formula)
                     admitted = kernel.apply(kernel.discharge(each.formula, admitted), condition)
             return admitted, frame
-        proofs, spot = outcome
+        (*defined, theorem), spot = outcome
         frame = frame.knowing(proof) if proof else frame
-        self.succeed(span, formula, proofs, spot)
-        return proofs[-1], replace(frame, context=judge.with_means(frame.context, proofs[:-1]))
+        self.findings.append(Finding(theorem, spot_check=spot))
+        return theorem, replace(frame, context=judge.with_means(frame.context, defined))
 
     def examine(
         self,
         frame: Frame,
-        claim: Claim,
+        sequent: Sequent,
         reason: Sequence[Citation] = (),
+        binders: tuple[str, ...] = (),
         proof: Theorem | None = None,
     ) -> tuple[list[Theorem], SpotCheck | None] | Failure:
-        """Proofs of the obligations and, last, of the formula; or why there are none.
+        """Proofs of the conditions and, last, of the formula; or why there are none.
 
         `proof` is what a written proof of the claim gave.
         """
         trouble: list[str] = []
         try:
-            with self.session.timed(claim.span):
-                context, trouble = self.with_citations(_informed(frame, claim, proof), reason)
-                proofs = self.prove(context, claim, reason)
-                if isinstance(proofs, Failure) and proofs.witness is not None:
-                    if frame.lost_at is not None:
-                        lost = f"the facts that line {frame.lost_at.line} would have given"
-                        proofs = Failure(Verdict.OPEN, f"it does not follow without {lost}")
-                    elif in_doubt := judge.unshown(context, frame.presupposed):
-                        proofs = self.prove(context, claim, reason, in_doubt=in_doubt)
+            with self.session.timed(sequent.span):
+                context, trouble = self.with_citations(_informed(frame, sequent, proof), reason)
+                # The goal's own conditions have not been tried yet, and seldom matter.
+                hopeful = replace(sequent, place=frame.place)
+                proofs = self.prove(context, hopeful, reason, binders)
+                if isinstance(proofs, Failure) and proofs.counterexample is not None:
+                    if (lost_at := frame.place.lost_at) is not None:
+                        lost = f"the facts that line {lost_at.line} would have given"
+                        proofs = Failure(f"it does not follow without {lost}")
+                    elif self._has_more_doubts(context, sequent, hopeful):
+                        proofs = self.prove(context, sequent, reason, binders)
         except OutOfTime as reason_to_stop:
             proofs = judge.cut_short(reason_to_stop)
         except RecursionError as error:
-            proofs = Failure(Verdict.OPEN, why_too_large(error))
+            proofs = Failure(why_too_large(error))
         if isinstance(proofs, Failure):
-            if proofs.verdict is not Verdict.OPEN:
+            if proofs.counterexample is not None:
                 return proofs
             return replace(proofs, message="; ".join([*trouble, proofs.message]))
-        return proofs, self.spot_check(context, claim.span, proofs[-1])
+        return proofs, self.spot_check(context, sequent.span, proofs[-1])
 
-    def defined(
-        self,
-        context: Context,
-        obligations: Sequence[Obligation],
-        of: Claim | None = None,
-        in_doubt: Sequence[Term] = (),
-    ) -> Definedness:
-        defined = judge.definedness(context, obligations, of, in_doubt)
-        self.shown += defined.proofs
-        return defined
+    def _has_more_doubts(self, context: Context, sequent: Sequent, hopeful: Sequent) -> bool:
+        place, shown = sequent.place, self.conditions
+        for each in place.presupposed[len(hopeful.place.presupposed) :]:
+            shown.add(filter(None, [judge.proof_of(context, each.formula)]))
+        return self.doubts(sequent) != self.doubts(hopeful)
+
+    def doubts(self, sequent: Sequent) -> list[Term]:
+        return self.conditions.to_meet(sequent.place, sequent.conditions)
 
     def prove(
         self,
         context: Context,
-        claim: Claim,
+        sequent: Sequent,
         reason: Sequence[Citation] = (),
+        binders: tuple[str, ...] = (),
         lookup: Lookup | None = None,
-        in_doubt: Sequence[Term] = (),
     ) -> list[Theorem] | Failure:
-        in_doubt = (*self.in_doubt, *in_doubt)
-        defined = self.defined(context, claim.obligations, claim, in_doubt)
-        if (failure := defined.failure) is not None:
-            unsure = failure.verdict is Verdict.OPEN
-            unproved = (*in_doubt, *defined.in_doubt)
-            witness = judge.counterexample(context, claim, unproved) if unsure else None
-            return Failure(Verdict.REFUTED, "this is false", witness) if witness else failure
+        claim = _claim(sequent, binders)
+        defined, failure = judge.definedness(context, sequent, self.conditions, claim)
+        if failure is not None:
+            refuter = Refuter(context, claim.formula, self.doubts(sequent), claim)
+            found = None if failure.is_undefined else refuter.world()
+            return Failure("this is false", found) if found else failure
         if any(map(_is_sorry, reason)):
             name = f"sorry in {self.theorem_name}, line {claim.span.line}"
-            return [*defined.proofs, kernel.trust(name, claim.formula)]
-        proof = judge.truth(context, claim, defined, self._admitted, lookup, in_doubt)
-        return proof if isinstance(proof, Failure) else [*defined.proofs, proof]
+            return [*defined, _trusted_at(sequent.place, name, claim.formula)]
+        context = judge.with_means(context, defined)
+        proof = judge.truth(context, claim, self.doubts(sequent), self._admitted, lookup)
+        return proof if isinstance(proof, Failure) else [*defined, proof]
 
     def is_mended(self, slip: Slip, condition: Term, at_length: bool) -> bool:
         """Whether the step is proved from the condition, with no help from a failed step."""
@@ -257,11 +248,24 @@ class Ledger:
         return cite(context, name, generic(lemma.theorem), names, arguments)
 
 
+def _trusted_at(place: Place, name: str, formula: Term) -> Theorem:
+    """The kernel trusts a formula for all values, and a `sorry` claims it only here."""
+    given = list(map(kernel.assume, place.hypotheses))
+    premise = logic.conjoin(given)
+    if premise.formula is TRUE:
+        return kernel.trust(name, formula)
+    return kernel.apply(kernel.trust(name, implies(premise.formula, formula)), premise)
+
+
+def _claim(sequent: Sequent, binders: tuple[str, ...]) -> Claim:
+    return Claim(sequent.formula, tuple(sequent.conditions), sequent.span, binders)
+
+
 def _is_sorry(citation: Citation) -> bool:
     return citation.name == "sorry" and citation.built_in
 
 
-def _informed(frame: Frame, claim: Claim, proof: Theorem | None) -> Frame:
+def _informed(frame: Frame, sequent: Sequent, proof: Theorem | None) -> Frame:
     """A claim's own proof may be what shows that its means exist.
 
     But out of whp's reach, as in a space that is not countable, a term says something else than was
@@ -269,7 +273,7 @@ def _informed(frame: Frame, claim: Claim, proof: Theorem | None) -> Frame:
     """
     if proof is None:
         return frame
-    reach = (each.formula for each in claim.obligations if not each.necessary)
+    reach = (each.formula for each in sequent.conditions if not each.necessary)
     if proof.rests_on and not all(judge.proof_of(frame.context, each) for each in reach):
         return frame
     return frame.knowing(proof)

@@ -6,8 +6,9 @@ import inspect
 from collections.abc import Iterable
 from typing import Any, get_args
 
-from whp.check import library
+from whp import gate
 from whp.check.cache import verdicts
+from whp.gate import conditions, lemmas, places, witnesses
 from whp.kernel import axioms, balls, calculus, certificates, ring, rules
 from whp.results.listings import Trusted, TrustedGroup
 from whp.terms import definitions, term
@@ -16,9 +17,8 @@ from whp.terms.printing import show
 _OUTSIDE_THE_KERNEL = {
     "whp.syntax": "The parser: a statement means what its text says.",
     "whp.elaborate": "Names, types, and the conditions under which a statement is defined.",
-    "whp.check": "The kernel's theorem is the statement, and only established lemmas are recalled, "
-    "with the conditions of definedness that were proved with them. An axiom or an open lemma is "
-    "given only where it is defined.",
+    "whp.check": "Its bookkeeping: which lemma a name means, and that a result waits for the "
+    "lemmas that it used.",
     "whp.evaluate": "The values at a witness. Trusted for `refuted` and `undefined` only.",
     "python-flint": "Exact rationals and Arb's ball arithmetic.",
     "Python": "The interpreter.",
@@ -46,7 +46,7 @@ def trusted() -> list[TrustedGroup]:
         _group("certificates", "Certificates", certificates, map(_documented, nodes)),
         _group("computation", "Computation", None, map(_documented, (ring, balls, calculus))),
         _group("definitions", "Definitions", definitions, defined),
-        _group("stamps", "Stamps", library, ()),
+        _group("gate", "The gate", gate, map(_documented, (places, conditions, witnesses, lemmas))),
         _group("cache", "The cache", verdicts, ()),
         _group("outside", "Outside the kernel", None, outside),
     ]

@@ -11,7 +11,7 @@ from pathlib import Path
 from whp.check.jobs import Handler, Job, Reply
 from whp.check.library import Library
 from whp.check.limits import Limits
-from whp.check.loading import Loader, Modules, Source
+from whp.check.loading import Loader, Modules, Ref, Source
 from whp.check.workers import Pool
 
 
@@ -20,6 +20,7 @@ class Warm:
         self._state: object = None
         self._library: Loader | None = None
         self._pool: Pool[Job, Reply] | None = None
+        self._proved: set[Ref] = set()
         self._change: tuple[Modules, Callable[[Handler], Handler]] | None = None
 
     def loader(self) -> Loader:
@@ -29,7 +30,13 @@ class Warm:
             self.close()
             self._state, self._library = state, Loader(library)
             self._library.load_library()
+            self._proved = set()
         return self._library.copy()
+
+    def proved(self, modules: Modules) -> set[Ref]:
+        """The library's theorems that have been proved in this process. Runs add to it."""
+        is_current = self._library and _agree(self._library.modules.sources, modules.sources)
+        return self._proved if is_current else set()
 
     @contextmanager
     def pool(

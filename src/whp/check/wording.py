@@ -1,32 +1,31 @@
-"""Showing each step's goal in the user's own words."""
+"""The words of a result: each step's goal as the user wrote it, and remarks on the verdict."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from whp.elaborate import outline
 from whp.elaborate.outline import Claim, Proof
+from whp.gate.verdicts import Judgement
 from whp.kernel.ring import TooLarge
 from whp.results.source import Span
-from whp.results.verdicts import TheoremResult
+from whp.results.verdicts import TheoremResult, Verdict
 
 _OPENING_OF_A_CHAIN = re.compile(r"calc\s*([\w']+\s*:)?")
 _RELATION_SIGNS = "<>=!≤≥≠ "
 
 
-def in_order(names: Iterable[str]) -> tuple[str, ...]:
-    """Of axioms and `sorry`s. Line 9 comes before line 10, so a shift of lines keeps the order."""
-    return tuple(sorted(names, key=lambda name: re.sub(r"(?<= )\d+$", _padded, name)))
+def as_instance_of(source: str, judgement: Judgement) -> Judgement:
+    if judgement.result.verdict not in (Verdict.PROVED, Verdict.CONDITIONAL):
+        return judgement
+    result = replace(judgement.result, instance_of=source, message=f"follows from `{source}`")
+    return replace(judgement, result=result)
 
 
 def why_too_large(error: RecursionError) -> str:
     return str(error) if isinstance(error, TooLarge) else "it is nested too deeply"
-
-
-def _padded(number: re.Match[str]) -> str:
-    return number[0].zfill(12)
 
 
 def with_written_goals(

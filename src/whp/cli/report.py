@@ -53,7 +53,7 @@ def _report(options: argparse.Namespace) -> int:
     started, loader, dossier = time.monotonic(), new_loader(), None
     targets = select(loader, options.targets)
     named = [name for word in options.targets for name in (word, word.rpartition("::")[0])]
-    inputs = [*named, *loader.texts, *loader.modules.sources, loader.library.stamp_file]
+    inputs = [*named, *loader.texts, *loader.modules.sources, loader.library.index_file]
     errors, written = loader.errors, False
     try:
         check_destination(options.output, inputs)

@@ -32,6 +32,14 @@ def register(commands: Commands) -> None:
     )
     add_checking_options(parser)
     parser.add_argument(
+        "--proofs",
+        metavar="DIR",
+        help="replay the proofs stored in this folder, and store new ones",
+    )
+    parser.add_argument(
+        "--search", action="store_true", help="find each proof again, even if one is stored"
+    )
+    parser.add_argument(
         "--spot-check",
         action="store_true",
         help="also evaluate each scalar step at sample points, for a second opinion",
@@ -56,7 +64,15 @@ def _verify(options: argparse.Namespace) -> int:
     if options.json and options.format != "text":
         Console(sys.stderr).line(f"whp: give either --json or --format {options.format}")
         return UNREADABLE
-    settings = checking_options(options)
+    settings = replace(checking_options(options), search=options.search)
+    if options.proofs is not None:
+        from whp.results.source import InputError
+        from whp.workbench.proof_folder import proof_folder
+
+        try:
+            settings = replace(settings, proofs=proof_folder(options.proofs))
+        except InputError as error:
+            options.refuse(f"argument --proofs: {options.proofs!r} is not a folder; {error.fix}")
     if options.spot_check:
         from whp.workbench.spot_check import spot_check
 

@@ -8,6 +8,7 @@ taken apart, and the branch ends in a reason why they are absurd.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx, fmpq
@@ -17,6 +18,7 @@ from whp.kernel.ring import (
     MAX_BITS,
     Polynomial,
     constant,
+    difference,
     normal,
     plus,
     polynomial,
@@ -86,6 +88,20 @@ def negated(formula: Term) -> Term:
     return formula.args[0] if formula.op == "not" else not_(formula)
 
 
+def is_existential(formula: Term) -> bool:
+    return formula.op == "not" and formula.args[0].op == "forall"
+
+
+def witness_property(existential: Term, value: Term) -> Term:
+    """What `exists x, A` says of x, at `value`."""
+    body = existential.args[0].args[0](value)
+    return (
+        Term("and", (body.args[0], negated(body.args[1])))
+        if body.op == "implies"
+        else negated(body)
+    )
+
+
 def conjuncts(formula: Term) -> Iterator[Term]:
     """The formula, and all that follows from it without a choice."""
     yield formula
@@ -123,14 +139,15 @@ def alternatives(formula: Term) -> tuple[Term, ...] | None:
     return None
 
 
+@cache
 def comparison(formula: Term) -> tuple[Polynomial, str] | None:
     """A comparison of reals as a gap that is `>` 0, `>=` 0 or `=` 0; None for other formulas."""
     if formula.op == "not" and formula.args[0].op in ("le", "lt"):
         left, right = formula.args[0].args
-        return polynomial(left - right), ">" if formula.args[0].op == "le" else ">="
+        return difference(left, right), ">" if formula.args[0].op == "le" else ">="
     if formula.op in ("le", "lt", "eq") and formula.args[0].sort is REAL:
         left, right = formula.args
-        return polynomial(right - left), {"le": ">=", "lt": ">", "eq": "="}[formula.op]
+        return difference(right, left), {"le": ">=", "lt": ">", "eq": "="}[formula.op]
     return None
 
 
@@ -141,7 +158,7 @@ def check(formulas: Iterable[Term], certificate: Certificate) -> None:
     ]
     while pending:
         known, added, node = pending.pop()
-        known = known.union(*(conjuncts(_read(formula)) for formula in added))
+        known = known.union(*[_all_conjuncts(_read(formula)) for formula in added])
         match node:
             case Cases(formula, holds, fails):
                 pending += [(known, [formula], holds), (known, [not_(formula)], fails)]
@@ -159,6 +176,11 @@ def check(formulas: Iterable[Term], certificate: Certificate) -> None:
                 _check_ball(known, node)
             case _:
                 raise KernelError(f"{node!r} is not a certificate")
+
+
+@cache
+def _all_conjuncts(formula: Term) -> frozenset[Term]:
+    return frozenset(conjuncts(formula))
 
 
 def _read(formula: Term) -> Term:

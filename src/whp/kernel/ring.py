@@ -29,6 +29,7 @@ MAX_BITS = 1 << 20
 _MOST_WRITTEN = 20_000_000
 _HIGHEST_DEGREE = 5_000
 _MOST_BITS = 8 * MAX_BITS
+_UNIT = fmpq(1)
 
 
 class TooLarge(RecursionError):
@@ -36,7 +37,7 @@ class TooLarge(RecursionError):
 
 
 def constant(value: fmpq) -> Polynomial:
-    return {(): value} if value != 0 else {}
+    return {(): value} if value else {}
 
 
 def plus(parts: Iterable[Polynomial]) -> Polynomial:
@@ -44,23 +45,28 @@ def plus(parts: Iterable[Polynomial]) -> Polynomial:
     for part in parts:
         for monomial, weight in part.items():
             total[monomial] = total[monomial] + weight if monomial in total else weight
-    return {monomial: weight for monomial, weight in total.items() if weight != 0}
+    return {monomial: weight for monomial, weight in total.items() if weight}
 
 
 def times(parts: Iterable[Polynomial]) -> Polynomial:
-    product = constant(fmpq(1))
+    product: dict[Monomial, fmpq] = {(): _UNIT}
     degree = bits = 0
     for part in parts:
-        degree += max(map(len, part), default=0)
-        bits += max(map(fmpq.height_bits, part.values()), default=0)
+        if not part:
+            return {}
+        degree += max(map(len, part))
+        bits += max(map(fmpq.height_bits, part.values()))
         written = len(product) * len(part) * degree
         if written > _MOST_WRITTEN or degree > _HIGHEST_DEGREE or bits > _MOST_BITS:
             raise TooLarge("it is too large to multiply out")
-        product = plus(
-            {tuple(sorted(left + right, key=by_digest)): a * b}
-            for left, a in product.items()
-            for right, b in part.items()
-        )
+        total: dict[Monomial, fmpq] = {}
+        for left, a in product.items():
+            for right, b in part.items():
+                both = (
+                    tuple(sorted(left + right, key=by_digest)) if left and right else left + right
+                )
+                total[both] = total[both] + a * b if both in total else a * b
+        product = {monomial: weight for monomial, weight in total.items() if weight}
     return product
 
 
@@ -93,6 +99,11 @@ def polynomial(term: Term) -> Polynomial:
     if result is None:
         result = {(term.with_args(tuple(map(normal, term.args))),): fmpq(1)}
     return MappingProxyType(result)
+
+
+def difference(left: Term, right: Term) -> Polynomial:
+    opposite = {monomial: -weight for monomial, weight in polynomial(right).items()}
+    return MappingProxyType(plus([polynomial(left), opposite]))
 
 
 def to_term(part: Polynomial) -> Term:

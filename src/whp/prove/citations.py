@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from whp.kernel import rules as kernel
 from whp.kernel.axioms import AXIOMS
-from whp.kernel.certificates import KernelError
+from whp.kernel.certificates import KernelError, is_existential, witness_property
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.context import Context, Depth
@@ -91,11 +91,9 @@ def _choose(context: Context, fact: Theorem) -> Theorem | None:
         return None
     n = context.fresh(REAL)
     body = fact.formula.args[0](n)
-    if body.op != "implies" or not logic.is_existential(body.args[1]):
+    if body.op != "implies" or not is_existential(body.args[1]):
         return None
     value = context.fixing(n).fresh(body.args[1].args[0].args[0].sort.args[0])
-    schema = kernel.axiom(
-        "choice", scope(n, scope(value, logic.witness_property(body.args[1], value)))
-    )
+    schema = kernel.axiom("choice", scope(n, scope(value, witness_property(body.args[1], value))))
     each = context.prove(schema.formula.args[0], Depth.PLAIN)
     return each and kernel.apply(schema, each)

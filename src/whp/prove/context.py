@@ -222,13 +222,19 @@ class Context:
         remaining = list(values)
         while theorem is not None and (remaining or theorem.formula.op == "implies"):
             if theorem.formula.op == "forall":
-                theorem = kernel.specialise(theorem, remaining.pop(0))
+                count = min(_leading_variables(theorem.formula), len(remaining))
+                theorem = kernel.specialise(theorem, *remaining[:count])
+                del remaining[:count]
             else:
                 premise = self.prove(theorem.formula.args[0], depth)
                 theorem = None if premise is None else kernel.apply(theorem, premise)
         for part in [] if theorem is None else logic.split(theorem):
             self.remember(part)
         return theorem
+
+
+def _leading_variables(formula: Term) -> int:
+    return 1 + _leading_variables(formula.args[0].args[0]) if formula.op == "forall" else 0
 
 
 def _surplus(latest_first: Sequence[Theorem], goal: Term, few: int) -> list[Theorem]:

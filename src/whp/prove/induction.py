@@ -10,8 +10,8 @@ from whp.prove import logic
 from whp.prove.atoms import parts
 from whp.prove.context import Context, Depth
 from whp.prove.derivatives.boxes import range_of
-from whp.prove.structure import by_exhaustion, by_induction, previous
-from whp.terms.build import and_, eq, implies, is_nat, le, lt, or_
+from whp.prove.structure import by_exhaustion, by_induction
+from whp.terms.build import and_, eq, implies, is_nat, le, lt, or_, previous
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, scope
 

@@ -206,10 +206,13 @@ def instantiate(context: Context, rule: Rule, binding: Binding, depth: Depth) ->
     passed = 0
     # A rule must not be used to prove its own premises, for ever.
     inner = context.without(rule) if rule.may_loop else context
+    values: list[Term] = []
     for move in rule.moves:
         if isinstance(move, Term):
-            theorem = kernel.specialise(theorem, binding.values[move.data])
-        elif move is not None:
+            values.append(binding.values[move.data])
+            continue
+        theorem, values = logic.use(theorem, *values), []
+        if move is not None:
             theorem = logic.restate(theorem, theorem.formula.args[move])
         else:
             premise = theorem.formula.args[0]
@@ -223,7 +226,7 @@ def instantiate(context: Context, rule: Rule, binding: Binding, depth: Depth) ->
                 inner = inner.assuming(premise) if rule.source is Source.CITED else inner
             theorem = kernel.apply(theorem, proof or kernel.assume(premise))
             passed += 1
-    return logic.discharge_all(conditions, theorem)
+    return logic.discharge_all(conditions, logic.use(theorem, *values))
 
 
 def _note_unmet(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
+from itertools import groupby
+from typing import Any
 
 from whp.kernel import rules
-from whp.kernel.certificates import Cases, Clash, Split, negated
+from whp.kernel.certificates import Cases, Clash, Split, negated, witness_property
 from whp.kernel.rules import Theorem
-from whp.terms.build import FALSE, TRUE, and_, eq, not_, op
+from whp.terms.build import FALSE, TRUE, and_, eq, not_
 from whp.terms.term import Term, fresh, scope
 
 TRUTH = rules.certify([], TRUE, Clash(FALSE))
@@ -101,24 +102,28 @@ def convert(equivalence: Theorem, theorem: Theorem) -> Theorem:
     return rules.rewrite(equivalence, scope(hole, hole), theorem)
 
 
+def convert_back(equivalence: Theorem, theorem: Theorem) -> Theorem:
+    """From |- A <==> B and |- B, |- A."""
+    left, right = equivalence.formula.args
+    proof = Split(equivalence.formula, (Clash(left), Clash(right)))
+    return rules.certify([equivalence, theorem], left, proof)
+
+
 def unfold(theorem: Theorem) -> Theorem:
     return convert(rules.unfold(theorem.formula), theorem)
 
 
 def fold(theorem: Theorem, formula: Term) -> Theorem:
     """|- A, from a proof of A's definition."""
-    return convert(symmetric(rules.unfold(formula)), theorem)
+    return convert_back(rules.unfold(formula), theorem)
 
 
 def use(theorem: Theorem, *arguments: Term | Theorem) -> Theorem:
     """Go into a theorem: a term for each `forall`, and a proof for each `==>`."""
-
-    def step(so_far: Theorem, argument: Term | Theorem) -> Theorem:
-        if isinstance(argument, Term):
-            return rules.specialise(so_far, argument)
-        return rules.apply(so_far, argument)
-
-    return reduce(step, arguments, theorem)
+    for is_term, group in groupby(arguments, lambda argument: isinstance(argument, Term)):
+        run: list[Any] = list(group)
+        theorem = (rules.specialise if is_term else rules.apply)(theorem, *run)
+    return theorem
 
 
 def close(x: Term, guard: Term, theorem: Theorem) -> Theorem:
@@ -140,27 +145,18 @@ def generalise_all(variables: Sequence[Term], theorem: Theorem) -> Theorem:
     return theorem
 
 
-def is_existential(formula: Term) -> bool:
-    return formula.op == "not" and formula.args[0].op == "forall"
-
-
-def witness_property(existential: Term, value: Term) -> Term:
-    """What `exists x, A` says of x, at `value`."""
-    body = existential.args[0].args[0](value)
-    return op("and", body.args[0], negated(body.args[1])) if body.op == "implies" else negated(body)
-
-
 def exhibit(existential: Term, value: Term, theorem: Theorem) -> Theorem:
     """|- exists x, A, from a proof of the `witness_property` of `value`."""
     denial = existential.args[0]
-    instance = rules.specialise(rules.assume(denial), value)
-    body = instance.formula
-    proof = (
+    instance = rules.discharge(denial, rules.specialise(rules.assume(denial), value))
+    body = instance.formula.args[1]
+    fails = (
         Split(body, (Clash(negated(body.args[0])), Clash(body.args[1])))
         if body.op == "implies"
         else Clash(body)
     )
-    return refute(denial, rules.certify([instance, theorem], FALSE, proof))
+    proof = Split(instance.formula, (Clash(denial), fails))
+    return rules.certify([instance, theorem], existential, proof)
 
 
 def eliminate(existential: Theorem, x: Term, theorem: Theorem) -> Theorem:

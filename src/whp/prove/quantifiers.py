@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import negated
+from whp.kernel.certificates import negated, witness_property
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.atoms import opaque_parts
@@ -38,7 +38,7 @@ def _telling(atom: Term, x: Term) -> Term:
 def _forget(context: Context, atom: Term, x: Term, proof: Theorem) -> Theorem | None:
     """Any point will do if the `forall` holds, and a counterexample if it does not."""
     cases = []
-    for given in (atom, logic.witness_property(not_(atom), x)):
+    for given in (atom, witness_property(not_(atom), x)):
         telling = context.arithmetic([kernel.assume(given)], _telling(atom, x), Effort.QUICK)
         if telling is None:
             return None

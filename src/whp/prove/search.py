@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import alternatives, negated
+from whp.kernel.certificates import alternatives, is_existential, negated
 from whp.kernel.ring import TooLarge, normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
@@ -201,7 +201,7 @@ def _on_atoms(context: Context, goal: Term, depth: Depth) -> Theorem | None:
         return found
     evidence = Evidence(context, goal, depth)
     found = next(filter(None, _methods(context, goal, evidence, depth)), None)
-    if found is None and logic.is_existential(goal):
+    if found is None and is_existential(goal):
         found = prove_exists(context, goal, evidence.facts, depth)
         return found or _by_a_likely_event(context, goal, depth)
     return found
@@ -243,7 +243,7 @@ def _methods(
     yield by_algebra()
     if evidence.bound():
         yield by_algebra()
-    if logic.is_existential(goal):
+    if is_existential(goal):
         return
     if not alike:
         yield _under_binders(context, goal, Depth.PLAIN)

@@ -10,7 +10,7 @@ from whp.kernel.certificates import Clash, Split, negated
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.laws import Law, by_law
-from whp.terms.build import ZERO, is_nat, le, op
+from whp.terms.build import ZERO, is_nat, le, op, previous
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, fresh, scope
 
@@ -86,11 +86,6 @@ def by_exhaustion(cover: Theorem, cases: Sequence[Theorem]) -> Theorem:
         Split(case.formula, (Clash(negated(case.formula.args[0])), Clash(goal))) for case in cases
     )
     return kernel.certify([cover, *cases], goal, Split(cover.formula, branches))
-
-
-def previous(claim: Term, n: Term) -> Term:
-    """The induction hypothesis at `n`, for a claim given as a scope."""
-    return op("implies", le(1, n), claim(n - 1))
 
 
 def by_induction(claim: Term, n: Term, theorem: Theorem) -> Theorem:

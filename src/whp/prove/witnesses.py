@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from whp.kernel import rules as kernel
+from whp.kernel.certificates import is_existential, witness_property
 from whp.kernel.ring import normal, polynomial, to_term
 from whp.kernel.rules import Theorem
 from whp.prove import logic
@@ -31,24 +32,24 @@ def prove_exists(
             return found
     # An unfolded definition may be where the `exists` is.
     sides = [side for fact in evidence if fact.formula.op == "eq" for side in fact.formula.args]
-    implied = (context.scalar(s, Effort.QUICK, evidence) for s in sides if logic.is_existential(s))
+    implied = (context.scalar(s, Effort.QUICK, evidence) for s in sides if is_existential(s))
     for fact in (*evidence, *filter(None, implied), *reversed(context.facts)):
-        if logic.is_existential(fact.formula) and fact.formula.args[0].args[0].of is sort:
+        if is_existential(fact.formula) and fact.formula.args[0].args[0].of is sort:
             x = context.fresh(sort)
-            inner = context.fixing(x).assuming(logic.witness_property(fact.formula, x))
+            inner = context.fixing(x).assuming(witness_property(fact.formula, x))
             if (found := _with_value(inner, goal, x, depth)) is not None:
                 return logic.eliminate(fact, x, found)
     return None
 
 
 def _with_value(context: Context, goal: Term, value: Term, depth: Depth) -> Theorem | None:
-    proof = context.prove(logic.witness_property(goal, value), depth)
+    proof = context.prove(witness_property(goal, value), depth)
     return proof and logic.exhibit(goal, value, proof)
 
 
 def _likely_values(context: Context, goal: Term) -> Iterator[Term]:
     unknown = var("?x", goal.args[0].args[0].sort.args[0])
-    wanted = logic.witness_property(goal, unknown)
+    wanted = witness_property(goal, unknown)
     if unknown.sort is REAL:
         yield from _bounds_asked_for(context, wanted, unknown)
     known = [part for fact in reversed(context.facts) for part in opaque_parts(fact.formula)]
@@ -137,7 +138,7 @@ def below_by_supremum(context: Context, goal: Term, depth: Depth) -> Theorem | N
             among = atom.args[0](x)
             some = found and context.prove(exists(x, among), depth)
             if found is not None and some is not None:
-                described = logic.witness_property(some.formula, x)
+                described = witness_property(some.formula, x)
                 inner = context.fixing(x).assuming(described)
                 instance = kernel.specialise(found, x)
                 if (proof := inner.scalar(goal, Effort.QUICK, [instance])) is not None:

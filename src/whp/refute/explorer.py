@@ -94,7 +94,7 @@ class Explorer:
             self.work_left -= 6 + self._trial_work - ev.work_left
 
     def is_witness(self, world: World) -> bool:
-        """The one test that a witness rests on."""
+        """By the evaluator that the gate will use."""
         work = max(self.work_left, 0) + 2 * self._trial_work
         truth, cost = certain_truth(self.problem.refutation, world, work)
         self.work_left -= cost

@@ -53,16 +53,24 @@ class Effort(Enum):
 _SHARES = {Effort.MODERATE: 0.25, Effort.FULL: 1.0}  # of the numeric search
 
 
+@dataclass(frozen=True, slots=True)
+class Found:
+    world: World
+    opened: tuple[Term, ...]  # its variables for the claim's outer `forall`s
+    witness: Witness
+
+
 def counterexample(
     variables: Sequence[Term], assumptions: Sequence[Term], claim: Term, effort: Effort
-) -> Witness | None:
+) -> Found | None:
     """A small world in which the assumptions are certainly true and the claim certainly false."""
     with suppress(RecursionError):  # a term too deep to evaluate has no witness
         problem = Problem(variables, assumptions, claim)
         world = _search(problem, effort)
         if world is not None:
             shrinker = Explorer(problem, _SHRINKING_WORK, *Effort.FULL.value[1:])
-            return witness(problem, shrunk(shrinker, world))
+            world = shrunk(shrinker, world)
+            return Found(world, tuple(problem.opened), witness(problem, world))
     return None
 
 

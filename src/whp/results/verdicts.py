@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import NoReturn, TypeAlias
@@ -83,3 +84,13 @@ class TheoremResult:
     undeclared: tuple[str, ...] = ()  # the letters of a paper's chain that were taken as reals
     # Of an axiom or an open theorem: the places of its conditions of definedness that were proved.
     conditions_shown: tuple[int, ...] | None = None
+    replayed: bool = False  # from a stored proof, with no search
+
+
+def in_order(names: Iterable[str]) -> tuple[str, ...]:
+    """Of axioms and `sorry`s. Line 9 comes before line 10, so a shift of lines keeps the order."""
+    return tuple(sorted(names, key=lambda name: re.sub(r"(?<= )\d+$", _padded, name)))
+
+
+def _padded(number: re.Match[str]) -> str:
+    return number[0].zfill(12)

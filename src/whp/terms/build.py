@@ -88,6 +88,11 @@ def exists(x: Term, body: Term, where: Term = TRUE) -> Term:
     return not_(forall(x, not_(body), where))
 
 
+def previous(claim: Term, n: Term) -> Term:
+    """The induction hypothesis at `n`, for a claim given as a scope."""
+    return op("implies", le(1, n), claim(n - 1))
+
+
 def sup(x: Term, value: Term, where: Term = TRUE) -> Term:
     return op("sup", scope(x, where), scope(x, value))
 

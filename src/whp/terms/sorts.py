@@ -5,8 +5,8 @@ Ranges such as `nat` and `(0, 1]` are no sorts: they are reals with a guard, whi
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import NoReturn
+from collections.abc import Callable, Mapping
+from typing import ClassVar, NoReturn
 
 
 class TermError(Exception):
@@ -17,10 +17,12 @@ class Sealed:
     """A value that only its own constructor fills in: no edit, no copy, no outside subclass."""
 
     __slots__ = ()
+    _setters: ClassVar[list[Callable[[object, object], None]]]
 
     def __init_subclass__(cls) -> None:
         if cls.__bases__ != (Sealed,):
             raise TypeError(f"{cls.__bases__[0].__name__} cannot be subclassed")
+        cls._setters = [vars(cls)[name].__set__ for name in vars(cls)["__slots__"]]
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be changed")
@@ -30,9 +32,10 @@ class Sealed:
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be copied or stored")
 
-    def _fill(self, **fields: object) -> None:
-        for name, value in fields.items():
-            object.__setattr__(self, name, value)
+    def _fill(self, *fields: object) -> None:
+        """In the order of its slots."""
+        for setter, value in zip(self._setters, fields, strict=True):
+            setter(self, value)
 
 
 # A `scope` is the body of a quantifier. Unlike an `fn` it need not be measurable, so it is never
@@ -67,9 +70,7 @@ class Sort(Sealed):
         is_data = kind not in ("fn", "scope")
         is_plain = is_data and kind != "dist" and all(arg.is_plain for arg in args)
         spaces = frozenset([self] if name else [part for arg in args for part in arg.spaces])
-        self._fill(
-            kind=kind, args=args, name=name, is_data=is_data, is_plain=is_plain, spaces=spaces
-        )
+        self._fill(args, is_data, is_plain, kind, name, spaces)
         return self
 
     def __repr__(self) -> str:

@@ -29,6 +29,7 @@ _TERMS: dict[object, Term] = {}
 _T = TypeVar("_T")
 _NOTHING: frozenset[Any] = frozenset()
 _DATA_TYPES = {"var": str, "bound": int, "num": fmpq}
+_NO_DATA = type(None)
 _LONG_NUMBER, _PRIME = 1 << 14, (1 << 31) - 1
 
 
@@ -54,12 +55,13 @@ class Term(Sealed):
     def __new__(
         cls, op: str, args: tuple[Term, ...] = (), data: object = None, of: Sort | None = None
     ) -> Term:
-        if type(op) is not str or type(data) is not _DATA_TYPES.get(op, type(None)):
+        if type(op) is not str or type(data) is not _DATA_TYPES.get(op, _NO_DATA):
             raise TermError(f"`{op}` cannot hold a {type(data).__name__}")
-        key = (op, args, data, of)
+        # FLINT hashes a rational by way of a `Fraction`, which is slow.
+        key = (op, args, (data.p, data.q) if type(data) is fmpq else data, of)
         if (known := _TERMS.get(key)) is not None:
             return known
-        if type(args) is not tuple or any(type(arg) is not Term for arg in args):
+        if type(args) is not tuple or not _ONLY_TERMS.issuperset(map(type, args)):
             raise TermError(f"the arguments of `{op}` must be terms")
         sort = _sort(op, args, data, of)
         if op == "apply" and args[0].op == "fun":
@@ -68,34 +70,43 @@ class Term(Sealed):
             self = function
         else:
             self = object.__new__(cls)
-            self._fill(op=op, args=args, data=data, of=of, sort=sort)
-            self._survey()
+            self._survey(op, args, data, of, sort)
         _TERMS[key] = self
         return self
 
-    def _survey(self) -> None:
-        op, args = self.op, self.args
-        free = _union([arg.free for arg in args])
-        rough = _union([arg.rough for arg in args] + [arg.free for arg in _rough_args(self)])
-        depth = max((arg.depth for arg in args), default=0)
+    def _survey(
+        self, op: str, args: tuple[Term, ...], data: Any, of: Sort | None, sort: Sort
+    ) -> None:
+        """Most of the time of any check is spent here, so it makes one pass."""
+        free = rough = _NOTHING
+        spaces, depth, digests = (
+            sort.spaces,
+            0,
+            [_head(op, data, of) if args else _leaf(op, data, of)],
+        )
+        for arg in args:
+            if not arg.free <= free:
+                free = _union(free, arg.free)
+            if not arg.rough <= rough:
+                rough = _union(rough, arg.rough)
+            if not arg.spaces <= spaces:
+                spaces = _union(spaces, arg.spaces)
+            if arg.depth > depth:
+                depth = arg.depth
+            digests.append(arg.digest)
+        for arg in _rough_args(op, args):
+            rough = _union(rough, arg.free)
         if op in ("var", "bound"):
-            free, depth = frozenset([self]), (self.data + 1 if op == "bound" else 0)
+            free, depth = frozenset([self]), (data + 1 if op == "bound" else 0)
         elif op in BINDERS:
-            if any(_is_innermost(x) and x.sort is not self.of for x in free):
+            if any(_is_innermost(x) and x.sort is not of for x in free):
                 raise TermError("a bound variable differs in sort from its binder")
             if op == "fun" and any(map(_is_innermost, rough)):
                 raise Unmeasurable("the body of a function is not known to be measurable")
             free, rough, depth = _outside(free), _outside(rough), max(depth - 1, 0)
         elif op == "rec" and any(map(_is_innermost, args[1].args[0].args[0].rough)):
             raise Unmeasurable("a recursion is not known to be measurable in its previous value")
-        spaces = _union([self.sort.spaces] + [arg.spaces for arg in args])
-        # Python's own hash of a number would confuse -1 with -2, and 1 with 2^61.
-        data = self.data
-        if op == "num" and data.height_bits() > _LONG_NUMBER:  # its digits are slow to write out
-            data = data.p % _PRIME, data.q % _PRIME
-        head = crc32(f"{op} {data} {self.of}".encode())
-        digest = hash((head, *(arg.digest for arg in args)))
-        self._fill(free=free, rough=rough, depth=depth, spaces=spaces, digest=digest)
+        self._fill(args, data, depth, hash(tuple(digests)), free, of, op, rough, sort, spaces)
 
     def with_args(self, args: tuple[Term, ...]) -> Term:
         return self if args == self.args else Term(self.op, args, self.data, self.of)
@@ -136,16 +147,27 @@ class Term(Sealed):
         return f"{self.op}({', '.join(map(repr, self.args))})"
 
 
-def _union(parts: list[frozenset[_T]]) -> frozenset[_T]:
-    """It is one of the parts where it can be, as a copy for each term would fill the memory."""
-    largest = max(parts, key=len, default=_NOTHING)
-    total = largest.union(*parts)
-    return largest if len(total) == len(largest) else total
+_ONLY_TERMS = frozenset([Term])
+
+
+def _union(one: frozenset[_T], other: frozenset[_T]) -> frozenset[_T]:
+    """It is one of the two where it can be, as a copy for each term would fill the memory."""
+    return other if one <= other else one if other <= one else one | other
+
+
+def _leaf(op: str, data: Any, of: Sort | None) -> int:
+    """Python's own hash of a number would confuse -1 with -2, and 1 with 2^61."""
+    if op == "num" and data.height_bits() > _LONG_NUMBER:  # its digits are slow to write out
+        data = data.p % _PRIME, data.q % _PRIME
+    return crc32(f"{op} {data} {of}".encode())
+
+
+_head = cache(_leaf)
 
 
 def _sort(op: str, args: tuple[Term, ...], data: Any, of: Sort | None) -> Sort:
     if op not in LEAVES and op not in BINDERS and of is None:
-        return result_sort(op, tuple(arg.sort for arg in args))
+        return result_sort(op, tuple([arg.sort for arg in args]))
     if type(of) is Sort and of.kind != "scope":
         if op in BINDERS and len(args) == 1:
             return Sort("fn" if op == "fun" else "scope", (of, args[0].sort))
@@ -155,9 +177,8 @@ def _sort(op: str, args: tuple[Term, ...], data: Any, of: Sort | None) -> Sort:
     raise TermError(f"`{op}` cannot have the sort {of}")
 
 
-def _rough_args(term: Term) -> tuple[Term, ...]:
+def _rough_args(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
     """The arguments whose variables all become rough."""
-    op, args = term.op, term.args
     if op == "eq":
         return () if args[0].sort.is_plain else args
     if op == "forall":
@@ -165,7 +186,8 @@ def _rough_args(term: Term) -> tuple[Term, ...]:
         return () if body.op == "implies" and _counts(body.args[0], args[0].sort.args[0]) else args
     if op == "sup":
         return () if _counts(args[0].args[0], args[0].sort.args[0]) else args
-    return tuple(args[i] for i in SIGNATURES[op].rough) if op in SIGNATURES else ()
+    places = SIGNATURES[op].rough if op in SIGNATURES else ()
+    return tuple(args[i] for i in places) if places else ()
 
 
 def _counts(guard: Term, sort: Sort) -> bool:
@@ -186,6 +208,7 @@ def _is_innermost(term: Term) -> bool:
     return term.op == "bound" and term.data == 0
 
 
+@cache
 def _outside(variables: frozenset[Term]) -> frozenset[Term]:
     """The same variables, as seen from outside the innermost binder."""
     return frozenset(
@@ -230,6 +253,7 @@ def _opened(body: Term, value: Term, under: int) -> Term:
     return body.with_args(tuple([_opened(arg, value, inner) for arg in body.args]))
 
 
+@cache
 def _shift(term: Term, by: int) -> Term:
     if by == 0 or term.depth == 0:
         return term

@@ -10,6 +10,7 @@ import pytest
 from command_line import whp
 
 from whp.check import passages
+from whp.check.jobs import Checker
 from whp.cli.common import new_loader
 from whp.render.latex import Options, document, statement
 from whp.render.latex.prose import written
@@ -90,12 +91,8 @@ def test_a_fragment_needs_only_the_three_packages():
     assert too_wide(f"{start}\n{body}\\end{{document}}") == []
 
 
-def test_a_library_theorem_is_answered_from_its_stamp(monkeypatch):
-    def verify(loader, targets, options):
-        assert targets == []
-        yield from ()
-
-    monkeypatch.setattr(passages, "verify", verify)
+def test_a_library_theorem_is_answered_with_no_search(monkeypatch):
+    monkeypatch.setattr(Checker, "standard", lambda: Checker(None, None))
     ran = whp("latex", "pac_bayes_realizable")
     assert ran.status == 0
     assert r"with probability at least $1 - \delta$ over $S \sim D^{m}$" in ran.out

@@ -23,15 +23,23 @@ from whp.render.text.console import Console
 from whp.render.text.verdicts import TerminalReport
 from whp.results import source, verdicts
 from whp.results.outcomes import DISPLAY, Outcome
+from whp.workbench.proof_folder import proof_folder
 
 
-def verify(warm: Warm, given: Source, timeout: float, jobs: int, cache: bool) -> Report:
+def verify(
+    warm: Warm, given: Source, timeout: float, jobs: int, cache: bool, proofs: str | None
+) -> Report:
     loader = warm.loader()
     selection = Selection(loader, [given.word_for(loader)])
     targets = selection.targets
     refs = {(loader.modules[t.path].file, t.name): t for t in targets if isinstance(t, Ref)}
     options = run.Options(
-        Limits(timeout), jobs, cache=Folder.of_user(), afresh=not cache, warm=warm
+        Limits(timeout),
+        jobs,
+        cache=Folder.of_user(),
+        afresh=not cache,
+        warm=warm,
+        proofs=None if proofs is None else proof_folder(proofs),
     )
     with closing(selection.verify(options)) as running:
         events = list(running)

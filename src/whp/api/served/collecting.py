@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import lru_cache
 
 from whp.api.errors import Error
@@ -18,9 +19,10 @@ from whp.render.text.console import Console
 from whp.render.text.verdicts import TerminalReport
 from whp.results.outcomes import Outcome
 from whp.results.source import InputError, Span
+from whp.workbench.proof_folder import proof_folder
 
-# A file's name, the timeout, whether to ignore the cache, and a word that is new for each reading.
-Opening = tuple[str, float | None, bool, str]
+# A file's name, the plugin's three options, and a word that is new for each reading.
+Opening = tuple[str, float | None, bool, str | None, str]
 
 _MOST_OPEN_FILES = 256
 
@@ -57,7 +59,7 @@ class _File:
     """It is one run, so a lemma is checked once however many tests cite it."""
 
     def __init__(self, warm: Warm, opening: Opening) -> None:
-        name, timeout, afresh, _ = opening
+        name, timeout, afresh, proofs, _ = opening
         self.loader = warm.loader()
         if (path := self.loader.load(name)) is None or self.loader.errors:
             raise Error(self.describe(self.loader.errors))
@@ -65,6 +67,8 @@ class _File:
         limits = Limits() if timeout is None else Limits(timeout)
         # One worker: to run tests side by side is the job of xdist.
         options = Options(limits, jobs=1, cache=Folder.of_user(), afresh=afresh, warm=warm)
+        if proofs is not None:
+            options = replace(options, proofs=proof_folder(proofs))
         self._run = Run(self.loader, [*self.theorems, path], options)
 
     def check(self, target: Target) -> tuple[list[Outcome], list[InputError]]:

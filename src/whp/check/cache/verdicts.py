@@ -15,10 +15,9 @@ from typing import Any
 from whp.check.cache import fingerprints
 from whp.check.cache.folder import Folder, Sitting, digest
 from whp.check.cache.records import ImmovableError, Layout, without_lines
-from whp.check.jobs import Admitted, Standing
 from whp.check.loading import Modules, Ref
-from whp.check.wording import in_order
-from whp.results.verdicts import TheoremResult, Verdict
+from whp.gate.lemmas import Admitted, Standing
+from whp.results.verdicts import TheoremResult, Verdict, in_order
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +30,7 @@ class Precheck:
 
 class Verdicts:
     def __init__(self, folder: Folder, modules: Modules, library: Mapping[Ref, bool]) -> None:
-        """`library` tells of each of its theorems whether it is stamped."""
+        """`library` tells of each of its theorems whether it is presumed."""
         self._folder = folder
         self._modules = modules
         self._library = library
@@ -75,11 +74,11 @@ class Verdicts:
         used: Iterable[Ref],
         standings: Mapping[Ref, Standing],
     ) -> None:
-        """`used` has every lemma that the check was given, apart from those found by a stamp."""
+        """`used` has every lemma that the result depends on, beyond what its key covers."""
         is_open = Verdict.OPEN in (result.verdict, *(step.verdict for step in result.steps))
         if is_open and not isinstance(self._folder, Sitting):
             return
-        routine = set(self._modules.routine_before(ref))
+        routine = set(self._routine(ref))
         lemmas = [lemma for lemma in dict.fromkeys(used) if lemma not in routine]
         if is_open and any(isinstance(standings[each], str) for each in (*routine, *lemmas)):
             return  # its message may quote why that lemma failed
@@ -90,7 +89,7 @@ class Verdicts:
                 "footing": footing,
                 "seconds": min(result.seconds, timeout),  # no step took longer
                 "result": layout.stored(
-                    replace(result, title="", seconds=0.0, suggestion_seconds=0.0)
+                    replace(result, title="", seconds=0.0, suggestion_seconds=0.0, replayed=False)
                 ),
             }
             key = self._key(ref, spot_checked)
@@ -98,6 +97,9 @@ class Verdicts:
                 self._folder.hold(key, {**record, "above": self._above(ref)})
             else:
                 self._folder.write(key, record)
+
+    def _routine(self, ref: Ref) -> list[Ref]:
+        return [each for each in self._modules.routine_before(ref) if not self._library.get(each)]
 
     def _above(self, ref: Ref) -> str:
         """A new statement above an open theorem may be just what lookup lacked."""
@@ -113,7 +115,7 @@ class Verdicts:
         self, ref: Ref, lemmas: Sequence[Ref], standings: Mapping[Ref, Standing]
     ) -> tuple[str, Layout]:
         """A hash of how the lemmas stand, and the places that the result may speak of."""
-        given = [standings[each] for each in (*self._modules.routine_before(ref), *lemmas)]
+        given = [standings[each] for each in (*self._routine(ref), *lemmas)]
         inherited = in_order({name for each in given if isinstance(each, tuple) for name in each})
 
         def described(standing: Standing) -> object:
@@ -135,6 +137,6 @@ class Verdicts:
 
     @cached_property
     def _whole_library(self) -> str:
-        """Lookup may take any of it, on the word of a stamp."""
+        """A search may take any of it."""
         files = dict.fromkeys(ref.path for ref in self._library)
-        return digest(list(map(self._prints.file, files)), list(self._library.values()))
+        return digest(list(map(self._prints.file, files)))

@@ -7,6 +7,7 @@ from functools import cache
 from whp.kernel import axioms
 from whp.kernel import rules as kernel
 from whp.kernel.calculus import derivative
+from whp.kernel.certificates import witness_property
 from whp.kernel.rules import Theorem
 from whp.prove import logic, scalar
 from whp.prove.laws import by_law
@@ -90,10 +91,10 @@ def _surely(pointwise: Theorem) -> Theorem:
     some_event = meaning.formula.args[1]
     whole = logic.congruent(plainly(eq(ind(TRUE), 1)), scope(hole, mean(z, _LAW, hole)))
     holds = kernel.generalise(z, kernel.discharge(TRUE, pointwise))
-    wanted = logic.witness_property(some_event, everything(REAL))
+    wanted = witness_property(some_event, everything(REAL))
     shown = plainly(wanted, whole, _axiom("mean_constant", _LAW, ONE), holds)
     exhibited = logic.exhibit(some_event, everything(REAL), shown)
-    return logic.convert(logic.symmetric(meaning), exhibited)
+    return logic.convert_back(meaning, exhibited)
 
 
 def _same_mean(other: Term, exists: Theorem) -> Theorem:
@@ -113,7 +114,7 @@ def _not_surely(likely: Theorem, never: Theorem) -> Theorem:
     """`false`, from a claim that holds almost surely and yet fails at every z."""
     some_event = logic.convert(kernel.axiom("likely", likely.formula), likely)
     event = var("G", fn(REAL, BOOL))
-    large, within = logic.split(kernel.assume(logic.witness_property(some_event.formula, event)))
+    large, within = logic.split(kernel.assume(witness_property(some_event.formula, event)))
     outside = plainly(eq(ind(event(z)), 0), kernel.specialise(within, z), never)
     empty = _equal(fun(z, ind(event(z))), fun(z, ZERO), outside)
     null = logic.congruent(empty, scope(f, op("mean", _LAW, f)))

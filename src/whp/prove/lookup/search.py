@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import conjuncts, negated
+from whp.kernel.certificates import conjuncts, is_existential, negated, witness_property
 from whp.kernel.ring import normal, polynomial
 from whp.kernel.rules import Theorem
 from whp.prove import logic
@@ -158,7 +158,7 @@ class Application:
             return self._follow_rule(context, fact, goal)
         if claim.op == goal.op == "whp" and normal(claim.args[1]) is normal(goal.args[1]):
             return self._follow_event(context, fact, goal)
-        if logic.is_existential(claim) and logic.is_existential(goal):
+        if is_existential(claim) and is_existential(goal):
             return self._follow_witness(context, fact, goal)
         if claim.op in ("le", "lt") and goal.op in ("le", claim.op):
             gap = _comparison(claim, goal)
@@ -210,7 +210,7 @@ class Application:
         x = context.fresh(fact.formula.args[0].args[0].sort.args[0])
         if x.sort is not goal.args[0].args[0].sort.args[0]:
             return None
-        described, wanted = (logic.witness_property(f, x) for f in (fact.formula, goal))
+        described, wanted = (witness_property(f, x) for f in (fact.formula, goal))
         inner = context.fixing(x).assuming(described)
         proof = self._follow(inner, kernel.assume(described), wanted)
         return proof and logic.eliminate(fact, x, logic.exhibit(goal, x, proof))

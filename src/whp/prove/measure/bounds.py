@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import negated
+from whp.kernel.certificates import negated, witness_property
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
@@ -269,7 +269,7 @@ class Bounder:
         some = near and self.context.prove(exists(x, among(x)))
         if top is None or near is None or some is None:
             return None
-        end, member = _end(top, True), kernel.assume(logic.witness_property(some.formula, x))
+        end, member = _end(top, True), kernel.assume(witness_property(some.formula, x))
         least = logic.use(kernel.axiom("supremum", term), end, logic.close(x, among(x), top), x)
         near = logic.cut(logic.restate(member, among(x)), near)
         claim = _ordered(term, _end(near, above), above)

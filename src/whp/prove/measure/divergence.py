@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import negated
+from whp.kernel.certificates import is_existential, negated, witness_property
 from whp.kernel.rules import Theorem
 from whp.prove import logic
 from whp.prove.context import Context, Depth
@@ -23,7 +23,7 @@ def is_about_a_limit(formula: Term) -> bool:
 
 def _is_boundedness(formula: Term) -> bool:
     """`exists b : real, forall x, ...`"""
-    if not logic.is_existential(formula):
+    if not is_existential(formula):
         return False
     inner = formula.args[0].args[0]
     return inner.of is REAL and inner.args[0].op == "not" and inner.args[0].args[0].op == "forall"
@@ -70,11 +70,11 @@ def _facts(context: Context, claim: Term) -> list[Theorem]:
 def _unbounded(context: Context, claim: Term) -> Theorem | None:
     """Whatever the bound, a point that is far enough out, or near enough to 0, exceeds it."""
     top = context.fresh(REAL)
-    inner, exceeded = context.fixing(top), negated(logic.witness_property(claim, top))
+    inner, exceeded = context.fixing(top), negated(witness_property(claim, top))
     if exceeded.args[0].args[0].of is not REAL:
         return None
     large = op("floor", op("abs", top)) + 2
     for point in (large, ONE / large, -large, op("ceil", op("exp", large)), large * large):
-        if proof := inner.prove(logic.witness_property(exceeded, point), Depth.PLAIN):
+        if proof := inner.prove(witness_property(exceeded, point), Depth.PLAIN):
             return kernel.generalise(top, logic.exhibit(exceeded, point, proof))
     return None

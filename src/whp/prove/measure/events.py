@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import negated
+from whp.kernel.certificates import negated, witness_property
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
@@ -107,7 +107,7 @@ def _intersect(
         subset = fresh("G", fun(x, TRUE).sort, *taken)
         taken.append(subset)
         opened.append((existential, subset))
-        described = kernel.assume(logic.witness_property(existential.formula, subset))
+        described = kernel.assume(witness_property(existential.formula, subset))
         size, covers = logic.split(described)
         member = logic.restate(kernel.assume(inner := and_(inner, subset(x))), subset(x))
         theorem = logic.cut(logic.use(covers, x, member), theorem)
@@ -141,8 +141,8 @@ def _for_members(x: Term, member: Term, theorem: Theorem) -> Theorem:
 def _from_event(claim: Term, subset: Term, large: Theorem, covers: Theorem) -> Theorem:
     definition = kernel.axiom("likely", claim)
     existential = definition.formula.args[1]
-    described = logic.conjoin([large, covers], logic.witness_property(existential, subset))
-    return logic.convert(logic.symmetric(definition), logic.exhibit(existential, subset, described))
+    described = logic.conjoin([large, covers], witness_property(existential, subset))
+    return logic.convert_back(definition, logic.exhibit(existential, subset, described))
 
 
 def _certain(context: Context, law: Term, x: Term) -> Theorem | None:
@@ -175,7 +175,7 @@ def loosen(context: Context, event: Theorem, goal: Term, depth: Depth) -> Theore
     existential = logic.convert(kernel.axiom("likely", event.formula), event)
     taken = (goal, existential.formula, *event.hypotheses, *affordable.hypotheses)
     subset = fresh("G", existential.formula.args[0].args[0].sort.args[0], *taken)
-    size, covers = logic.split(kernel.assume(logic.witness_property(existential.formula, subset)))
+    size, covers = logic.split(kernel.assume(witness_property(existential.formula, subset)))
     large = by_law(_spend_less, (spent, allowed, size.formula.args[1]), affordable, size)
     return logic.eliminate(existential, subset, _from_event(goal, subset, large, covers))
 
@@ -254,7 +254,7 @@ def probabilities(context: Context, event: Theorem) -> list[Theorem]:
         return []
     existential = logic.convert(kernel.axiom("likely", event.formula), event)
     subset = context.fresh(fun(x, TRUE).sort)
-    described = logic.witness_property(existential.formula, subset)
+    described = witness_property(existential.formula, subset)
     bare = Context(context.work, (*context.variables, subset)).assuming(described)
     holds = mass(law, fun(x, body(x)))
     wider = bare.prove(le(mass(law, subset), holds), Depth.PLAIN)

@@ -40,6 +40,7 @@ def outcome_keys(outcome: Outcome) -> Object:
         "seconds": round(result.seconds, 4),
         "suggestion_seconds": round(result.suggestion_seconds, 4),
         "cached": outcome.cached,
+        "replayed": result.replayed,
         "message": result.message,
         "where": None if result.where is None else place(result.where),
         **witness_keys(result.witness),

@@ -83,7 +83,11 @@ class TerminalReport:
         passed = run_passed(outcomes, errors, may_be_empty)
         word = ("green", "ok") if passed else ("red", "failed")
         cached = sum(outcome.cached for outcome in outcomes)
-        source = f" ({cached} from the cache)" if cached else ""
+        replayed = sum(outcome.result.replayed for outcome in outcomes)
+        sources = [f"{cached} from the cache"] * bool(cached) + [f"{replayed} replayed"] * bool(
+            replayed
+        )
+        source = f" ({', '.join(sources)})" if sources else ""
         self._console.line(word, f": {', '.join(counts)} in {seconds:.1f} s{source}")
 
     def _headline(self, outcome: Outcome) -> None:

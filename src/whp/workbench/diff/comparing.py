@@ -44,7 +44,7 @@ def unknown(reason: str) -> Comparison:
 
 class Comparer:
     def __init__(self, modules: Modules, routine: Sequence[Ref]) -> None:
-        """`routine` is the library's stamped lemmas that the prover uses unasked."""
+        """`routine` is the library's proved lemmas that the prover uses unasked."""
         self._modules = modules
         self._routine = routine
 

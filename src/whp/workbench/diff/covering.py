@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
+from whp.kernel.certificates import is_existential
 from whp.kernel.ring import normal
-from whp.prove import logic
 from whp.prove.context import Context
 from whp.results.verdicts import Witness
 from whp.results.workbench.changes import Difference
@@ -62,7 +62,7 @@ class Covering:
             return self._equations(context, ours, theirs)
         if sides.is_equation(ours) and sides.are_related(ours, theirs):
             return self._best(context, [(le(*ours.args[::way]), theirs) for way in (1, -1)])
-        if logic.is_existential(ours) and logic.is_existential(theirs):
+        if is_existential(ours) and is_existential(theirs):
             return self._existentials(context, ours, theirs)
         if "or" in ops and not self._follows_in_outline(context, ours, theirs):
             return [

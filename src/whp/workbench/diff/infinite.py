@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from whp import refute
+from whp.check.judge import certified_witness
 from whp.results.verdicts import Witness
 from whp.terms.build import FALSE, everything, op
 from whp.terms.sorts import BOOL, REAL, Sort, seq
@@ -26,7 +27,7 @@ def too_large(variables: Sequence[Term], assumptions: Sequence[Term], goal: Term
         return None
     sort, properties = _TOO_LARGE[goal.op]
     granted = {op(name, everything(space)) for name in properties}
-    world = refute.counterexample(
+    world = certified_witness(
         [replace_spaces(x, {space: sort}) for x in variables],
         [replace_spaces(each, {space: sort}) for each in assumptions if each not in granted],
         FALSE,

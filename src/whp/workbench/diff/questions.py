@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from whp import refute
-from whp.check.judge import proof_of
+from whp.check.judge import certified_witness, proof_of
 from whp.kernel.rules import Theorem
 from whp.prove.context import Context, Depth
 from whp.results.verdicts import Witness
@@ -48,17 +48,17 @@ class Oracle:
 
     def witness(self, context: Context, goal: Term) -> Witness | None:
         effort = refute.Effort.MODERATE if self.thorough else refute.Effort.QUICK
-        return refute.counterexample(context.variables, context.assumptions, goal, effort)
+        return certified_witness(context.variables, context.assumptions, goal, effort)
 
     def _findings(self, context: Context, goal: Term) -> Iterator[Theorem | Witness | None]:
         problem = (context.variables, context.assumptions, goal)
         if self.thorough:
             yield proof_of(context, goal, Depth.STEP, _SHORT_SEARCH)
-            yield refute.counterexample(*problem, refute.Effort.FULL)
+            yield certified_witness(*problem, refute.Effort.FULL)
             yield proof_of(context, goal)
         else:
             yield context.known(goal) or too_large(*problem)
-            yield refute.counterexample(*problem, refute.Effort.QUICK)
+            yield certified_witness(*problem, refute.Effort.QUICK)
             yield proof_of(context, goal, Depth.PLAIN, _FIRST_SEARCH)
-            yield refute.counterexample(*problem, refute.Effort.MODERATE)
+            yield certified_witness(*problem, refute.Effort.MODERATE)
             yield proof_of(context, goal, Depth.WIDE, _SHORT_SEARCH)

@@ -77,8 +77,13 @@ def _verdicts(
 def _comparisons(
     loader: Loader, paired: Sequence[Pair], options: run.Options, tell: Callable[[Progress], None]
 ) -> dict[Pair, Compared]:
-    library, stamped = library_theorems(loader), run.stamped(loader)
-    routine = [ref for ref in library if loader.modules.heading(ref).routine and stamped[ref]]
+    library = [ref for ref in library_theorems(loader) if loader.modules.heading(ref).routine]
+    tools = run.Run(loader, library, options)
+    with closing(tools.report(library)) as events:
+        for event in events:
+            if isinstance(event, Progress):
+                tell(event)
+    routine = list(filter(tools.is_proved, library))
     if START_METHOD == "fork":
         Checker.standard().warm_up()
     waiting = list(reversed(paired))

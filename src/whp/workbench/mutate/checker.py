@@ -5,8 +5,8 @@ from __future__ import annotations
 from whp.check.jobs import Checker
 from whp.check.session import Session
 from whp.check.shelf import Shelf
-from whp.elaborate.outline import Inexpressible, Statement
-from whp.results.verdicts import TheoremResult
+from whp.elaborate.outline import Statement
+from whp.gate.verdicts import Judgement
 
 # It is part of the cache's key, so `whp verify` is never given a verdict that lacks its suggestion.
 TITLE = "a mutant, made by whp mutate"
@@ -20,11 +20,9 @@ def _warm_up() -> object:
     return Checker.standard().warm_up()
 
 
-def _check(
-    statement: Statement | Inexpressible, session: Session, shelf: Shelf | None
-) -> TheoremResult:
+def _check(statement: Statement, session: Session, shelf: Shelf | None) -> Judgement:
     from whp.check.theorem import check_likely_false, check_theorem
 
-    if statement.heading.title != TITLE or isinstance(statement, Inexpressible):
+    if statement.heading.title != TITLE:
         return check_theorem(statement, session, shelf)
     return check_likely_false(statement, session, shelf)

@@ -83,7 +83,7 @@ class Stage:
 
     def _add(self, beside: Path, contents: Contents, imports: Iterable[Path]) -> Path:
         path = self._fresh(beside)
-        self._modules.add(path, Source(contents, tuple(imports), digest=""))  # it has no stamp
+        self._modules.add(path, Source(contents, tuple(imports), digest=""))
         return path
 
 
