@@ -167,7 +167,8 @@ class Ledger:
     def _has_more_doubts(self, context: Context, sequent: Sequent, hopeful: Sequent) -> bool:
         place, shown = sequent.place, self.conditions
         for each in place.presupposed[len(hopeful.place.presupposed) :]:
-            shown.add(filter(None, [judge.proof_of(context, each.formula)]))
+            if not shown.is_shown(place, each):
+                shown.add(filter(None, [judge.proof_of(context, each.formula)]))
         return self.doubts(sequent) != self.doubts(hopeful)
 
     def doubts(self, sequent: Sequent) -> list[Term]:

@@ -21,7 +21,7 @@ from whp.check.wording import as_instance_of
 from whp.elaborate import outline
 from whp.elaborate.outline import Proof, Reason, Statement, Variable
 from whp.gate.evidence import Evidence, Finding
-from whp.gate.lemmas import recalled_in
+from whp.gate.lemmas import closed_conditions, recalled_in
 from whp.gate.verdicts import Judgement, judge
 from whp.kernel.rules import Theorem
 from whp.proofs import VERSION
@@ -148,7 +148,7 @@ def _lemma(shelf: Shelf, name: str, digest: str) -> Theorem:
             statement = modules[ref.path].statement(ref.name, with_proof=False)
             if not isinstance(statement, Statement):
                 continue
-            if term_hash(statement.formula) == digest or ref.name == name:
+            if digest in map(term_hash, chain([statement.formula], closed_conditions(statement))):
                 found = shelf.take(ref, statement)
                 for theorem in (found.theorem, *found.definedness) if found else ():
                     if term_hash(theorem.formula) == digest:

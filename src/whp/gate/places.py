@@ -79,13 +79,12 @@ def of_link(
     place: Place, link: outline.Link, before: outline.Link | None, was_undefined: bool
 ) -> Sequent:
     """A link starts with the right side of the one before, which may be the undefined one."""
-    shared = []
-    if before is not None:
-        start = before.span.line, before.span.column
-        shared = [o for o in before.claim.obligations if (o.span.line, o.span.column) >= start]
-    if was_undefined:
-        return Sequent(place, link.claim.formula, (*shared, *link.claim.obligations), link.span)
-    return of_claim(place.assuming(TRUE, shared) if shared else place, link.claim, link.span)
+    if before is None:
+        return of_claim(place, link.claim, link.span)
+    start, owed = (before.span.line, before.span.column), before.claim.obligations
+    shared = [o for o in owed if was_undefined and (o.span.line, o.span.column) >= start]
+    place = place.assuming(TRUE, [each for each in owed if each not in shared])
+    return Sequent(place, link.claim.formula, (*shared, *link.claim.obligations), link.span)
 
 
 def of_cases(place: Place, step: outline.Cases) -> tuple[Sequent, list[Place]]:
