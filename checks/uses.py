@@ -48,6 +48,7 @@ def prepare(folder: Path, size: int) -> dict[str, list[str]]:
     commands = {
         "verify": "lemmas.whp --jobs 1",
         "verify paper.tex": "",
+        "verify --proofs": "proofs lemmas.whp --jobs 1",
         "import": "paper.tex",
         "show": "hoeffding",
         "list": "hoeffding" if size == 1 else "",
@@ -55,7 +56,9 @@ def prepare(folder: Path, size: int) -> dict[str, list[str]]:
         "derive": "hoeffding --solve eps" if size == 1 else "bernstein --solve eps",
         "eval": "kl_inverse(risk,ln(20)/m) --table runs.csv -o bounds.csv",
         "latex": "lemmas.whp",
-        "export": "few.whp --sympy -o steps.py",
+        "export --sympy": "few.whp -o steps.py",
+        "export --proof": "lemmas.whp -o proof.json",
+        "recheck": "proof.json",
         "diff": "lemmas.whp edited.whp",
         "mutate": "few.whp",
         "simulate": f"hoeffding --trials {1000 * size} --plot rates.svg",

@@ -38,15 +38,24 @@ def _as_sympy(loader: Loader, given: argparse.Namespace) -> _Exported:
     return _Exported(script(derivations, runtime()) if derivations else None, outcomes)
 
 
+def _as_proof(loader: Loader, given: argparse.Namespace) -> _Exported:
+    from whp.workbench.proof_export import exported_proofs
+
+    return _Exported(*exported_proofs(loader, given.targets, checking_options(given)))
+
+
 # Each format's option, its help, and the function that makes it. Errors go to the loader.
 _FORMATS: dict[str, tuple[str, Callable[[Loader, argparse.Namespace], _Exported]]] = {
     "--sympy": ("a Python script in which SymPy checks each step", _as_sympy),
+    "--proof": ("the kernel's inferences, for `whp recheck`", _as_proof),
 }
 
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "export", _export, "write proofs for another tool to check")
-    parser.add_argument("targets", nargs="+", metavar="TARGET", help=TARGET_HELP)
+    parser.add_argument(
+        "targets", nargs="*", metavar="TARGET", help=f"{TARGET_HELP} (default: the library)"
+    )
     formats = parser.add_mutually_exclusive_group(required=True)
     for option, (job, make) in _FORMATS.items():
         formats.add_argument(option, dest="make", action="store_const", const=make, help=job)
@@ -61,17 +70,18 @@ def _export(given: argparse.Namespace) -> int:
 
     loader, written = new_loader(), None
     text, outcomes = _Exported(None, ())
+    given.targets = given.targets or [str(loader.library.folder)]
     try:
         if given.output is not None:
             refuse_if_source(given.output)
         text, outcomes = given.make(loader, given)
         if loader.errors:  # a part must not pass for the whole, nor replace an earlier export
             text = None
-        elif text is None:
-            fix = "name a theorem, or a file that has one"
+        elif text is None and all(each.passed for each in outcomes):
+            fix = "name a theorem that has a proof, or a file with one"
             raise InputError(start_of(given.targets[0]), "there is no theorem to export", fix)
-        elif given.output is not None:
-            inputs = map(str, [*loader.texts, *loader.modules.sources, loader.library.stamp_file])
+        elif text is not None and given.output is not None:
+            inputs = map(str, [*loader.texts, *loader.modules.sources, loader.library.index_file])
             refuse_if_read(given.output, inputs, "name another file for the output")
             write_whole(given.output, text, "the export")
             written = given.output
