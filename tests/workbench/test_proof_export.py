@@ -40,7 +40,7 @@ def test_a_target_comes_with_its_lemmas_its_conditions_and_its_axioms():
     """
     assert exported(text, "a.whp::top").status == 1  # as `whp verify` would
     ((name, top),) = rechecked().items()
-    axioms = {each["name"]: each["statement"] for each in top["axioms"]}
+    axioms = {each["name"].strip("'\""): each["statement"] for each in top["axioms"]}
     assert (name, top["conditions"], len(axioms)) == ("top", 2, 2)
     assert "ln(y)" in axioms["sorry in top, line 6"]  # it is claimed only under the assumption
     assert "unused" not in Path("a.json").read_text()
