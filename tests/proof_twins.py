@@ -392,9 +392,9 @@ RULES = {
         "not known",
     ),
     "a box whose low end is not known": twins(
-        lambda a: contradiction(["ball", "(lt x 0)", 64, ["x", 0, 1]], "(lt x 0)", "(le x 1)", a),
+        lambda a: contradiction(["ball", "(lt x -1)", 64, ["x", 0, 1]], "(lt x -1)", "(le x 1)", a),
         "(le 0 x)",
-        "(le -1 x)",
+        "(le -2 x)",
         "not known",
     ),
     "an enclosure of what is not known": twins(
