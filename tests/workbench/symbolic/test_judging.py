@@ -59,6 +59,11 @@ def judged(text, needs_more=False):
         ("Pr[T ~ D^m](forall i in 1..m, T[i] in U) = D(U)^m", "T[i]", "T[1]"),
         ("E[z ~ bernoulli(p)](r(z)) = p*r(1) + (1 - p)*r(0)", "p*r(1)", "q*r(1)"),
         ("f(append(S, z0)[len(S) + 1]) = f(z0)", "len(S) + 1", "1"),
+        (
+            "len(S) = n - 1 ==> sum[i in 1..n](r(i)) = sum[i in 1..n - 1](r(i)) + r(n)",
+            "= n - 1",
+            "= n",
+        ),
         ("card(X) = card(X) + 0", "card(X) +", "card(Y) +"),
         ("sum[a : X](1) = sum[c : X](1)", "c : X", "c : Y"),
     ],

@@ -87,10 +87,16 @@ def _kl_of(q: Any, p: Any) -> Any:
 
 def _kl_inverse_of(q: Any, c: Any) -> Any:
     """It grows with both arguments."""
-    with mpmath.workdps(3 * DIGITS):
-        ends = [kl_inverse.at(mpmath.mpf(a), mpmath.mpf(b)) for a, b in ((q.a, c.a), (q.b, c.b))]
-    _require(None not in ends)
-    return intervals.mpf(sorted(ends)) * _BLUR
+    return intervals.mpf(sorted([_kl_inverse_at(q.a, c.a), _kl_inverse_at(q.b, c.b)])) * _BLUR
+
+
+@cache
+def _kl_inverse_at(q: Any, c: Any) -> Any:
+    _require(c == 0 or c > 10**-30)  # below this, `kl` would need more digits
+    with mpmath.workdps(DIGITS + 40):
+        value = kl_inverse.at(mpmath.mpf(q), mpmath.mpf(c))
+    _require(value is not None)
+    return value
 
 
 ENCLOSED: dict[Any, Callable[..., Any]] = {

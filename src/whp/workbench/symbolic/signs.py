@@ -47,9 +47,9 @@ class Signs:
         return replace(self, signs=(*self.signs, sign))
 
     def with_value(self, unknown: Any, value: Any) -> Self:
-        change = {unknown: value}
+        change, known = {unknown: value}, (*self.signs, *self.about(unknown))
         values = {other: each.xreplace(change) for other, each in self.values.items()}
-        signs = [(expanded(e.xreplace(change)), strict) for e, strict in self.signs]
+        signs = [(expanded(e.xreplace(change)), strict) for e, strict in known]
         if unknown.is_Symbol and unknown.is_nonnegative:
             signs.append((expanded(value), bool(unknown.is_positive)))
         return replace(self, signs=tuple(signs), values=values | change)
