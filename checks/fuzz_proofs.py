@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NoReturn
 
 from checks.damage import TABLES, damage
 
@@ -45,10 +45,25 @@ def _recheck(data: bytes) -> None:
     assert all(line.isascii() and line.isprintable() for line in said)
 
 
+def _replay(data: bytes) -> None:
+    from whp.proofs.replaying import BadLog, replay
+
+    def no_lemma(name: str, its_hash: str) -> NoReturn:
+        raise BadLog("no such lemma")
+
+    try:
+        [theorem] = json.loads(data)["theorems"]
+        log = {table: theorem[table] for table in TABLES}
+    except (ValueError, LookupError, TypeError, RecursionError):  # `replay` starts from tables
+        log = {}
+    with suppress(BadLog):
+        replay(log, no_lemma)
+
+
 def main() -> None:
     atheris: Any = importlib.import_module("atheris")
     reader, corpus, *rest = sys.argv[1:]
-    read = {"recheck": _recheck}[reader]
+    read = {"recheck": _recheck, "replay": _replay}[reader]
     with atheris.instrument_imports(include=["whp"]):
         read(_document({}))
     _sow(Path(corpus), [word for word in rest if not word.startswith("-")])

@@ -2,11 +2,13 @@
 
 import re
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from proof_logs import TRUTH, deriving, let, recheck, stating, theorem
 from proof_twins import ALL_TWINS
 
+import whp.recheck
 from whp.recheck.limits import Refused
 
 SAME = ("equate", "x", "x")
@@ -111,3 +113,10 @@ def test_two_axioms_of_one_name_are_both_shown():
     proof = ("apply", ("trust", "mine", "(implies (true) (false))"), ("trust", "mine", "(true)"))
     [target] = recheck(theorem("(false)", proof))
     assert target.axioms == [("mine", ["show true"]), ("mine", ["show true ==> false"])]
+
+
+def test_the_theory_is_that_of_the_manual():
+    page = (Path(__file__).parents[2] / "docs" / "proof-format.md").read_text(encoding="utf-8")
+    folder = Path(whp.recheck.__file__).parent
+    own = [(folder / name).read_text() for name in ("definitions.txt", "axioms.txt")]
+    assert own == re.findall(r"```lisp\n(.*?)```", page, re.DOTALL)
