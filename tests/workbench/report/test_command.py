@@ -213,13 +213,13 @@ def test_the_status_is_that_of_verify_and_a_page_is_written(here, claim, status)
 
 
 @pytest.mark.parametrize(
-    "output", ["notes.txt", "part.txt", "link.html", "hard.html", "a.whp", ".", "no/page.html"]
+    "output", ["notes.txt", "part.whp", "link.html", "hard.html", "a.whp", ".", "no/page.html"]
 )
 def test_it_refuses_to_write(here, output):
-    Path("notes.txt").write_text('import "part.txt"\n')
-    Path("part.txt").write_text("define two := 2\n")
+    Path("notes.txt").write_text('import "part.whp"\n')
+    Path("part.whp").write_text("define two := 2\n")
     Path("link.html").symlink_to("notes.txt")
-    os.link("part.txt", "hard.html")
+    os.link("part.whp", "hard.html")
     before = {file: file.read_bytes() for file in here.iterdir()}
     ran = report("notes.txt", output=output)
     assert (ran.status, ran.err.split(":")[0]) == (2, output)
