@@ -18,7 +18,7 @@ from whp.elaborate.types import bind
 from whp.results.verdicts import Verdict
 from whp.syntax import tree
 from whp.syntax.walk import declared_in, ungrouped
-from whp.terms.build import whole
+from whp.terms.build import ONE, whole
 from whp.terms.sorts import REAL
 from whp.terms.term import Term
 from whp.workbench.derive import statements, trees
@@ -182,6 +182,7 @@ class Algebra:
         for atom in atoms_in(node):
             if self._is_new(term := self.place.term(atom), atom):
                 self._symbols[term] = self.named(atom, **self._stated(term))
+        self._note_shares()
         for part in _written_sums(node):
             if (total := self.translated(self.place.term(part))) is not None and total.is_Add:
                 self._write.sums.setdefault(total, part)
@@ -208,7 +209,13 @@ class Algebra:
         for term, atom in new.items():
             sign = {">": "positive", "<": "negative", "": "real"}[signs.get(term, ">")[:1]]
             self._symbols[term] = self.named(atom, **{sign: True})
+        self._note_shares()
         return self.translated(self.place.term(node))
+
+    def _note_shares(self) -> None:
+        for fact in self.place.facts:
+            if fact.op in ("le", "lt") and fact.args[1] is ONE and fact.args[0] in self._symbols:
+                self._write.shares.add(self._symbols[fact.args[0]])
 
     def symbol_of(self, x: str) -> Formula:
         return self._symbols.get(self.place.term(trees.name(x)), sympy.Dummy())

@@ -207,8 +207,9 @@ def _stated(algebra: Algebra, gap: Formula, relation: str) -> tree.Expr | None:
         right = left - gap
         counts = [x for x in algebra.atoms if x.is_integer and x in gap.free_symbols]
         for x in counts:  # a number of rounds or of draws is what a reader looks for
-            if x not in right.free_symbols and (scale := left / x).is_positive and not scale.has(x):
-                left, right = x, right / scale
+            rest, multiple = gap.as_independent(x, as_Add=True)
+            if (scale := sympy.factor_terms(multiple) / x).is_positive and not scale.has(x):
+                left, right = x, -rest / scale
                 break
         if left.is_number or (right.is_Symbol and not left.is_Symbol):
             left, relation, right = right, MIRRORED[relation], left

@@ -171,7 +171,10 @@ def _checked(
                 NEW, f"the derived theorem cannot be stated: {error.message}", error.fix
             ) from None
         found.append((body, result))
-        if result.verdict is not Verdict.OPEN:
+        failed = [each.span.line for each in result.steps if each.verdict is Verdict.OPEN]
+        lines = (prelude + remarks + body).split("\n")
+        is_algebra = any(_is_uncited(lines[each - 1 : each + 1]) for each in failed)
+        if result.verdict is not Verdict.OPEN or is_algebra:  # a fuller citation would not help
             break
     body, result = found[-1] if result.verdict is not Verdict.OPEN else found[0]
     if result.verdict is Verdict.VACUOUS:
@@ -184,6 +187,12 @@ def _checked(
     remarks += _comment(f"NOT PROVED: it is {result.verdict.value}, as {why}.") * bool(why)
     bound = None if draft.bound is None else text(draft.bound)
     return Derivation(name, prelude + remarks + body, result.verdict, why, bound, draft.notes)
+
+
+def _is_uncited(lines: Sequence[str]) -> bool:
+    """Whether these start with a link of a chain, which has no reason."""
+    is_link = lines[0].lstrip().startswith(("=", "<=", ">="))
+    return is_link and not any(" by " in each for each in lines)
 
 
 def _why(result: TheoremResult) -> str:

@@ -29,6 +29,7 @@ class Writer:
         """The atoms come in the order in which the author mentions them."""
         self._atoms = atoms
         self._has_e = has_e
+        self.shares: set[Formula] = set()  # at most 1, so that `1 - p` reads better than `p - 1`
         self.sums: dict[Formula, tree.Expr] = {}  # in the author's order, as in `1 + t`
 
     def __call__(self, e: Formula) -> tree.Expr:
@@ -84,6 +85,9 @@ class Writer:
         if not weight.is_Rational:
             raise NotImplementedError(weight)
         powers = _powers(rest)
+        for place, (base, exponent) in enumerate(powers):
+            if base.is_Add and base + 1 in self.shares and exponent.is_Integer:
+                powers[place], weight = (-base, exponent), weight * (-1) ** exponent
         if weight < 0:
             for place, (base, exponent) in enumerate(powers):
                 if (
