@@ -106,6 +106,22 @@ def test_solving_gives_the_radius_or_the_sample_size(derived, target, x, bound, 
     assert ("sufficient" not in found.text) == is_exact
 
 
+def test_a_radius_may_be_the_root_of_a_quadratic(derived):
+    found = derived(tail("exp(-eps^2/(2 + eps))"), solve="eps")
+    assert found.verdict is Verdict.PROVED and "delta : (0, 1)" in found.text
+    assert found.bound == "(ln(1/delta) + sqrt((ln(1/delta) + 8)*ln(1/delta)))/2"
+
+
+def test_one_name_with_two_meanings_is_imported(derived, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.whp").write_text("define c := 1 lemma one show c = 1")
+    Path("b.whp").write_text(
+        'import "a.whp" define c := 2 lemma t let x : real show x < x + c proof conclude by one qed'
+    )
+    found = derived("b.whp::t", "x=3")
+    assert found.verdict is Verdict.PROVED and found.text.startswith('import "')
+
+
 def test_a_union_over_a_class_becomes_a_whp_for_all_of_it(derived):
     claim = "Pr[x ~ D](exists c : H, f(c, x) > 1) <= card(H)*exp(-m)"
     text = f"""lemma t let X, H : space, D : dist(X), f : H * X -> real, m : nat

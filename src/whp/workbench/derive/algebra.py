@@ -6,165 +6,24 @@ back as its author wrote it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 from typing import Any, cast
 
 import sympy
 
-from whp.elaborate.expressions import Elaborator, define
-from whp.elaborate.scope import Scope
-from whp.elaborate.types import bind
-from whp.results.verdicts import Verdict
 from whp.syntax import tree
-from whp.syntax.walk import declared_in, ungrouped
-from whp.terms.build import ONE, whole
-from whp.terms.sorts import REAL
+from whp.terms.build import ONE
 from whp.terms.term import Term
 from whp.workbench.derive import statements, trees
-from whp.workbench.derive.checking import Referee
 from whp.workbench.derive.limited import Formula, attempt, frozen
+from whp.workbench.derive.places import Place, atoms_in, is_arithmetic, operands
 from whp.workbench.derive.printing import text
-from whp.workbench.derive.statements import Item
-from whp.workbench.derive.trees import NEW, combined, size
+from whp.workbench.derive.trees import NEW, size
 from whp.workbench.derive.writing import Writer
 from whp.workbench.eval import OutOfReach
 from whp.workbench.symbolic.to_sympy import expression, symbol
 
-_TRANSPARENT = {"exp", "ln", "log", "sqrt", "min", "max", "abs", "cosh", "sinh", "tanh"}
 _MOST_TO_EXPAND = 60  # operations
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    """A point in a statement: the items before it, and what they mean."""
-
-    referee: Referee
-    define_named: Callable[[str], tree.Define | None]  # at the top level of a file
-    scope: Scope
-    items: tuple[Item, ...] = ()
-    facts: tuple[Term, ...] = ()
-
-    def after(self, *items: Item | tree.DrawBinder) -> Place:
-        scope, facts, reader = self.scope, list(self.facts), Elaborator()
-        for item in items:
-            binder = item.binder if isinstance(item, tree.Whp) else item
-            if isinstance(binder, tree.DrawBinder):
-                point = reader.law(binder.law, scope).sort.args[0]
-                scope, _ = scope.with_variable(binder.name.text, point)
-            elif isinstance(binder, tree.Define):
-                scope = scope.with_name(binder.name.text, define(binder, scope))
-            elif isinstance(binder, tree.Assume):
-                facts += _conjuncts(reader.formula(binder.formula, scope).term)
-            elif statements.is_space(binder):
-                scope, _ = scope.with_space(statements.name_of(binder))
-            elif isinstance(binder, statements.Variable):
-                scope, bindings = bind(reader, binder, scope)
-                facts += [fact for each in bindings for fact in _conjuncts(each.guard)]
-        listed = (each for each in items if not isinstance(each, tree.DrawBinder))
-        return replace(self, scope=scope, items=(*self.items, *listed), facts=tuple(facts))
-
-    def term(self, node: tree.Expr) -> Term:
-        return Elaborator().value(node, self.scope).term
-
-    def is_number(self, node: tree.Expr) -> bool:
-        return self.term(node).sort is REAL
-
-    def is_variable_number(self, x: str) -> bool:
-        is_space = statements.is_space(self.items[statements.declared(self.items)[x]])
-        return not is_space and self.is_number(trees.name(x))
-
-    def is_whole(self, x: str) -> bool:
-        return any(each is whole(self.term(trees.name(x))) for each in self.facts)
-
-    def signs(self, nodes: Sequence[tree.Expr]) -> list[str]:
-        """For each, the strongest of `>`, `>=`, `<` and `<=` that is proved against 0, or ""."""
-        found = [""] * len(nodes)
-        for relations in ((">", ">="), ("<", "<=")):
-            asked = [(i, each) for i in range(len(nodes)) if not found[i] for each in relations]
-            claims = [combined(nodes[i], relation, trees.number(0)) for i, relation in asked]
-            verdicts = self.referee.verdicts(self.items, claims)
-            for (i, relation), verdict in zip(asked, verdicts, strict=True):
-                found[i] = found[i] or relation * (verdict is Verdict.PROVED)
-        return found
-
-    def unfolded(self, node: tree.Expr) -> tree.Expr | None:
-        """The body of the define that it uses, at its arguments."""
-        head = ungrouped(node.function) if isinstance(node, tree.Call) else node
-        if not isinstance(head, tree.Name):
-            return None
-        place = statements.declared(self.items).get(head.text)
-        found = self.define_named(head.text) if place is None else self.items[place]
-        if not isinstance(found, tree.Define) or found.result is not None:
-            return None
-        parameters = [x for each in found.parameters for x in declared_in(each)]
-        arguments = node.arguments if isinstance(node, tree.Call) else ()
-        if len(parameters) != len(arguments):
-            return None
-        return trees.substituted(found.body, dict(zip(parameters, arguments, strict=True)))
-
-    def opened(self, node: tree.Expr, x: str) -> tree.Expr:
-        """With `x` in sight: defines are unfolded, and factors taken out of sums and means."""
-        if not statements.depends(self.items, node, x) or trees.is_named(node, x):
-            return node
-        if is_arithmetic(node):
-            return trees.mapped(node, lambda part: self.opened(part, x))
-        inner = _factored(node) if isinstance(node, tree.Bound) else self.unfolded(node)
-        return node if inner is None else self.opened(inner, x)
-
-
-def _conjuncts(formula: Term) -> list[Term]:
-    return [y for x in formula.args for y in _conjuncts(x)] if formula.op == "and" else [formula]
-
-
-def is_arithmetic(node: tree.Expr) -> bool:
-    match node:
-        case tree.Call(tree.Name(function)):
-            return function in _TRANSPARENT
-        case tree.Unary("-") | tree.Binary(_, "^") | tree.Arithmetic() | tree.Group():
-            return True
-    return False
-
-
-def operands(node: tree.Expr) -> list[tree.Expr]:
-    if isinstance(node, tree.Call):
-        return list(node.arguments)
-    parts = (part if isinstance(part, tuple) else (part,) for _, part in trees.parts_of(node))
-    return [each for part in parts for each in part if not isinstance(each, str)]
-
-
-def atoms_in(node: tree.Expr) -> Iterator[tree.Expr]:
-    if is_arithmetic(node):
-        yield from (each for part in operands(node) for each in atoms_in(part))
-    elif not isinstance(node, tree.Number):
-        yield node
-
-
-def _written_sums(node: tree.Expr) -> Iterator[tree.Expr]:
-    if isinstance(node, tree.Arithmetic) and node.operators[0] in "+-" and node.span is not NEW:
-        yield node
-    elif is_arithmetic(node):
-        yield from (each for part in operands(node) for each in _written_sums(part))
-
-
-def _factored(node: tree.Bound) -> tree.Expr | None:
-    """A sum or a mean by linearity, if that takes anything out of it."""
-    body, bound = ungrouped(node.body), set(declared_in(node.binder))
-    if node.operator not in ("sum", "E"):
-        return None
-    if not trees.names_in(body) & bound and node.operator == "E":
-        return body
-    if not isinstance(body, tree.Arithmetic):
-        return None
-    if body.operators[0] in "+-":
-        parts = tuple(replace(node, body=each, span=NEW) for each in body.operands)
-        return replace(body, operands=parts, span=NEW)
-    factors = list(zip(("*", *body.operators), body.operands, strict=True))
-    inside = [each for each in factors if trees.names_in(each[1]) & bound]
-    if len(inside) == len(factors):
-        return None
-    total = replace(node, body=trees.product(trees.number(1), inside), span=NEW)
-    return trees.product(total, [each for each in factors if each not in inside])
 
 
 class Algebra:
@@ -289,6 +148,13 @@ class Algebra:
             forms += [sympy.factor(whole), sympy.factor_terms(expanded), sympy.powsimp(whole)]
             forms += _rationalised(whole)
         return min([inner, e, *(each.xreplace(thaw) for each in forms)], key=self._cost)
+
+
+def _written_sums(node: tree.Expr) -> Iterator[tree.Expr]:
+    if isinstance(node, tree.Arithmetic) and node.operators[0] in "+-" and node.span is not NEW:
+        yield node
+    elif is_arithmetic(node):
+        yield from (each for part in operands(node) for each in _written_sums(part))
 
 
 def _rationalised(e: Formula) -> list[Formula]:

@@ -17,8 +17,9 @@ from whp.syntax.parse import parse_term
 from whp.syntax.walk import ungrouped
 from whp.terms.printing import show
 from whp.workbench.derive import trees
-from whp.workbench.derive.algebra import Algebra, Place, is_arithmetic, operands, tidied
+from whp.workbench.derive.algebra import Algebra, tidied
 from whp.workbench.derive.limited import Formula, attempt, frozen
+from whp.workbench.derive.places import Place, is_arithmetic, operands
 from whp.workbench.derive.printing import text
 from whp.workbench.derive.statements import assuming
 from whp.workbench.derive.trees import MIRRORED, combined
@@ -47,7 +48,7 @@ def definedness(place: Place, node: tree.Expr) -> Iterator[tree.Expr]:
         case tree.Arithmetic(parts, operators):
             divisors = (x for x, sign in zip(parts[1:], operators, strict=True) if sign == "/")
             yield from (combined(each, "!=", _ZERO) for each in divisors)
-        case tree.Call(tree.Name("ln" | "log" | "sqrt" as function), (argument,)):
+        case tree.Call(tree.Name("ln" | "log" | "log2" | "sqrt" as function), (argument,)):
             yield combined(argument, ">=" if function == "sqrt" else ">", _ZERO)
         case tree.Binary(base, "^", exponent):
             power = Algebra(place).read(exponent)

@@ -12,7 +12,8 @@ from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax import tree
 from whp.syntax.walk import ungrouped
 from whp.workbench.derive import conditions, statements, trees
-from whp.workbench.derive.algebra import Place, atoms_in, tidied
+from whp.workbench.derive.algebra import tidied
+from whp.workbench.derive.places import Place, atoms_in
 from whp.workbench.derive.printing import binders, text
 from whp.workbench.derive.statements import Item, Variable, declared, name_of, needs
 from whp.workbench.derive.trees import NEW, names_in, substituted
@@ -24,6 +25,7 @@ Slot: TypeAlias = tuple[int, int] | str
 class Fact(NamedTuple):
     formula: tree.Expr
     reason: str = ""
+    proof: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,7 @@ class Threshold:
     # Each `(a, b, y)` for which it rests on `a*ln(y) + b <= y`.
     logarithms: tuple[tuple[Formula, Formula, Formula], ...] = ()
     steps: tuple[tuple[Formula, str, Formula], ...] = ()  # comparisons that lead to it
+    stronger: tuple[Formula, str, Formula] | None = None  # what was solved in its place
 
 
 def minimisers(f: Formula, x: Formula) -> list[Formula]:
@@ -170,7 +171,7 @@ def _together(parts: Sequence[Threshold | None], needs_all: bool) -> Threshold |
         False,
         tuple(y for each in found for y in each.positive),
         tuple(y for each in found for y in each.logarithms),
-        tuple(y for each in found for y in each.steps),
+        tuple(y for each in found for y in (*each.steps, *filter(None, [each.stronger]))),
     )
 
 
@@ -214,8 +215,11 @@ def _past_logarithm(gap: Formula, log: Formula, inside: Formula, x: Formula) -> 
         constant, rate = gap.as_independent(x, log, as_Add=True)
         relaxed = sympy.factor(rate.xreplace({log: below}))
         found, rate = _crossing(relaxed + constant, x), rate.xreplace({log: exact})
-        steps = (exact, ">=", below), (rate, ">=", relaxed), (relaxed, ">=", -constant)
-        return found and replace(found, is_exact=False, is_tight=False, steps=steps)
+        steps = (exact, ">=", below), (rate, ">=", relaxed)
+        stronger = relaxed, ">=", -constant
+        return found and replace(
+            found, is_exact=False, is_tight=False, steps=steps, stronger=stronger
+        )
     constant, growth = rest.as_independent(x, as_Add=True)
     slope, power = sympy.factor_terms(growth).as_coeff_exponent(x)
     shift, scaled = sympy.expand(inside).as_independent(x, as_Add=True)

@@ -10,8 +10,8 @@ from itertools import pairwise
 from whp.syntax import tree
 from whp.syntax.walk import ungrouped
 from whp.workbench.derive import statements, trees
-from whp.workbench.derive.algebra import is_arithmetic, operands
 from whp.workbench.derive.drafts import Draft, Fact, Slot
+from whp.workbench.derive.places import is_arithmetic, operands
 from whp.workbench.derive.printing import define_text, folded, text
 from whp.workbench.derive.solving import probability
 from whp.workbench.derive.statements import SHOW, Item, Variable, declared, name_of, needs
@@ -152,6 +152,8 @@ class _Proof:
             if needs(self._draft.items, fact.formula) <= self._known:
                 self._facts.remove(fact)
                 yield _have(fact)
+                if fact.proof:
+                    yield from ["  proof", *(f"    {each}" for each in fact.proof), "  qed"]
 
     def _arguments(self, block: Sequence[Item]) -> str:
         """The values that changed, and the variables that matching the claim would not find."""

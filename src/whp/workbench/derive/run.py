@@ -15,10 +15,10 @@ from whp.syntax import tree
 from whp.syntax.decoding import plain
 from whp.syntax.parse import parse_item, parse_term
 from whp.workbench.derive import excerpts, statements
-from whp.workbench.derive.algebra import Place
 from whp.workbench.derive.checking import Referee
 from whp.workbench.derive.drafts import Draft
 from whp.workbench.derive.instantiating import instantiated
+from whp.workbench.derive.places import Place
 from whp.workbench.derive.printing import WIDTH, text
 from whp.workbench.derive.proofs import Original, theorem_lines
 from whp.workbench.derive.solving import solved

@@ -11,16 +11,18 @@ from whp.results.source import InputError
 from whp.syntax import tree
 from whp.syntax.walk import nodes_in, ungrouped
 from whp.workbench.derive import conditions, drafts, statements, trees
-from whp.workbench.derive.algebra import Algebra, atoms_in
+from whp.workbench.derive.algebra import Algebra
 from whp.workbench.derive.drafts import Draft, Fact, Slot
 from whp.workbench.derive.equations import Threshold, threshold
 from whp.workbench.derive.limited import Formula, attempt
+from whp.workbench.derive.places import atoms_in
 from whp.workbench.derive.printing import text
-from whp.workbench.derive.statements import SHOW, assuming, declared
+from whp.workbench.derive.statements import SHOW, Item, assuming, declared
 from whp.workbench.derive.trees import NEW, call, combined, names_in
 
 _ZERO, _ONE = trees.number(0), trees.number(1)
 _LEVEL = tree.Interval(False, _ZERO, _ONE, True, NEW)
+_NONNEGATIVE = tree.Interval(True, _ZERO, trees.name("oo"), False, NEW)
 _ACCURACY = tree.Interval(False, _ZERO, trees.name("oo"), False, NEW)
 
 
@@ -63,8 +65,7 @@ def solved(draft: Draft, x: str, spare: Sequence[str]) -> Draft:
     except conditions.Impossible as why:
         raise drafts.impossible(draft, x, value, why) from None
     facts = [_lemma(algebra, *each) for each in found.logarithms]
-    for left, relation, right in found.steps:
-        facts.append(Fact(combined(algebra.plainly(left), relation, algebra.plainly(right))))
+    facts += _steps(algebra, found, x, combined(demand.term, "<=", demand.limit))
     if slot is None and wanted not in (text(each.formula) for each in facts):
         facts.append(Fact(combined(demand.term, "<=", demand.limit)))
     elif slot is not None:
@@ -226,6 +227,21 @@ def _assuming_enough(
     labels = {each.label.text for each in items if isinstance(each, tree.Assume) and each.label}
     new.append(tree.Assume(trees.name(trees.unused("enough", labels)), enough, NEW))
     return replace(draft, items=(*items[:end], *new, *items[end:]), bound=value)
+
+
+def _steps(algebra: Algebra, found: Threshold, x: str, goal: tree.Expr) -> list[Fact]:
+    """A relaxation is proved for any `x`, which is far easier than at a long value."""
+
+    def written(left: Formula, relation: str, right: Formula) -> tree.Expr:
+        return combined(algebra.write(left) or _ZERO, relation, algebra.write(right) or _ZERO)
+
+    steps = [written(*each) for each in found.steps]
+    if found.stronger is None:
+        return list(map(Fact, steps))
+    premise = written(*found.stronger)
+    layers: list[Item] = [tree.Typed((trees.name(x),), _NONNEGATIVE, NEW), assuming(premise)]
+    proof = (*map(statements.opening, layers), *(f"have {text(each)}" for each in steps))
+    return [Fact(statements.claim_of(layers, goal), proof=proof), Fact(premise)]
 
 
 def _lemma(algebra: Algebra, a: Formula, b: Formula, y: Formula) -> Fact:

@@ -12,11 +12,12 @@ from whp.results.verdicts import Verdict
 from whp.syntax import tree
 from whp.syntax.walk import ungrouped
 from whp.workbench.derive import drafts, statements, trees
-from whp.workbench.derive.algebra import Algebra, atoms_in, tidied
+from whp.workbench.derive.algebra import Algebra, tidied
 from whp.workbench.derive.conditions import Impossible
 from whp.workbench.derive.drafts import Draft, Slot
 from whp.workbench.derive.equations import minimisers
 from whp.workbench.derive.limited import Formula, attempt
+from whp.workbench.derive.places import atoms_in
 from whp.workbench.derive.printing import text
 from whp.workbench.derive.statements import SHOW, Variable, declared
 from whp.workbench.derive.trees import NEW, combined, names_in
