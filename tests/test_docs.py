@@ -2,9 +2,10 @@
 
 A `whp` block that starts with `# NAME.whp` is that file, and so for `% NAME.tex`; any other `whp`
 block must verify. In a `console` block, each `$ whp ...` is run. Times are ignored, and `...`
-stands for any lines.
+stands for any lines. The `pycon` blocks of a page are one doctest.
 """
 
+import doctest
 import re
 import shlex
 from pathlib import Path
@@ -67,6 +68,9 @@ def test_the_examples_and_links_of_a_page(page, tmp_path, monkeypatch):
             Path("example.whp").write_text(body)
             ran = whp("verify", "example.whp")
             assert ran.status == 0, ran.out
+    python = "\n".join(body for language, body in BLOCK.findall(text) if language == "pycon")
+    examples = doctest.DocTestParser().get_doctest(python, {}, page.name, None, 0)
+    assert doctest.DocTestRunner().run(examples) == (0, python.count(">>> "))
     for target in re.findall(
         r"\]\(([\w./]+)(?:#[\w-]+)?\)", BLOCK.sub("", re.sub("`.*?`", "", text))
     ):

@@ -1,9 +1,6 @@
 """Each step as a SymPy relation."""
 
-import doctest
 import pickle
-import re
-from pathlib import Path
 
 import pytest
 import sympy
@@ -79,11 +76,3 @@ def test_a_mean_binds_its_variable():
 
 def test_a_step_that_sympy_cannot_state_has_no_relation():
     assert whp.sympy_steps("lemma t show 10^10^10 > 1")[0].relation is None
-
-
-def test_the_examples_of_the_manual():
-    page = (Path(__file__).parents[2] / "docs" / "sympy.md").read_text(encoding="utf-8")
-    text = "\n".join(re.findall(r"^```pycon\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
-    examples = doctest.DocTestParser().get_doctest(text, {}, "sympy.md", None, 0)
-    failed, tried = doctest.DocTestRunner().run(examples)
-    assert (failed, tried > 3) == (0, True)

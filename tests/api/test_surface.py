@@ -1,7 +1,6 @@
 """The public names, and what the results and errors look like."""
 
 import dataclasses
-import doctest
 import json
 import pickle
 import pkgutil
@@ -134,10 +133,6 @@ def test_a_simulation_flags_a_false_claim_in_a_world_of_python_values():
             bool(each)
 
 
-def test_the_examples_of_the_manual():
+def test_the_manual_has_every_name():
     page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-    text = "\n".join(re.findall(r"^```pycon\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
-    examples = doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0)
-    failed, tried = doctest.DocTestRunner().run(examples)
-    assert (failed, tried > 15) == (0, True)
     assert all(name in page for name in whp.__all__ if name != "__version__")

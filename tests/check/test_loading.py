@@ -1,11 +1,13 @@
 """Which files are read, and the names that the library may use."""
 
+import os
 from pathlib import Path
 
 import pytest
 from command_line import verify, whp
 
 from whp.check.library import Library
+from whp.check.loading import Loader
 
 SECRET = "hunter2 is the password"
 
@@ -57,3 +59,11 @@ def test_last_round_is_the_lemma_about_means():
 def test_the_test_set_bound_inverts_the_binomial_tail():
     assert whp("eval", "langford_bound(10, 100, 0.05)").out.startswith("0.16371762")
     assert whp("eval", "test_set_bound(0.1, 100, 0.05)").out.startswith("0.188")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")
+def test_a_pipe_that_stays_silent_is_given_up(tmp_path):
+    os.mkfifo(tmp_path / "a.whp")
+    loader = Loader(Library.shipped(), seconds=0.1)
+    assert loader.load(str(tmp_path / "a.whp")) is None
+    assert "ran past the limit" in loader.errors[0].message

@@ -78,9 +78,9 @@ def overran(seconds: float) -> str:
 class Deadline:
     """`seconds` of processor time, counted from when the process had `used` that many."""
 
-    def __init__(self, seconds: float, used: float) -> None:
+    def __init__(self, seconds: float, used: float, wall: float | None = None) -> None:
         self._end = used + seconds
-        self._wall_left = _WALL_FACTOR * seconds + _WALL_EXTRA
+        self._wall_left = _WALL_FACTOR * seconds + _WALL_EXTRA if wall is None else wall
         self._last_look = time.monotonic()
 
     def left(self, used: float) -> float:
@@ -95,7 +95,7 @@ def _imports_under_way(frame: FrameType | None) -> int:
 
 
 @contextmanager
-def alarm(seconds: float) -> Iterator[None]:
+def alarm(seconds: float, wall: float | None = None) -> Iterator[None]:
     """Raise `OutOfTime` in the block once it has used this much processor time.
 
     This is only the polite way to stop: it cannot interrupt a long call into C, and it does nothing
@@ -105,7 +105,7 @@ def alarm(seconds: float) -> Iterator[None]:
         yield
         return
     outer_imports = _imports_under_way(sys._getframe())
-    deadline, over = Deadline(seconds, time.process_time()), threading.Event()
+    deadline, over = Deadline(seconds, time.process_time(), wall), threading.Event()
     is_set = False
     number = getattr(signal, "SIGALRM", signal.SIGABRT)
 

@@ -157,7 +157,8 @@ class Loader:
             message = "this is a link to a file that is not a .whp file"
             raise InputError(start_of(name), message, "link to a .whp file, or copy the text")
         try:
-            with nullcontext() if self._seconds is None else alarm(self._seconds):
+            wall = None if os.path.isfile(name) else self._seconds  # a pipe may stay silent
+            with nullcontext() if self._seconds is None else alarm(self._seconds, wall):
                 if name in self.given:
                     text = plain(self.given[name])
                 else:

@@ -1,19 +1,8 @@
 """`whp.derive`."""
 
-import doctest
-import re
-from pathlib import Path
-
 import pytest
 
 import whp
-
-
-def test_the_example_of_the_manual():
-    page = (Path(__file__).parents[3] / "docs" / "derive.md").read_text(encoding="utf-8")
-    text = "\n".join(re.findall(r"^```pycon\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
-    examples = doctest.DocTestParser().get_doctest(text, {}, "derive.md", None, 0)
-    assert doctest.DocTestRunner().run(examples) == (0, 4)
 
 
 def test_a_text_is_derived_from_and_the_result_verifies():
