@@ -13,7 +13,8 @@ PARTS = {
     "`evaluate/`": ("evaluate/*", ""),
     "`elaborate/`, and": ("elaborate/* syntax/*", ""),
     "in `check/`": (
-        "check/loading check/library check/jobs check/run check/shelf check/cache/*",
+        "check/loading check/library check/jobs check/run check/workers check/warm"
+        " check/cache/* check/theorem check/stored",
         "",
     ),
     "`syntax/tex/`;": ("syntax/tex/* check/papers check/chains check/doubts", ""),

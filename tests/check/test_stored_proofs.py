@@ -179,3 +179,11 @@ def test_the_api_and_the_plugin_share_the_folder():
     plugin = ["-p", "no:whp", "-p", "whp.pytest_plugin", "-p", "no:cacheprovider", "-q"]
     assert pytest.main([*plugin, "a.whp", "--whp-proofs", "again"]) == 0
     assert sorted(os.listdir("again")) == sorted(os.listdir("proofs"))
+
+
+def test_a_link_in_the_folder_leads_no_write_outside_it():
+    Path("proofs").mkdir()
+    Path("outside.txt").write_text("mine")
+    Path("proofs", f".whp.{os.getpid()}.part").symlink_to(Path("outside.txt").resolve())
+    assert run() == SEARCHED
+    assert (Path("outside.txt").read_text(), run()) == ("mine", REPLAYED)

@@ -1,6 +1,7 @@
 """No fault in the prover, the refuter or the search around them gives a wrong verdict."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from command_line import verify
@@ -9,6 +10,7 @@ from flint import fmpq
 from whp import refute
 from whp.check import exhibits, judge, steps, theorem, walker, workers
 from whp.evaluate.values import World
+from whp.gate import places
 from whp.gate.evidence import Counterexample, Instance
 from whp.kernel import rules
 from whp.prove import citations, logic
@@ -157,3 +159,59 @@ def test_a_draw_takes_only_events_that_were_proved(check, monkeypatch):
 def test_a_step_that_is_passed_over_is_not_proved(check, monkeypatch):
     monkeypatch.setattr(walker.Walker, "_turn", lambda _, step, frame: (frame, lambda t: t))
     assert check(f"{TRUE_CLAIM} proof have x < 0 qed") == ("open", "open")
+
+
+@pytest.mark.parametrize(
+    "forge",
+    [
+        lambda goal: rules.trust("made up", goal),
+        lambda goal: rules.trust("sorry in t, line 1", goal),
+        lambda goal: logic.absurd(rules.recall("made_up", FALSE, ()), goal),
+        lambda goal: logic.absurd(rules.recall("markov", FALSE, ()), goal),
+    ],
+)
+def test_a_lemma_or_an_axiom_that_is_made_up_proves_nothing(check, monkeypatch, forge):
+    monkeypatch.setattr(judge, "attempt", lambda _, goal, *rest: forge(goal))
+    no_witness(monkeypatch)
+    assert check(FALSE_CLAIM) == ("open",)
+
+
+DRAWN = """let D : dist(real) assume forall a : real, whp[0] y ~ D, y != a
+  assume whp[1/4] y ~ D, y < 0
+  show whp[1/2] x ~ D, x <= x proof draw x ~ D have x < 0 qed"""
+
+
+@pytest.mark.parametrize(
+    "forge",
+    [
+        lambda x, given: rules.specialise(rules.assume(given[0]), x),
+        lambda x, given: rules.assume(given[1]),
+    ],
+    ids=["about the point itself", "not cited, and not sure"],
+)
+def test_a_draw_takes_no_event_that_the_text_does_not_allow(check, monkeypatch, forge):
+    def events(_, step, frame, goal):
+        return [], [forge(step.variable, frame.place.hypotheses)]
+
+    honest = places.of_draw
+    careless = SimpleNamespace(**vars(places))
+    careless.of_draw = lambda place, step, found: honest(
+        place.fixing(step.variable), replace(step, reason=(None,)), found
+    )
+    monkeypatch.setattr(walker, "places", careless)
+    monkeypatch.setattr(walker.Walker, "_events", events)
+    assert check(DRAWN) == ("open", "open", "open")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "show 1 < 2 proof obtain y : real where y > 0 and y < 0 by sorry have 1 < 0 qed",
+        "show whp[0] x ~ dirac(0), x < 1 proof have no: whp[0] x ~ dirac(0), x > 3 by sorry"
+        " draw x ~ dirac(0) by no have x > 2 qed",
+    ],
+)
+def test_a_step_rests_on_what_backs_its_hypotheses(check, monkeypatch, text):
+    no_witness(monkeypatch)
+    verdict, *_, last = check(text)
+    assert verdict == last == "conditional"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,14 +17,15 @@ from whp.check.limits import OutOfTime
 from whp.check.loading import Modules, Ref, Source
 from whp.check.session import Lemma, Session, SpotChecker
 from whp.check.shelf import Shelf, Unchecked
-from whp.check.stored import StoredProof, file_name, replayed, stored_text
+from whp.check.stored import StoredProof, file_name, has_sorry, replayed, stored_text
 from whp.check.targets import Target
 from whp.check.wording import why_too_large, with_written_goals
 from whp.check.workers import Clock, debugging
 from whp.elaborate.outline import Inexpressible, Statement, Variable
-from whp.gate.lemmas import Admitted, Standing, recalled, recalled_in
+from whp.gate.lemmas import Admitted, Standing, gives, leaves, recalled
 from whp.gate.places import of_statement
 from whp.gate.verdicts import Judgement, left_open
+from whp.kernel.rules import Theorem
 from whp.results.source import InputError, Span, start_of
 from whp.results.verdicts import TheoremResult
 
@@ -147,14 +148,45 @@ class Handler:
         if statement.proof is not None:
             text = modules[ref.path].text
             result = with_written_goals(result, statement.claim, statement.proof, text)
-        names = recalled_in(judgement.evidence.theorems()) if judgement.evidence else ()
-        used = {*cited, *(each for name in names for each in modules.namesakes(name, ref))}
+        used = {*cited, *self._sources(ref, job, judgement)}
         return Judged(
             result,
             tuple(sorted(each for each in shelf.taken if not self._library.get(each))),
             tuple(sorted(each for each in used - job.lemmas.keys() if self._library.get(each))),
             stored,
             exported(statement, judgement) if job.exports else None,
+        )
+
+    def _sources(self, ref: Ref, job: Job, judgement: Judgement) -> Iterator[Ref]:
+        """The lemma behind each leaf of the evidence. A search is not trusted to make none up."""
+        for leaf in leaves(judgement.evidence.theorems() if judgement.evidence else ()):
+            rule, name = leaf.inference[:2]
+            namesakes = self._modules.namesakes(name, ref)
+            if source := next((each for each in namesakes if self._gives(each, job, leaf)), None):
+                yield source
+            elif rule == "recall" or (
+                name in judgement.result.axioms and not self._is_sorry(ref, name)
+            ):
+                raise AssertionError(f"nothing accounts for the use of `{name}`")
+
+    def _gives(self, ref: Ref, job: Job, leaf: Theorem) -> bool:
+        is_proved = self._library.get(ref) or (
+            isinstance(job.target, Ref)
+            and ref.path == job.target.path
+            and job.neighbours.get(ref.name)
+        )
+        standing = job.lemmas.get(ref, () if is_proved else "it has not been checked")
+        if isinstance(standing, str):
+            return False
+        statement = self._modules[ref.path].statement(ref.name, with_proof=False)
+        return isinstance(statement, Statement) and gives(statement, standing, leaf)
+
+    def _is_sorry(self, ref: Ref, name: str) -> bool:
+        proof = self._modules[ref.path].statement(ref.name)
+        return (
+            name.startswith(f"sorry in {ref.name}, ")
+            and isinstance(proof, Statement)
+            and has_sorry(proof)
         )
 
     def _judge(
@@ -180,7 +212,9 @@ class Handler:
         judgement = self._checker.check(statement, session, shelf if is_users else None)
         seconds = time.perf_counter() - started
         if stored and job.stores:
-            text = stored_text(judgement)
+            text = None
+            with suppress(OutOfTime, RecursionError), session.clock.timed("store"):
+                text = stored_text(judgement)
             stored = None if text is None else replace(stored, text=text)
         return judgement, seconds, stored
 

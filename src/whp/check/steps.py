@@ -18,6 +18,7 @@ from whp.elaborate.outline import Citation, Claim, Variable
 from whp.gate.conditions import Conditions
 from whp.gate.evidence import Finding
 from whp.gate.places import Place, Sequent
+from whp.gate.verdicts import failed_step
 from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
 from whp.prove import logic
@@ -85,12 +86,12 @@ class Ledger:
     def admit(self, span: Span, formula: Term, failure: Failure) -> Theorem:
         """For what fails between steps."""
         self.failures.append((span, failure))
-        return self._trust(f"the failed step at line {span.line}", formula)
+        return self._trust(failed_step(span), formula)
 
     def fail(self, span: Span, formula: Term, failure: Failure) -> Theorem:
         self.findings.append(failure.finding)
         self.failures.append((None, failure))
-        return self._trust(f"the failed step at line {span.line}", formula)
+        return self._trust(failed_step(span), formula)
 
     def _trust(self, name: str, formula: Term) -> Theorem:
         self._admitted.add(name)

@@ -21,7 +21,7 @@ from whp.check.wording import as_instance_of
 from whp.elaborate import outline
 from whp.elaborate.outline import Proof, Reason, Statement, Variable
 from whp.gate.evidence import Evidence, Finding
-from whp.gate.lemmas import closed_conditions, recalled_in
+from whp.gate.lemmas import closed_conditions, leaves
 from whp.gate.verdicts import Judgement, judge
 from whp.kernel.rules import Theorem
 from whp.proofs import VERSION
@@ -61,6 +61,10 @@ def file_name(statement: Statement) -> str:
     words = (part if isinstance(part, str) else term_hash(part) for part in parts)
     name = re.sub("[^A-Za-z0-9_]", "_", statement.heading.name)[:_LONGEST_NAME]
     return f"{name}-{hash_of_words(*words)[:_HASH_DIGITS]}.json"
+
+
+def has_sorry(statement: Statement) -> bool:
+    return "by sorry" in _written(statement.proof or ())
 
 
 def _written(reason: Reason) -> Iterator[Term | str]:
@@ -109,7 +113,7 @@ def stored_text(judgement: Judgement) -> str | None:
 
 def replayed(path: Path, statement: Statement, shelf: Shelf) -> Judgement | None:
     with suppress(OSError, BadLog):
-        if not path.is_file() or path.stat().st_size > MOST_BYTES:
+        if not path.is_file() or path.stat().st_size > MOST_BYTES or has_sorry(statement):
             return None
         with refusals_as_bad_log():
             content = json.loads(path.read_bytes())
@@ -118,7 +122,9 @@ def replayed(path: Path, statement: Statement, shelf: Shelf) -> Judgement | None
             source = content["instance_of"]
         if judgement.result.verdict is Verdict.PROVED:
             judgement = replace(judgement, result=replace(judgement.result, replayed=True))
-            is_used = isinstance(source, str) and source in recalled_in(evidence.theorems())
+            is_used = source is not None and any(
+                source == each.inference[1] for each in leaves(evidence.theorems())
+            )
             return as_instance_of(source, judgement) if is_used else judgement
     return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TypeAlias
 
 from whp.elaborate.outline import Claim, Statement, Variable
@@ -37,6 +38,7 @@ def standing_of(result: TheoremResult) -> Standing:
     return Admitted(result.conditions_shown or (), is_open)
 
 
+@cache
 def recalled(statement: Statement, standing: tuple[str, ...] | Admitted) -> Theorem:
     name = statement.heading.name
     if isinstance(standing, Admitted):
@@ -71,8 +73,8 @@ def conditions(statement: Statement) -> list[tuple[int, Term]]:
     ]
 
 
-def recalled_in(theorems: Iterable[Theorem]) -> set[str]:
-    """The names of the lemmas that their logs rest on."""
+def leaves(theorems: Iterable[Theorem]) -> list[Theorem]:
+    """All that their logs recall or take on trust."""
     seen = set(theorems)
     pending = list(seen)
     while pending:
@@ -80,4 +82,17 @@ def recalled_in(theorems: Iterable[Theorem]) -> set[str]:
             if premise not in seen:
                 seen.add(premise)
                 pending.append(premise)
-    return {each.inference[1] for each in seen if each.inference[0] == "recall"}
+    return [each for each in seen if each.inference[0] in ("recall", "trust")]
+
+
+def gives(statement: Statement, standing: Standing, leaf: Theorem) -> bool:
+    """Whether a lemma that stands so accounts for this leaf of a log."""
+    if isinstance(standing, str):
+        return False
+    own = recalled(statement, standing)
+    if own.rests_on != leaf.rests_on:
+        return False
+    is_proved = standing == ()
+    return own.formula is leaf.formula or (
+        is_proved and leaf.formula in closed_conditions(statement)
+    )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from whp.kernel.certificates import is_existential, witness_property
 from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.results.source import Span
-from whp.terms.build import FALSE, TRUE, add, exists, forall, is_nat, le, or_, previous
+from whp.terms.build import FALSE, TRUE, ZERO, add, exists, forall, is_nat, le, or_, previous
 from whp.terms.term import Term, scope
 
 
@@ -21,6 +21,7 @@ from whp.terms.term import Term, scope
 class Place:
     """One point of a statement or of its proof."""
 
+    variables: tuple[Term, ...] = ()
     hypotheses: tuple[Term, ...] = ()
     # The conditions of definedness of the hypotheses. Where one fails, a term means nothing.
     presupposed: tuple[Obligation, ...] = ()
@@ -31,6 +32,9 @@ class Place:
     def assuming(self, formula: Term, conditions: Sequence[Obligation] = ()) -> Place:
         hypotheses = self.hypotheses if formula is TRUE else (*self.hypotheses, formula)
         return replace(self, hypotheses=hypotheses, presupposed=(*self.presupposed, *conditions))
+
+    def fixing(self, x: Term) -> Place:
+        return replace(self, variables=(*self.variables, x))
 
     def proving(self, claim: Claim) -> Place:
         return replace(self, goal=claim.formula, owed_by_goal=claim.obligations)
@@ -63,6 +67,7 @@ def of_statement(statement: Statement) -> list[Sequent]:
             formula, conditions = premise.claim.formula, premise.claim.obligations
         found.append(Sequent(place, TRUE, conditions, premise.span))
         place = place.assuming(formula, conditions)
+        place = place.fixing(premise.term) if isinstance(premise, Variable) else place
     claim = statement.claim
     return [*found, of_claim(place.proving(claim), claim, claim.span)]
 
@@ -102,7 +107,7 @@ def of_obtain(place: Place, step: outline.Obtain) -> tuple[Claim, Place]:
     own = step.variable.obligations
     existence = Claim(exists(x, claim.formula, guard), (*own, *wrapped), claim.span)
     described = witness_property(existence.formula, x)
-    return existence, place.assuming(described, (*own, *claim.obligations))
+    return existence, place.fixing(x).assuming(described, (*own, *claim.obligations))
 
 
 @dataclass(frozen=True)
@@ -118,7 +123,7 @@ def _misfit(place: Place, lost_at: Span | None = None) -> Turn:
 
 
 def of_fix(place: Place, step: outline.Fix) -> Turn:
-    goal, variable = place.goal, step.variable
+    goal, variable, place = place.goal, step.variable, place.fixing(step.variable.term)
     if goal.op != "forall" or goal.args[0].of is not variable.term.sort:
         return _misfit(place.assuming(variable.guard, variable.obligations))
     body = goal.args[0](variable.term)
@@ -130,7 +135,7 @@ def of_fix(place: Place, step: outline.Fix) -> Turn:
 
 def of_induct(place: Place, step: outline.Induct) -> Turn:
     n, goal = step.variable.term, place.goal
-    place = place.assuming(is_nat(n))
+    place = place.fixing(n).assuming(is_nat(n))
     body = goal.args[0](n) if goal.op == "forall" and goal.args[0].of is n.sort else TRUE
     if body.op != "implies" or body.args[0] is not is_nat(n):
         return _misfit(place, step.span)
@@ -169,14 +174,22 @@ def is_event(formula: Term, law: Term) -> bool:
     return formula.op == "whp" and normal(formula.args[1]) is normal(law)
 
 
-def of_draw(place: Place, step: outline.Draw, events: Iterable[Theorem] | None) -> Turn:
-    """The point lies in events that were proved here, and their budgets must fit the goal's."""
+def of_draw(place: Place, step: outline.Draw, events: Sequence[Theorem] | None) -> Turn:
+    """The point lies in one event for each citation, and in any that are almost sure.
+
+    They were proved before the point was drawn, and their budgets must fit the goal's.
+    """
+    lost = _misfit(place.fixing(step.variable), step.span)
     if events is None or not is_event(place.goal, step.law):
-        return _misfit(place, step.span)
-    inside, budgets = place.assuming(TRUE, step.obligations), []
-    for event in events:
-        if not place.allows(event) or not is_event(event.formula, step.law):
-            return _misfit(place, step.span)
+        return lost
+    inside, budgets = place.fixing(step.variable).assuming(TRUE, step.obligations), []
+    for count, event in enumerate(events):
+        if not (place.allows(event) and event.formula.free.issubset(place.variables)):
+            return lost
+        if not is_event(event.formula, step.law):
+            return lost
+        if count >= len(step.reason) and normal(event.formula.args[0]) is not ZERO:
+            return lost
         budget, _, body = event.formula.args
         inside = inside.assuming(body(step.variable))
         budgets.append(budget)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
 from whp.elaborate import outline
@@ -16,6 +16,7 @@ from whp.results.source import Span
 from whp.results.verdicts import StepResult, TheoremResult, Verdict, in_order
 from whp.terms.build import FALSE, TRUE
 from whp.terms.printing import show
+from whp.terms.term import Term
 
 _UNFOUNDED = "what was found for this does not stand up; this is a bug in whp"
 _STATES = {Verdict.REFUTED: "false", Verdict.UNDEFINED: "undefined", Verdict.OPEN: "open"}
@@ -32,6 +33,11 @@ def left_open(heading: outline.Heading, message: str, where: Span | None = None)
     return TheoremResult(name, span, Verdict.OPEN, heading.title, heading.expected, message, where)
 
 
+def failed_step(span: Span) -> str:
+    """The name under which later steps rest on it."""
+    return f"the failed step at line {span.line}"
+
+
 def judge(statement: Statement, evidence: Evidence) -> Judgement:
     gate = _Gate(evidence)
     result = gate.theorem(statement, evidence)
@@ -46,6 +52,8 @@ class _Gate:
         self.steps: list[StepResult] = []
         self._findings = iter(evidence.steps or ())
         self._rests_on: set[str] = set()  # of all the steps
+        # What the hypotheses from an `obtain` or a `draw` rest on, within the proof that has it.
+        self._backing: dict[Term, Set[str]] = {}
 
     def theorem(self, statement: Statement, evidence: Evidence) -> TheoremResult:
         *premises, claim = sequents = places.of_statement(statement)
@@ -97,6 +105,8 @@ class _Gate:
                 if each is None:
                     return None
                 names |= each.rests_on
+                for hypothesis in self._backing.keys() & each.hypotheses:
+                    names |= self._backing[hypothesis]
         return names
 
     def _broken(self, sequent: Sequent, found: Counterexample) -> Verdict | None:
@@ -125,13 +135,15 @@ class _Gate:
         return replace(blank, message=message, where=step.span)
 
     def _walk(self, proof: Proof, place: Place) -> None:
+        outer = dict(self._backing)
         for step in proof.steps:
             match step:
                 case outline.Have():
                     self._establish(place, step.claim, step.reason, step.span)
                 case outline.Obtain():
                     existence, after = places.of_obtain(place, step)
-                    self._establish(place, existence, step.reason, step.span)
+                    names = self._establish(place, existence, step.reason, step.span)
+                    self._back(after.hypotheses[-1], place, names)
                     place = after
                 case outline.Calc():
                     for before, link in zip((None, *step.links), step.links, strict=False):
@@ -146,11 +158,16 @@ class _Gate:
                     self._step(places.of_goal(place, step.span), self._next())
                 case _:
                     place = self._turn(step, place)
+        self._backing = outer
 
-    def _establish(self, place: Place, claim: Claim, reason: Reason, span: Span) -> None:
+    def _back(self, hypothesis: Term, before: Place, names: Set[str]) -> None:
+        if names and hypothesis not in before.hypotheses:
+            self._backing[hypothesis] = names
+
+    def _establish(self, place: Place, claim: Claim, reason: Reason, span: Span) -> Set[str]:
         if isinstance(reason, Proof):
             self._walk(reason, place.proving(claim))
-        self._step(places.of_claim(place, claim, span), self._next())
+        return self._step(places.of_claim(place, claim, span), self._next())
 
     def _turn(self, step: outline.Step, place: Place) -> Place:
         found = self._next()
@@ -167,6 +184,9 @@ class _Gate:
             case _:
                 assert isinstance(step, outline.Draw)
                 turn = places.of_draw(place, step, found.events)
+                for event in found.events or () if turn.sequent else ():
+                    self._back(event.formula.args[2](step.variable), place, event.rests_on)
+                    self._rests_on |= event.rests_on
         if turn.sequent is None and place.goal is not TRUE:  # only the first misfit is a fault
             found = Finding(message=found.message)
         self._step(turn.sequent or Sequent(place, place.goal, (), step.span), found)
@@ -175,7 +195,9 @@ class _Gate:
     def _next(self) -> Finding:
         return next(self._findings, Finding())
 
-    def _step(self, sequent: Sequent, found: Finding) -> None:
+    def _step(self, sequent: Sequent, found: Finding) -> Set[str]:
+        """Gives all that the step rests on."""
+        names: Set[str] | None = None
         goal = "" if sequent.formula is TRUE else show(sequent.formula)
         result = StepResult(sequent.span, Verdict.OPEN, goal, found.message or _UNFOUNDED)
         if (counter := found.counterexample) is not None:
@@ -189,3 +211,4 @@ class _Gate:
             message = f"rests on {', '.join(in_order(names))}" if names else ""
             result = replace(result, verdict=verdict, message=message, spot_check=found.spot_check)
         self.steps.append(result)
+        return {failed_step(sequent.span)} if names is None else names

@@ -73,7 +73,8 @@ def _replace(path: Path, data: bytes) -> None:
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     part = path.with_name(f".whp.{os.getpid()}.part")
     try:
-        with part.open("wb") as stream:
+        part.unlink(missing_ok=True)  # a link of that name must not lead the write elsewhere
+        with part.open("xb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
