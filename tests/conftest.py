@@ -1,6 +1,7 @@
 import pytest
 
-from whp.check import workers
+from whp.check import run, workers
+from whp.check.library import Library
 from whp.cli.common import new_loader
 
 # The tests of each command and interface that starts workers.
@@ -36,6 +37,21 @@ def library_in_memory():
     for path in loader.load_library():
         for ref in loader.modules.theorems(path):
             assert loader.modules[path].statement(ref.name, with_proof=False).formula is not None
+
+
+@pytest.fixture(scope="session", autouse=True)
+def library_as_proved():
+    """`test_library_proofs.py` checks it once. Each test's empty cache would have it replayed."""
+    shipped, honest = Library.shipped(), run._proved_before
+
+    def proved_before(loader, options):
+        if loader.library != shipped or options.export:
+            return honest(loader, options)
+        return {ref for ref, is_presumed in run.presumed(loader).items() if is_presumed}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(run, "_proved_before", proved_before)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -109,7 +109,7 @@ class Run:
         self._unblocked: list[_Task] = []  # the cache has yet to be asked about these
         self._ready: list[_Task] = []  # a heap of those that need a worker
         self._neighbours: dict[Path, dict[str, bool]] = {}
-        self._proved = options.warm.proved(modules) if options.warm else set()
+        self._proved = _proved_before(loader, options)
         self._standings: dict[Ref, Standing] = dict.fromkeys(self._proved - self._targets, ())
         self._answers: dict[Target, Answer] = {}
         self._errors: set[tuple[Span, str]] = set()
@@ -331,6 +331,10 @@ class Run:
             if (error.span, error.message) not in self._errors:
                 self._errors.add((error.span, error.message))
                 yield error
+
+
+def _proved_before(loader: Loader, options: Options) -> set[Ref]:
+    return options.warm.proved(loader.modules) if options.warm else set()
 
 
 def _standing(ref: Ref, answer: Answer) -> Standing:
