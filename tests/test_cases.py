@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from command_line import verify
 
-from whp.check import theorem
+from whp.check.search import theorem
 
 CASES = Path(__file__).parent / "data" / "cases"
 VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined", "vacuous": "vacuous"}

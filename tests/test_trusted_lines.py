@@ -14,10 +14,10 @@ PARTS = {
     "`elaborate/`, and": ("elaborate/* syntax/*", ""),
     "in `check/`": (
         "check/loading check/library check/jobs check/run check/workers check/warm"
-        " check/cache/* check/theorem check/stored",
+        " check/cache/* check/provenance check/stored check/search/theorem",
         "",
     ),
-    "`syntax/tex/`;": ("syntax/tex/* check/papers check/chains check/doubts", ""),
+    "`syntax/tex/`;": ("syntax/tex/* check/papers/*", ""),
 }
 
 

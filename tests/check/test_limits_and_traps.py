@@ -6,7 +6,7 @@ import pytest
 from command_line import verify
 
 from whp import refute
-from whp.check import judge
+from whp.check.search import claims
 
 SPACE = "let X : space, D : dist(X)"
 CASES = {
@@ -60,11 +60,11 @@ def test_a_missing_mean_has_a_witness_in_terms(tmp_path):
 
 
 def test_a_witness_at_which_an_assumption_is_undefined_refutes_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(judge, "_undefined", lambda *_: None)  # as when that search misses
+    monkeypatch.setattr(claims, "_undefined", lambda *_: None)  # as when that search misses
     search = refute.counterexample
     monkeypatch.setattr(refute, "counterexample", lambda *a: search(*a[:3], refute.Effort.QUICK))
     typed = "let x : real define positive(t : (0, oo)) := t assume positive(x) <= 1"
-    claims = ["show x > 0", "show x > 0 proof have x > 0 qed", "show x > 1/2"]
-    bare, written, false = results(tmp_path, [f"{typed} {claim}" for claim in claims])
+    shown = ["show x > 0", "show x > 0 proof have x > 0 qed", "show x > 1/2"]
+    bare, written, false = results(tmp_path, [f"{typed} {claim}" for claim in shown])
     assert "refuted" not in [each["verdict"] for each in (bare, written, *written["steps"])]
     assert false["verdict"] == "refuted" and 0 < Fraction(false["witness"]["x"]) <= 1 / 2

@@ -5,7 +5,7 @@ from claims import module_of
 from command_line import verify
 from refutation import question
 
-from whp.check.open_goals import what_is_left
+from whp.check.search.open_goals import what_is_left
 from whp.elaborate.outline import Variable
 from whp.kernel import rules
 from whp.prove.citations import cite

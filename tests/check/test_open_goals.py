@@ -4,9 +4,9 @@ import pytest
 from command_line import verify
 from refutation import question
 
-from whp.check import judge, steps
 from whp.check.limits import OutOfTime
-from whp.check.open_goals import what_is_left
+from whp.check.search import claims, steps
+from whp.check.search.open_goals import what_is_left
 from whp.prove.search import empty_context
 
 HARD = "sin(x) + sin(2*x)"  # at most 1.7602
@@ -65,14 +65,14 @@ def steps_of(tmp_path, proof):
 
 
 def test_every_link_gets_a_verdict_whatever_came_before(tmp_path, monkeypatch):
-    truth = judge.truth
+    truth = claims.truth
 
     def slow_on_seven(context, claim, *rest):
         if repr(claim.formula.args[1]) == "add(x, 7)":
             raise OutOfTime("it ran past the limit")
         return truth(context, claim, *rest)
 
-    monkeypatch.setattr(judge, "truth", slow_on_seven)
+    monkeypatch.setattr(claims, "truth", slow_on_seven)
     found = steps_of(tmp_path, "calc x <= x - 1 <= 0*ln(x) + x <= x + 1 <= x + 7 <= x + 9")
     verdicts = ["refuted", "undefined", "undefined", "open", "proved"]
     assert [step["verdict"] for step in found] == verdicts

@@ -7,7 +7,7 @@ from command_line import verify
 
 from whp.check.library import Library
 from whp.check.loading import Loader, Ref
-from whp.check.lookup import EarlierLemmas
+from whp.check.search.lookup import EarlierLemmas
 from whp.check.shelf import Shelf, Unchecked
 from whp.prove.lookup.scalars import ScalarLemmas
 from whp.prove.scalar import Effort

@@ -144,7 +144,7 @@ def test_a_damaged_or_forged_proof_is_found_again_and_replaced(damage):
 def test_a_proof_from_contradictory_assumptions_does_not_hide_them(monkeypatch):
     Path("a.whp").write_text("lemma t let x : real assume x > 1 assume x < 0 show x = x")
     with monkeypatch.context() as patch:
-        patch.setattr("whp.check.theorem._Check.contradiction", lambda _: None)
+        patch.setattr("whp.check.search.theorem._Check.contradiction", lambda _: None)
         assert run("--no-cache") == [("t", "proved", False)]
     assert run("--no-cache") == [("t", "vacuous", False)]
 

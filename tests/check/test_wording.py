@@ -3,8 +3,8 @@
 import pytest
 from command_line import verify
 
-from whp.check import judge
 from whp.check.limits import OutOfTime
+from whp.check.search import claims
 
 
 def checked(tmp_path, text):
@@ -52,7 +52,7 @@ def test_a_step_that_runs_out_of_time_still_tells_of_a_bad_citation(tmp_path, mo
     def late(*_):
         raise OutOfTime("late")
 
-    monkeypatch.setattr(judge, "truth", late)
+    monkeypatch.setattr(claims, "truth", late)
     file = tmp_path / "a.whp"
     file.write_text(
         "lemma bad expect refuted show 2 < 1 lemma t show 1 < 2 proof conclude by bad qed"

@@ -8,7 +8,8 @@ from command_line import verify
 from flint import fmpq
 
 from whp import refute
-from whp.check import exhibits, judge, steps, theorem, walker, workers
+from whp.check import workers
+from whp.check.search import claims, exhibits, steps, theorem, walker
 from whp.evaluate.values import World
 from whp.gate import places
 from whp.gate.evidence import Counterexample, Instance
@@ -44,7 +45,7 @@ def test_with_no_fault_each_has_its_verdict(check):
 
 
 def no_proof(monkeypatch):
-    monkeypatch.setattr(judge, "attempt", lambda *_: None)
+    monkeypatch.setattr(claims, "attempt", lambda *_: None)
     monkeypatch.setattr(theorem, "Lookup", lambda *_: None)
 
 
@@ -72,9 +73,9 @@ def test_a_world_in_which_nothing_fails_refutes_nothing(check, monkeypatch, valu
 
 
 def test_a_witness_outside_a_domain_refutes_nothing(check, monkeypatch):
-    honest = judge.Refuter.__init__
-    monkeypatch.setattr(judge.Refuter, "__init__", lambda r, c, f, _, of: honest(r, c, f, (), of))
-    monkeypatch.setattr(judge, "_undefined", lambda *_: None)
+    honest = claims.Refuter.__init__
+    monkeypatch.setattr(claims.Refuter, "__init__", lambda r, c, f, _, of: honest(r, c, f, (), of))
+    monkeypatch.setattr(claims, "_undefined", lambda *_: None)
     assert check("let x : real define half(t : (0, oo)) := t/2 show half(x) > 0") == ("open",)
 
 
@@ -83,8 +84,8 @@ def test_closed_terms_refute_only_with_the_kernels_proofs(check, monkeypatch):
         proofs = [rules.assume(each) for each in (*assumptions, Problem((), (), claim).refutation)]
         return Counterexample(Instance(dict.fromkeys(variables, ONE), proofs), (), Witness({}))
 
-    monkeypatch.setattr(judge, "exhibit", made_up)
-    monkeypatch.setattr(judge, "calls_for_a_limit", lambda _: True)
+    monkeypatch.setattr(claims, "exhibit", made_up)
+    monkeypatch.setattr(claims, "calls_for_a_limit", lambda _: True)
     no_proof(monkeypatch)
     assert check("show 1 < 2") == check(TRUE_CLAIM) == ("open",)
     assert exhibits.exhibit is not made_up
@@ -94,8 +95,8 @@ def test_closed_terms_refute_only_with_the_kernels_proofs(check, monkeypatch):
 def test_a_prover_that_assumes_the_goal_or_proves_another_proves_nothing(
     check, monkeypatch, answer
 ):
-    monkeypatch.setattr(judge, "attempt", lambda _, goal, *rest: answer(goal))
-    monkeypatch.setattr(judge, "proof_of", lambda _, goal, *rest: answer(goal))
+    monkeypatch.setattr(claims, "attempt", lambda _, goal, *rest: answer(goal))
+    monkeypatch.setattr(claims, "proof_of", lambda _, goal, *rest: answer(goal))
     no_witness(monkeypatch)
     assert check(FALSE_CLAIM) == check(UNDEFINED_CLAIM) == ("open",)
     assert check(f"{TRUE_CLAIM} proof have x >= 3 qed") == ("open", "open")
@@ -112,7 +113,7 @@ def test_a_citation_that_smuggles_in_an_assumption_proves_nothing(check, monkeyp
 
 
 def test_a_condition_that_is_skipped_is_missed(check, monkeypatch):
-    monkeypatch.setattr(judge, "definedness", lambda *_: ([], None))
+    monkeypatch.setattr(claims, "definedness", lambda *_: ([], None))
     assert check(UNDEFINED_CLAIM) == ("open",)
     assert check("let x : real assume ln(x) >= 0 show 1 < 2") == ("open",)
 
@@ -171,7 +172,7 @@ def test_a_step_that_is_passed_over_is_not_proved(check, monkeypatch):
     ],
 )
 def test_a_lemma_or_an_axiom_that_is_made_up_proves_nothing(check, monkeypatch, forge):
-    monkeypatch.setattr(judge, "attempt", lambda _, goal, *rest: forge(goal))
+    monkeypatch.setattr(claims, "attempt", lambda _, goal, *rest: forge(goal))
     no_witness(monkeypatch)
     assert check(FALSE_CLAIM) == ("open",)
 

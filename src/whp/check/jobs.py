@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,17 +15,17 @@ from typing import TypeAlias
 from whp.check.exporting import Record, exported
 from whp.check.limits import OutOfTime
 from whp.check.loading import Modules, Ref, Source
+from whp.check.provenance import sources
 from whp.check.session import Lemma, Session, SpotChecker
 from whp.check.shelf import Shelf, Unchecked
-from whp.check.stored import StoredProof, file_name, has_sorry, replayed, stored_text
+from whp.check.stored import StoredProof, file_name, replayed, stored_text
 from whp.check.targets import Target
 from whp.check.wording import why_too_large, with_written_goals
 from whp.check.workers import Clock, debugging
 from whp.elaborate.outline import Inexpressible, Statement, Variable
-from whp.gate.lemmas import Admitted, Standing, gives, leaves, recalled
+from whp.gate.lemmas import Admitted, Standing, recalled
 from whp.gate.places import of_statement
 from whp.gate.verdicts import Judgement, left_open
-from whp.kernel.rules import Theorem
 from whp.results.source import InputError, Span, start_of
 from whp.results.verdicts import TheoremResult
 
@@ -45,13 +45,15 @@ class Checker:
 
 
 def _check_theorem(statement: Statement, session: Session, shelf: Shelf | None) -> Judgement:
-    from whp.check.theorem import check_theorem  # a run that only replays never imports the prover
+    from whp.check.search.theorem import (
+        check_theorem,  # a run that only replays never imports the prover
+    )
 
     return check_theorem(statement, session, shelf)
 
 
 def _warm_up() -> None:
-    import_module("whp.check.theorem")
+    import_module("whp.check.search.theorem")
     import_module("whp.prove.scalar").warm_up()
 
 
@@ -148,7 +150,7 @@ class Handler:
         if statement.proof is not None:
             text = modules[ref.path].text
             result = with_written_goals(result, statement.claim, statement.proof, text)
-        used = {*cited, *self._sources(ref, job, judgement)}
+        used = {*cited, *sources(modules, ref, judgement, partial(self._standing, job))}
         return Judged(
             result,
             tuple(sorted(each for each in shelf.taken if not self._library.get(each))),
@@ -157,37 +159,10 @@ class Handler:
             exported(statement, judgement) if job.exports else None,
         )
 
-    def _sources(self, ref: Ref, job: Job, judgement: Judgement) -> Iterator[Ref]:
-        """The lemma behind each leaf of the evidence. A search is not trusted to make none up."""
-        for leaf in leaves(judgement.evidence.theorems() if judgement.evidence else ()):
-            rule, name = leaf.inference[:2]
-            namesakes = self._modules.namesakes(name, ref)
-            if source := next((each for each in namesakes if self._gives(each, job, leaf)), None):
-                yield source
-            elif rule == "recall" or (
-                name in judgement.result.axioms and not self._is_sorry(ref, name)
-            ):
-                raise AssertionError(f"nothing accounts for the use of `{name}`")
-
-    def _gives(self, ref: Ref, job: Job, leaf: Theorem) -> bool:
-        is_proved = self._library.get(ref) or (
-            isinstance(job.target, Ref)
-            and ref.path == job.target.path
-            and job.neighbours.get(ref.name)
-        )
-        standing = job.lemmas.get(ref, () if is_proved else "it has not been checked")
-        if isinstance(standing, str):
-            return False
-        statement = self._modules[ref.path].statement(ref.name, with_proof=False)
-        return isinstance(statement, Statement) and gives(statement, standing, leaf)
-
-    def _is_sorry(self, ref: Ref, name: str) -> bool:
-        proof = self._modules[ref.path].statement(ref.name)
-        return (
-            name.startswith(f"sorry in {ref.name}, ")
-            and isinstance(proof, Statement)
-            and has_sorry(proof)
-        )
+    def _standing(self, job: Job, ref: Ref) -> Standing:
+        is_neighbour = isinstance(job.target, Ref) and ref.path == job.target.path
+        is_proved = self._library.get(ref) or (is_neighbour and job.neighbours.get(ref.name))
+        return job.lemmas.get(ref, () if is_proved else f"`{ref.name}` has not been checked")
 
     def _judge(
         self, statement: Statement, job: Job, session: _Session, shelf: Shelf
@@ -226,7 +201,7 @@ class Handler:
         return Shelf(self._modules, ref, self._library.keys(), proved)
 
     def _lemma(self, job: Job, ref: Ref) -> Lemma | str:
-        standing = job.lemmas.get(ref, ()) if self._library.get(ref) else job.lemmas[ref]
+        standing = self._standing(job, ref)
         if isinstance(standing, str):
             return standing
         known = self._recalled_from_library if ref in self._library else self._recalled
@@ -248,7 +223,7 @@ def _is_vacuous(statement: Statement, session: Session, shelf: Shelf) -> bool:
     variables = [each.term for each in statement.premises if isinstance(each, Variable)]
     if refute.satisfiable(variables, of_statement(statement)[-1].place.hypotheses):
         return False
-    from whp.check.theorem import contradiction_among_premises
+    from whp.check.search.theorem import contradiction_among_premises
 
     return contradiction_among_premises(statement, session, shelf) is not None
 

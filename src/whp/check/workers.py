@@ -7,13 +7,11 @@ worker's processor time and memory from outside, which works on every system.
 
 from __future__ import annotations
 
-import ctypes
 import gc
 import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -31,6 +29,7 @@ from whp.check.limits import (
     limit_memory,
     overran,
 )
+from whp.check.processes import end_with, usage
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
@@ -46,7 +45,6 @@ _FULL, _DIED = "it ran out of memory", "its process died"
 _LOOK_EVERY = 0.1  # seconds
 _MOST_ON_WINDOWS = 60  # it cannot wait for more pipes at once
 _RETIRING_SHARE = 0.25  # of the memory limit: terms are never freed, and a job needs room
-_PR_SET_PDEATHSIG = 1
 _ALLOCATIONS_PER_COLLECTION = 10_000  # few enough to be still in the processor's cache
 _COLLECTIONS_PER_SECOND_LOOK = 1000  # at what has survived one
 
@@ -132,18 +130,6 @@ class _Worker:
         self.process.kill()
         self.process.join()
         self.pipe.close()
-
-
-def usage(pid: int) -> tuple[float, int]:
-    """The processor seconds and the bytes that a process uses. One that has ended uses none."""
-    import psutil
-
-    try:
-        process = psutil.Process(pid)
-        times = process.cpu_times()
-        return times.user + times.system, process.memory_info().rss
-    except psutil.Error:
-        return 0.0, 0
 
 
 class Pool(Generic[Job, Answer]):
@@ -313,34 +299,6 @@ def _collect_rarely() -> None:
     """Terms are never freed, so a search for garbage mostly walks over what will stay."""
     gc.freeze()  # all that was loaded and warmed up before the fork
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, _COLLECTIONS_PER_SECOND_LOOK)
-
-
-def end_with(parent: int) -> None:
-    """Have this process end when the one that started it does, however that comes about.
-
-    On Linux it ends with the thread that started it. If that may end first, use `watch`.
-    """
-    if sys.platform == "linux" and os.getppid() == parent:
-        # This works even while a call into C holds up every thread.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:
-            os._exit(1)
-    else:
-        watch(parent)
-
-
-def watch(pid: int) -> None:
-    """End this process soon after that one. On Windows an orphan keeps its parent's number."""
-    import psutil
-
-    def outlast() -> None:
-        with suppress(psutil.Error):
-            other = psutil.Process(pid)
-            while other.is_running() and other.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(2 * _LOOK_EVERY)
-        os._exit(1)
-
-    threading.Thread(target=outlast, daemon=True).start()
 
 
 def _keep_quiet() -> None:

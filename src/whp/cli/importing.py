@@ -16,7 +16,7 @@ def register(commands: Commands) -> None:
 
 
 def _import(options: argparse.Namespace) -> int:
-    from whp.check.papers import imported
+    from whp.check.papers.selection import imported
     from whp.render.json import verdicts
     from whp.render.text.verdicts import describe_displays
 

@@ -90,7 +90,7 @@ def _check(
     settings: Options,
     between_events: Callable[[], None] = lambda: None,
 ) -> int:
-    from whp.check.papers import Selection
+    from whp.check.papers.selection import Selection
     from whp.render.json.verdicts import verification
     from whp.render.text.github import AnnotatedReport
     from whp.render.text.verdicts import TerminalReport, describe_progress

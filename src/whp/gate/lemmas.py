@@ -85,10 +85,8 @@ def leaves(theorems: Iterable[Theorem]) -> list[Theorem]:
     return [each for each in seen if each.inference[0] in ("recall", "trust")]
 
 
-def gives(statement: Statement, standing: Standing, leaf: Theorem) -> bool:
+def gives(statement: Statement, standing: tuple[str, ...] | Admitted, leaf: Theorem) -> bool:
     """Whether a lemma that stands so accounts for this leaf of a log."""
-    if isinstance(standing, str):
-        return False
     own = recalled(statement, standing)
     if own.rests_on != leaf.rests_on:
         return False

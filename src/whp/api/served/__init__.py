@@ -11,7 +11,7 @@ from contextlib import suppress
 from pkgutil import resolve_name
 
 from whp.api.errors import Error, published
-from whp.check import workers
+from whp.check import processes
 from whp.check.jobs import internal_error
 from whp.check.limits import allow_deep_recursion
 from whp.check.warm import Warm, leave_folder
@@ -23,7 +23,7 @@ _OWN_VARIABLES = ("OPENBLAS_NUM_THREADS", "WHP_START_METHOD")
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller takes it, and ends a call under way
-    workers.watch(int(sys.argv[1]))
+    processes.watch(int(sys.argv[1]))
     allow_deep_recursion()
     warm = Warm()
     with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies, suppress(EOFError):
@@ -32,7 +32,7 @@ def serve() -> None:
         while True:
             answer = _answer(warm, *pickle.load(requests))
             leave_folder()
-            replies.write(pickle.dumps((answer, workers.usage(os.getpid())[1] > _MOST_MEMORY)))
+            replies.write(pickle.dumps((answer, processes.usage(os.getpid())[1] > _MOST_MEMORY)))
             replies.flush()
 
 

@@ -16,7 +16,7 @@ from whp.check import run
 from whp.check.cache.folder import Folder
 from whp.check.limits import Limits
 from whp.check.loading import Loader, Ref
-from whp.check.papers import Selection
+from whp.check.papers.selection import Selection
 from whp.check.warm import Warm
 from whp.elaborate.excerpt import theorem_text
 from whp.render.text.console import Console

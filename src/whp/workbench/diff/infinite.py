@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from whp import refute
-from whp.check.judge import certified_witness
+from whp.check.search.claims import certified_witness
 from whp.results.verdicts import Witness
 from whp.terms.build import FALSE, everything, op
 from whp.terms.sorts import BOOL, REAL, Sort, seq

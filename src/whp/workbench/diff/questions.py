@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from whp import refute
-from whp.check.judge import certified_witness, proof_of
+from whp.check.search.claims import certified_witness, proof_of
 from whp.kernel.rules import Theorem
 from whp.prove.context import Context, Depth
 from whp.results.verdicts import Witness

@@ -21,7 +21,7 @@ def _warm_up() -> object:
 
 
 def _check(statement: Statement, session: Session, shelf: Shelf | None) -> Judgement:
-    from whp.check.theorem import check_likely_false, check_theorem
+    from whp.check.search.theorem import check_likely_false, check_theorem
 
     if statement.heading.title != TITLE:
         return check_theorem(statement, session, shelf)

@@ -8,16 +8,16 @@ from dataclasses import replace
 from functools import partial
 
 from whp import refute
-from whp.check import judge
-from whp.check.judge import Failure, Refuter
 from whp.check.limits import OutOfTime
-from whp.check.lookup import EarlierLemmas, Lookup
+from whp.check.search import claims
+from whp.check.search.claims import Failure, Refuter
+from whp.check.search.lookup import EarlierLemmas, Lookup
+from whp.check.search.steps import Frame, Ledger
+from whp.check.search.suggestions import Task, Untimed, is_provable, strengthened, suggestion
+from whp.check.search.vacuity import contradiction
+from whp.check.search.walker import Walker
 from whp.check.session import Session
 from whp.check.shelf import Shelf
-from whp.check.steps import Frame, Ledger
-from whp.check.suggestions import Task, Untimed, is_provable, strengthened, suggestion
-from whp.check.vacuity import contradiction
-from whp.check.walker import Walker
 from whp.check.wording import as_instance_of
 from whp.elaborate.outline import (
     Claim,
@@ -115,7 +115,7 @@ class _Check:
                 elif statement.proof is None and statement.heading.kind != "axiom":
                     outcome = self._by_search(means)
         except OutOfTime as reason:
-            unsettled = judge.cut_short(reason)
+            unsettled = claims.cut_short(reason)
         if outcome is None and statement.heading.kind == "axiom":
             return self._cited_on_trust()
         if outcome is None and statement.proof is not None:
@@ -167,7 +167,7 @@ class _Check:
 
     def _is_mended(self, condition: Term, at_length: bool) -> bool:
         statement = strengthened(self.statement, condition)
-        is_one_step = statement.proof is None and judge.is_scalar(statement.claim.formula)
+        is_one_step = statement.proof is None and claims.is_scalar(statement.claim.formula)
         if not is_one_step and not at_length:
             return False
         again = _Check(statement, Untimed(self.session), self.shelf)
@@ -176,14 +176,14 @@ class _Check:
         return again.judgement().result.verdict is Verdict.PROVED
 
     def _looked_up_definedness(self) -> list[Theorem]:
-        if self.lookup is None or judge.is_scalar(self.statement.claim.formula):
+        if self.lookup is None or claims.is_scalar(self.statement.claim.formula):
             return []
         return self.lookup.definedness()
 
     def _premises_defined(self) -> Failure | None:
         unsettled = None
         for context, sequent in self.premises:
-            _, failure = judge.definedness(context, sequent, self.ledger.conditions)
+            _, failure = claims.definedness(context, sequent, self.ledger.conditions)
             if failure and failure.is_undefined:
                 return failure
             unsettled = unsettled or failure
@@ -248,7 +248,7 @@ class _Check:
         # The memory of the proof is left behind, as it holds the steps that were only admitted.
         context, claim = self.frame.context.not_resting_on(frozenset()), self.statement.claim
         with suppress(OutOfTime), self.session.timed(claim.span):
-            _, failure = judge.definedness(context, self.claim, self.ledger.conditions, claim)
+            _, failure = claims.definedness(context, self.claim, self.ledger.conditions, claim)
             if failure and failure.is_undefined:
                 return failure
             refuter = Refuter(context, claim.formula, self.ledger.doubts(self.claim), claim)

@@ -195,7 +195,7 @@ class Selection:
                 entry.lemma, entry.found = None, error
 
     def _restated(self, entry: _Entry) -> Outcome:
-        from whp.check import chains, doubts
+        from whp.check.papers import chains, doubts
 
         event = entry.found
         if isinstance(event, InputError):

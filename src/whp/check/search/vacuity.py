@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from whp.check.lookup import Lookup
+from whp.check.search.lookup import Lookup
 from whp.kernel.certificates import negated
 from whp.kernel.rules import Theorem
 from whp.prove import logic

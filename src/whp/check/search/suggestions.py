@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
-from whp.check import judge
+from whp.check.search import claims
 from whp.check.session import Session, SpotChecker
 from whp.elaborate.outline import Assume, Claim, Statement, Variable
 from whp.kernel.ring import normal
@@ -63,7 +63,7 @@ def suggestion(
 
 def _in_doubt(context: Context, claim: Claim) -> list[Term]:
     owed = (each.required for each in claim.obligations if each.required is not None)
-    return [f for f in owed if judge.proof_of(context, f, Depth.PLAIN, _SIDE_SEARCH) is None]
+    return [f for f in owed if claims.proof_of(context, f, Depth.PLAIN, _SIDE_SEARCH) is None]
 
 
 def _restates(condition: Condition, goal: Term) -> bool:
@@ -80,9 +80,9 @@ def is_provable(context: Context, claim: Claim, at_length: bool) -> bool:
     """Definedness included. No counterexample is looked for, so a failure comes sooner."""
     effort = (Depth.STEP, ALLOWANCE) if at_length else (Depth.PLAIN, _SHORT_SEARCH)
     for formula in (*(each.formula for each in claim.obligations), claim.formula):
-        if (proof := judge.proof_of(context, formula, *effort)) is None:
+        if (proof := claims.proof_of(context, formula, *effort)) is None:
             return False
-        context = judge.with_means(context, [proof])
+        context = claims.with_means(context, [proof])
     return True
 
 

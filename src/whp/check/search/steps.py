@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from whp.check import judge
-from whp.check.judge import Failure, Refuter
 from whp.check.limits import OutOfTime
-from whp.check.lookup import Lookup
-from whp.check.scalar_steps import second_opinion
+from whp.check.search import claims
+from whp.check.search.claims import Failure, Refuter
+from whp.check.search.lookup import Lookup
+from whp.check.search.scalar_steps import second_opinion
+from whp.check.search.suggestions import is_provable
 from whp.check.session import Session
-from whp.check.suggestions import is_provable
 from whp.check.wording import why_too_large
 from whp.elaborate.outline import Citation, Claim, Variable
 from whp.gate.conditions import Conditions
@@ -128,7 +128,7 @@ class Ledger:
         (*defined, theorem), spot = outcome
         frame = frame.knowing(proof) if proof else frame
         self.findings.append(Finding(theorem, spot_check=spot))
-        return theorem, replace(frame, context=judge.with_means(frame.context, defined))
+        return theorem, replace(frame, context=claims.with_means(frame.context, defined))
 
     def examine(
         self,
@@ -156,7 +156,7 @@ class Ledger:
                     elif self._has_more_doubts(context, sequent, hopeful):
                         proofs = self.prove(context, sequent, reason, binders)
         except OutOfTime as reason_to_stop:
-            proofs = judge.cut_short(reason_to_stop)
+            proofs = claims.cut_short(reason_to_stop)
         except RecursionError as error:
             proofs = Failure(why_too_large(error))
         if isinstance(proofs, Failure):
@@ -169,7 +169,7 @@ class Ledger:
         place, shown = sequent.place, self.conditions
         for each in place.presupposed[len(hopeful.place.presupposed) :]:
             if not shown.is_shown(place, each):
-                shown.add(filter(None, [judge.proof_of(context, each.formula)]))
+                shown.add(filter(None, [claims.proof_of(context, each.formula)]))
         return self.doubts(sequent) != self.doubts(hopeful)
 
     def doubts(self, sequent: Sequent) -> list[Term]:
@@ -184,7 +184,7 @@ class Ledger:
         lookup: Lookup | None = None,
     ) -> list[Theorem] | Failure:
         claim = _claim(sequent, binders)
-        defined, failure = judge.definedness(context, sequent, self.conditions, claim)
+        defined, failure = claims.definedness(context, sequent, self.conditions, claim)
         if failure is not None:
             refuter = Refuter(context, claim.formula, self.doubts(sequent), claim)
             found = None if failure.is_undefined else refuter.world()
@@ -192,8 +192,8 @@ class Ledger:
         if any(map(_is_sorry, reason)):
             name = f"sorry in {self.theorem_name}, line {claim.span.line}"
             return [*defined, _trusted_at(sequent.place, name, claim.formula)]
-        context = judge.with_means(context, defined)
-        proof = judge.truth(context, claim, self.doubts(sequent), self._admitted, lookup)
+        context = claims.with_means(context, defined)
+        proof = claims.truth(context, claim, self.doubts(sequent), self._admitted, lookup)
         return proof if isinstance(proof, Failure) else [*defined, proof]
 
     def is_mended(self, slip: Slip, condition: Term, at_length: bool) -> bool:
@@ -276,6 +276,6 @@ def _informed(frame: Frame, sequent: Sequent, proof: Theorem | None) -> Frame:
     if proof is None:
         return frame
     reach = (each.formula for each in sequent.conditions if not each.necessary)
-    if proof.rests_on and not all(judge.proof_of(frame.context, each) for each in reach):
+    if proof.rests_on and not all(claims.proof_of(frame.context, each) for each in reach):
         return frame
     return frame.knowing(proof)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from whp.check.chains import restated
+from whp.check.papers.chains import restated
 from whp.results.verdicts import StepResult, TheoremResult, Verdict
 from whp.syntax.tex.chains import Chain, Step
 from whp.syntax.tex.paper import Display

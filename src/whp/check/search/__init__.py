@@ -1,0 +1,1 @@
+"""The search for a theorem's evidence, from `theorem.py`. It drives the prover and the refuter."""
