@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from whp.check import run, workers
@@ -52,6 +54,20 @@ def library_as_proved():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(run, "_proved_before", proved_before)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_worker_by_default():
+    """The tests already fill the cores, and each further worker would warm up for itself."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
+        yield
+
+
+@pytest.fixture
+def no_suggestions(monkeypatch):
+    """They never change a verdict, and take most of the time of a false claim."""
+    monkeypatch.setattr("whp.check.search.theorem._SHARE_FOR_SUGGESTIONS", 1e-6)
 
 
 @pytest.fixture(autouse=True)

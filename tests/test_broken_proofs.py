@@ -12,6 +12,8 @@ from whp.kernel import rules
 from whp.kernel.certificates import Cases, Combine, Split
 from whp.prove.scalar import warm_up
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 PROOFS = [
     "markov",
     "markov_whp",

@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 from command_line import verify
 
-from whp.check.search import theorem
-
 CASES = Path(__file__).parent / "data" / "cases"
 VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined", "vacuous": "vacuous"}
 # Each needs an infinite witness that no search reaches. Take a case out once it is settled.
@@ -24,8 +22,7 @@ OPEN = {
 @pytest.mark.parametrize(
     "file", sorted(CASES.glob("*/*.whp")), ids=lambda file: f"{file.parent.name}/{file.stem}"
 )
-def test_each_case_has_its_verdict(file, monkeypatch):
-    monkeypatch.setattr(theorem, "_SHARE_FOR_SUGGESTIONS", 1e-6)  # they would double the time
+def test_each_case_has_its_verdict(file, no_suggestions):
     text, verdict = file.read_text(encoding="utf-8"), VERDICTS[file.stem.split("_")[0]]
     names = re.findall(r"^theorem (\w+)", text, re.MULTILINE)
     run = verify(file, "--timeout", 60, "--jobs", 1)

@@ -10,6 +10,8 @@ from command_line import verify, whp
 
 from whp.check.library import Library
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 DATA = Path(__file__).parent / "data"
 PAPERS, LATER = (
     module_of((DATA / name).read_text()) for name in ("statements.whp", "later_bounds.whp")
@@ -20,7 +22,7 @@ BOUNDS = {name: module for module in (PAPERS, LATER) for name in module.definiti
 
 @cache
 def cold_run():
-    return verify("--no-cache", "--search", "--spot-check", "--timeout", 60)
+    return verify("--no-cache", "--search", "--spot-check", "--timeout", 60, "--jobs", 2)
 
 
 @pytest.mark.xdist_group("library")

@@ -10,6 +10,8 @@ from papers import paper
 import whp as library
 from whp.syntax.tex.paper import read_paper
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 MENTIONS = [
     "Let $x > 0$.",
     r"\(2xy \le 1\)",

@@ -23,6 +23,7 @@ class Measurements(NamedTuple):
     show: Run
     latex: Run
     step_and_suggestion: float
+    searched: Run
 
 
 def run(settings: Settings) -> Findings:
@@ -44,6 +45,7 @@ def assess(found: Measurements) -> Findings:
     runs = {
         'the unit: `python -c "import sympy"`': found.unit,
         "the library, cold": found.cold,
+        "the library, found again by `--search`": found.searched,
         "the library, cached": found.cached,
         f"a chain of {_SHORT:,} steps": found.short_chain,
         f"a chain of {_LONG:,} steps": found.long_chain,
@@ -58,9 +60,10 @@ def assess(found: Measurements) -> Findings:
     ]
     unit, short, long = found.unit.seconds, found.short_chain, found.long_chain
     checking = long.theorems()[0]["seconds"] / short.theorems()[0]["seconds"]
+    cold = found.cold.seconds / len(found.cold.theorems())
     targets = [
         _at_most("the median decided step, in units", found.step / unit, 0.1),
-        _at_most("the cold library, in units", found.cold.seconds / unit, 100),
+        _at_most("the cold library, in units for each theorem", cold / unit, 0.05),
         _at_most("the cached library, in units", found.cached.seconds / unit, 2),
         _at_most("`whp show`, in units", found.show.seconds / unit, 2),
         _at_most("`whp latex`, in units", found.latex.seconds / unit, 2),
@@ -80,11 +83,14 @@ def _measure(settings: Settings) -> Measurements:
     with tempfile.TemporaryDirectory() as folder:
         own_cache = {"WHP_CACHE_DIR": str(Path(folder, "cache"))}
         cached = _median(lambda: verify(variables=own_cache))
-        cold = _passed(verify("--no-cache", variables=own_cache))
+        cold = _median(lambda: verify("--no-cache", variables=own_cache), repeats=3)
+        searched = _passed(verify("--no-cache", "--search", variables=own_cache))
         short, long = (_time_chain(steps, Path(folder), settings) for steps in (_SHORT, _LONG))
     step, with_suggestion = _median_step(settings)
     show, latex = _time_on_a_name("show"), _time_on_a_name("latex")
-    return Measurements(unit, step, cold, cached, short, long, show, latex, with_suggestion)
+    return Measurements(
+        unit, step, cold, cached, short, long, show, latex, with_suggestion, searched
+    )
 
 
 def _time_on_a_name(command: str) -> Run:

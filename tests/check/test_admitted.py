@@ -15,7 +15,7 @@ MARKS = {
     if (found := re.search(r"\S +# (\w+)$", line))
 }
 
-pytestmark = pytest.mark.xdist_group("admitted")
+pytestmark = [pytest.mark.xdist_group("admitted"), pytest.mark.usefixtures("no_suggestions")]
 
 
 @cache

@@ -8,6 +8,8 @@ from command_line import verify
 from whp import refute
 from whp.check.search import claims
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 SPACE = "let X : space, D : dist(X)"
 CASES = {
     "proved": [

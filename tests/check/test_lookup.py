@@ -16,7 +16,7 @@ NEAR = DATA / "proofs" / "lookup.whp"
 HEADINGS = module_of(NEAR.read_text()).headings
 STATEMENT = "let X : space, D : dist(X), f : X -> [0, 1] show E[x ~ D](f(x)) <= {}\n"
 
-pytestmark = pytest.mark.xdist_group("lookup")
+pytestmark = [pytest.mark.xdist_group("lookup"), pytest.mark.usefixtures("no_suggestions")]
 
 
 @cache

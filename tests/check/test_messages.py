@@ -15,6 +15,8 @@ from whp.prove.rules import generic
 from whp.prove.search import attempt, empty_context
 from whp.terms.printing import show
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 
 def checked(tmp_path, text):
     file = tmp_path / "a.whp"

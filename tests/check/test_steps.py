@@ -16,7 +16,7 @@ MARKS = {
     if (found := re.search(r"\S +# (\w+)$", line))
 }
 
-pytestmark = pytest.mark.xdist_group("steps")
+pytestmark = [pytest.mark.xdist_group("steps"), pytest.mark.usefixtures("no_suggestions")]
 
 
 @cache

@@ -11,6 +11,8 @@ from command_line import verify, whp
 import whp as api
 from whp.check.jobs import Checker
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 DATA = Path(__file__).parents[1] / "data"
 TEXT = """\
 lemma root let x : (0, oo) show sqrt(x) <= (1 + x)/2 proof calc 2*sqrt(x) <= 1 + x qed

@@ -43,10 +43,19 @@ def test_whp_is_measured_against_the_union_of_the_peers():
 
 def test_each_ratio_is_held_to_its_target():
     quick = speed.Measurements(
-        ran(0.5), 0.04, ran(49), ran(0.9), ran(1), ran(11), ran(0.9), ran(0.9), 0.07
+        ran(0.5), 0.04, ran(0.024), ran(0.9), ran(1), ran(11), ran(0.9), ran(0.9), 0.07, ran(9)
     )
     slow = speed.Measurements(
-        ran(0.5), 0.06, ran(51), ran(1.1), ran(1), ran(13, 2 * 10**9), ran(1.1), ran(1.1), 0.09
+        ran(0.5),
+        0.06,
+        ran(0.026),
+        ran(1.1),
+        ran(1),
+        ran(13, 2 * 10**9),
+        ran(1.1),
+        ran(1.1),
+        0.09,
+        ran(9),
     )
     assert all(met(speed.assess(quick)))
     assert not any(met(speed.assess(slow)))

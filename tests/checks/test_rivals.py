@@ -1,10 +1,10 @@
 """The benchmark states each case to the other provers faithfully."""
 
-import time
 from random import Random
 
 import pytest
 from flint import fmpq
+from mishaps import spin
 
 from checks.benchmark.rivals import computer_algebra, cvc5_solver, random_testing, z3_solver
 from checks.benchmark.rivals.__main__ import attempt_all
@@ -86,8 +86,8 @@ def test_what_a_rival_cannot_state_is_open():
 
 
 def test_a_method_that_overruns_is_killed_and_the_next_is_tried():
-    methods = [lambda _: time.sleep(1000), lambda _: Verdict.PROVED]
-    assert verdicts(methods, "show true", timeout=4) == ["proved"]
+    methods = [lambda _: spin(), lambda _: Verdict.PROVED]
+    assert verdicts(methods, "show true", timeout=1) == ["proved"]
 
 
 def test_a_fault_in_an_encoding_stops_the_run():

@@ -12,6 +12,8 @@ from checks.benchmark.section import Unmeasurable
 from checks.simulations.__main__ import main, texts
 from checks.simulations.twins import TWINS
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 LATER = [
     "erm_excess_risk",
     "bernstein",

@@ -28,9 +28,7 @@ UNDEFINED_CLAIM = "let x : real show ln(x) <= ln(x) + 1"
 
 
 @pytest.fixture
-def check(tmp_path, monkeypatch):
-    monkeypatch.setattr(theorem, "_SHARE_FOR_SUGGESTIONS", 1e-6)
-
+def check(tmp_path, no_suggestions):
     def check(text):
         (tmp_path / "a.whp").write_text(f"lemma t {text}")
         (found,) = verify(tmp_path / "a.whp", "--no-cache", "--jobs", 1).json["theorems"]

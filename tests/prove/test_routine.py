@@ -10,7 +10,7 @@ from command_line import verify
 FILE = Path(__file__).parents[1] / "data" / "proofs" / "routine.whp"
 NAMES = re.findall(r"^ *lemma (\w+)", FILE.read_text(), re.MULTILINE)
 
-pytestmark = pytest.mark.xdist_group("routine")
+pytestmark = [pytest.mark.xdist_group("routine"), pytest.mark.usefixtures("no_suggestions")]
 
 
 @cache

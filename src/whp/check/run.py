@@ -117,7 +117,7 @@ class Run:
         self.exported: dict[Ref, Record] = {}  # each after those that it cites
 
     def report(self, targets: Sequence[Target]) -> Generator[Event, None, None]:
-        """Check some of its targets. Once that has ended, it can go on to others."""
+        """Check some of its targets, or some lemmas. Once that has ended, it can go on."""
         self._unreported += targets
         self._errors.clear()
         for place, target in enumerate(targets):

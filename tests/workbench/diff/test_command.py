@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from command_line import whp
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 CHAIN = """\
 lemma base show 0 <= 1
   proof

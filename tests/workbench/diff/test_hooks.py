@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 from command_line import whp
 
-pytestmark = pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")
+pytestmark = [
+    pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed"),
+    pytest.mark.usefixtures("no_suggestions"),
+]
 
 
 def git(*arguments):

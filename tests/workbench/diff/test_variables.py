@@ -3,6 +3,8 @@
 import pytest
 from command_line import whp
 
+pytestmark = pytest.mark.usefixtures("no_suggestions")
+
 TAIL = "let d : {} show whp[{}] y ~ uniform(0, 1), ln(1 / (1 + y)) <= ln({}/d)"
 
 

@@ -78,8 +78,8 @@ def _comparisons(
     loader: Loader, paired: Sequence[Pair], options: run.Options, tell: Callable[[Progress], None]
 ) -> dict[Pair, Compared]:
     library = [ref for ref in library_theorems(loader) if loader.modules.heading(ref).routine]
-    tools = run.Run(loader, library, options)
-    with closing(tools.report(library)) as events:
+    tools = run.Run(loader, (), options)
+    with closing(tools.report([ref for ref in library if not tools.is_proved(ref)])) as events:
         for event in events:
             if isinstance(event, Progress):
                 tell(event)
