@@ -10,6 +10,7 @@ from command_line import verify, whp
 
 import whp as api
 from whp.check.jobs import Checker
+from whp.proofs.replaying import MOST_LEVELS, BadLog, replay
 
 pytestmark = pytest.mark.usefixtures("no_suggestions")
 
@@ -189,3 +190,13 @@ def test_a_link_in_the_folder_leads_no_write_outside_it():
     Path("proofs", f".whp.{os.getpid()}.part").symlink_to(Path("outside.txt").resolve())
     assert run() == SEARCHED
     assert (Path("outside.txt").read_text(), run()) == ("mine", REPLAYED)
+
+
+def test_a_log_that_is_nested_too_deeply_is_refused():
+    def log(levels):
+        terms = [["true"], *(["not", place] for place in range(levels - 1))]
+        return {"sorts": [], "terms": terms, "certificates": [], "inferences": []}
+
+    assert replay(log(MOST_LEVELS), None) == []
+    with pytest.raises(BadLog, match="levels deep"):
+        replay(log(MOST_LEVELS + 1), None)

@@ -110,7 +110,8 @@ class Handler:
     def __call__(self, job: Job, clock: Clock) -> Reply:
         try:
             if isinstance(job.target, Path):
-                return self._errors(job.target, clock)
+                # Each theorem has a job of its own, which finds its errors.
+                return tuple(self._modules[job.target].errors(with_theorems=False))
             return self._check(job.target, job, clock)
         except InputError as error:
             return (error,)
@@ -125,14 +126,6 @@ class Handler:
         except Exception as error:
             reason = internal_error(error)
         return given_up(self._modules, job.target, reason)
-
-    def _errors(self, path: Path, clock: Clock) -> Answer:
-        module = self._modules[path]
-        for heading in module.headings:  # the module keeps these, and a long file gets its time
-            with suppress(InputError):
-                module.statement(heading.name)
-            clock.tick()
-        return tuple(module.errors())
 
     def _check(self, ref: Ref, job: Job, clock: Clock) -> Judged | Needs:
         modules = self._modules
@@ -180,7 +173,8 @@ class Handler:
                 if judgement and not job.searches and not is_vacuous:
                     return judgement, time.perf_counter() - started, stored
                 job = replace(job, stores=job.stores and judgement is None)
-        self._checker.warm_up()
+        if is_users:  # so that a worker's first theorem gets as long as the others
+            self._checker.warm_up()
         session.routine_lemmas()
         session.clock.tick()
         started = time.perf_counter()

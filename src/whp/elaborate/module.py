@@ -144,11 +144,11 @@ class Module:
             if module is not self or self._theorems[each].position < position
         ]
 
-    def errors(self) -> list[InputError]:
+    def errors(self, with_theorems: bool = True) -> list[InputError]:
         """The first fault of each theorem and define, in the order of the file."""
         checks: list[Callable[[], object]] = [
             *(partial(self._definition, each) for each in self._defines.values()),
-            *(partial(self.statement, name) for name in self._theorems),
+            *(partial(self.statement, name) for name in self._theorems if with_theorems),
             *(partial(self._read_premises, *each) for each in self._unused_premises),
         ]
         found = list(self._repeats)

@@ -1,7 +1,12 @@
 """A comparison sees through a rescaled budget, and speaks of variables by their written names."""
 
+from dataclasses import replace
+
 import pytest
 from command_line import whp
+
+from whp.check.library import Library
+from whp.workbench.diff import survey
 
 pytestmark = pytest.mark.usefixtures("no_suggestions")
 
@@ -26,3 +31,25 @@ def test_a_bound_variable_keeps_its_name(tmp_path, binder):
     found = compared(tmp_path, *(f"show {binder}, {k} * noise <= 3" for k in (1, 2)))
     assert found["differences"]
     assert all(list(each["witness"]) == ["noise"] for each in found["differences"])
+
+
+def test_a_relation_rests_on_no_routine_lemma_that_fails(tmp_path, monkeypatch):
+    (tmp_path / "lib").mkdir()
+    monkeypatch.setattr(Library, "shipped", lambda: Library((tmp_path / "lib").resolve()))
+    let = "let f : real -> real, x : real"
+    (tmp_path / "lib" / "a.whp").write_text(
+        f"routine lemma wrong {let} show sup[t in 1..2](f(t)) = 0"
+    )
+    (tmp_path / "old.whp").write_text(f"lemma t {let} show x <= 0")
+    (tmp_path / "new.whp").write_text(f"lemma t {let} show x <= sup[t in 1..2](f(t))")
+    rounds, honest = [], survey._compared_with
+
+    def counted(routine, *rest):
+        found = honest(routine, *rest)
+        rounds.append(len(routine))
+        return {pair: replace(each, presumed=frozenset(["wrong"])) for pair, each in found.items()}
+
+    monkeypatch.setattr(survey, "_compared_with", counted)
+    ran = whp("diff", tmp_path / "old.whp", tmp_path / "new.whp")
+    assert rounds == [1, 0]
+    assert "equivalent" not in ran.out

@@ -14,6 +14,7 @@ from whp.check.loading import Modules, Ref
 from whp.check.shelf import Shelf
 from whp.check.workers import Clock
 from whp.elaborate.outline import Statement
+from whp.gate.lemmas import leaves
 from whp.kernel.rules import Theorem
 from whp.prove.search import empty_context
 from whp.results.source import InputError
@@ -36,6 +37,7 @@ _RELATIONS = {
 class Compared:
     comparison: Comparison
     cited: dict[Ref, list[Ref]]  # by each version
+    presumed: frozenset[str] = frozenset()  # the routine lemmas that it rests on
 
 
 def unknown(reason: str) -> Comparison:
@@ -44,12 +46,13 @@ def unknown(reason: str) -> Comparison:
 
 class Comparer:
     def __init__(self, modules: Modules, routine: Sequence[Ref]) -> None:
-        """`routine` is the library's proved lemmas that the prover uses unasked."""
+        """`routine` is the library's lemmas that the prover uses unasked."""
         self._modules = modules
         self._routine = routine
+        self._proofs: list[Theorem] = []
 
     def __call__(self, pair: Pair, clock: Clock) -> Compared:
-        cited = {}
+        cited, self._proofs = {}, []
         for ref in filter(None, pair):
             with suppress(InputError):
                 cited[ref] = self._modules.cited(ref)
@@ -66,7 +69,7 @@ class Comparer:
             raise
         except Exception as error:
             comparison = unknown(internal_error(error))
-        return Compared(comparison, cited)
+        return Compared(comparison, cited, frozenset(x.inference[1] for x in leaves(self._proofs)))
 
     @cached_property
     def _tools(self) -> dict[str, Theorem]:
@@ -100,7 +103,7 @@ class Comparer:
         with clock.timed("renaming"):
             if is_renaming(*parts.values()):
                 return Comparison(Relation.SAME)
-        oracle, context = Oracle(), empty_context(self._tools)
+        oracle, context = Oracle(self._proofs), empty_context(self._tools)
         found: dict[str, Shortfall] = {}
         for thorough in (False, True):
             oracle.thorough = thorough

@@ -26,6 +26,7 @@ def is_certain(shortfall: Iterable[Difference]) -> bool:
 
 @dataclass(slots=True)
 class Oracle:
+    proofs: list[Theorem]  # it adds each that it relies on
     thorough: bool = False
     _answers: dict[object, Theorem | Witness] = field(default_factory=dict)
 
@@ -38,13 +39,16 @@ class Oracle:
             self._answers[key] = answer
         found = self._answers[key]
         if not isinstance(found, Witness):
+            self.proofs.append(found)
             return []
         about = frozenset([*(x.data for x in goal.free), *(each.name for each in goal.spaces)])
         return [Difference(otherwise, found, about)]
 
     def proves(self, context: Context, goal: Term) -> bool:
         """For a guess that may as well be wrong."""
-        return proof_of(context, goal, Depth.PLAIN, _FIRST_SEARCH) is not None
+        proof = proof_of(context, goal, Depth.PLAIN, _FIRST_SEARCH)
+        self.proofs.extend(filter(None, [proof]))
+        return proof is not None
 
     def witness(self, context: Context, goal: Term) -> Witness | None:
         effort = refute.Effort.MODERATE if self.thorough else refute.Effort.QUICK

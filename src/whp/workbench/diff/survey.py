@@ -77,13 +77,29 @@ def _verdicts(
 def _comparisons(
     loader: Loader, paired: Sequence[Pair], options: run.Options, tell: Callable[[Progress], None]
 ) -> dict[Pair, Compared]:
-    library = [ref for ref in library_theorems(loader) if loader.modules.heading(ref).routine]
-    tools = run.Run(loader, (), options)
-    with closing(tools.report([ref for ref in library if not tools.is_proved(ref)])) as events:
-        for event in events:
-            if isinstance(event, Progress):
-                tell(event)
-    routine = list(filter(tools.is_proved, library))
+    """The prover presumes the routine lemmas. If one that it used then fails, it starts again."""
+    routine = [ref for ref in library_theorems(loader) if loader.modules.heading(ref).routine]
+    lemmas = run.Run(loader, (), options)
+    while True:
+        compared = _compared_with(routine, loader, paired, options, tell)
+        names = {name for each in compared.values() for name in each.presumed}
+        used = [ref for ref in routine if ref.name in names and not lemmas.is_proved(ref)]
+        with closing(lemmas.report(used)) as events:
+            for event in events:
+                if isinstance(event, Progress):
+                    tell(event)
+        if not (failed := {ref for ref in used if not lemmas.is_proved(ref)}):
+            return compared
+        routine = [ref for ref in routine if ref not in failed]
+
+
+def _compared_with(
+    routine: Sequence[Ref],
+    loader: Loader,
+    paired: Sequence[Pair],
+    options: run.Options,
+    tell: Callable[[Progress], None],
+) -> dict[Pair, Compared]:
     if START_METHOD == "fork":
         Checker.standard().warm_up()
     waiting = list(reversed(paired))
