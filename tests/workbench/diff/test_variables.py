@@ -1,12 +1,10 @@
 """A comparison sees through a rescaled budget, and speaks of variables by their written names."""
 
-from dataclasses import replace
-
 import pytest
 from command_line import whp
 
 from whp.check.library import Library
-from whp.workbench.diff import survey
+from whp.workbench.diff import questions, survey
 
 pytestmark = pytest.mark.usefixtures("no_suggestions")
 
@@ -37,6 +35,7 @@ def test_a_relation_rests_on_no_routine_lemma_that_fails(tmp_path, monkeypatch):
     (tmp_path / "lib").mkdir()
     monkeypatch.setattr(Library, "shipped", lambda: Library((tmp_path / "lib").resolve()))
     let = "let f : real -> real, x : real"
+    monkeypatch.setattr(questions, "certified_witness", lambda *_: None)
     (tmp_path / "lib" / "a.whp").write_text(
         f"routine lemma wrong {let} show sup[t in 1..2](f(t)) = 0"
     )
@@ -45,9 +44,8 @@ def test_a_relation_rests_on_no_routine_lemma_that_fails(tmp_path, monkeypatch):
     rounds, honest = [], survey._compared_with
 
     def counted(routine, *rest):
-        found = honest(routine, *rest)
         rounds.append(len(routine))
-        return {pair: replace(each, presumed=frozenset(["wrong"])) for pair, each in found.items()}
+        return honest(routine, *rest)
 
     monkeypatch.setattr(survey, "_compared_with", counted)
     ran = whp("diff", tmp_path / "old.whp", tmp_path / "new.whp")
