@@ -34,13 +34,11 @@ def test_a_bound_variable_keeps_its_name(tmp_path, binder):
 def test_a_relation_rests_on_no_routine_lemma_that_fails(tmp_path, monkeypatch):
     (tmp_path / "lib").mkdir()
     monkeypatch.setattr(Library, "shipped", lambda: Library((tmp_path / "lib").resolve()))
-    let = "let f : real -> real, x : real"
+    let = "let X : space, S : seq(X)"
     monkeypatch.setattr(questions, "certified_witness", lambda *_: None)
-    (tmp_path / "lib" / "a.whp").write_text(
-        f"routine lemma wrong {let} show sup[t in 1..2](f(t)) = 0"
-    )
-    (tmp_path / "old.whp").write_text(f"lemma t {let} show x <= 0")
-    (tmp_path / "new.whp").write_text(f"lemma t {let} show x <= sup[t in 1..2](f(t))")
+    (tmp_path / "lib" / "a.whp").write_text(f"routine lemma wrong {let} show len(S) = 0")
+    (tmp_path / "old.whp").write_text(f"lemma t {let}, x : real show x <= 0")
+    (tmp_path / "new.whp").write_text(f"lemma t {let}, x : real show x <= len(S)")
     rounds, honest = [], survey._compared_with
 
     def counted(routine, *rest):
@@ -49,5 +47,5 @@ def test_a_relation_rests_on_no_routine_lemma_that_fails(tmp_path, monkeypatch):
 
     monkeypatch.setattr(survey, "_compared_with", counted)
     ran = whp("diff", tmp_path / "old.whp", tmp_path / "new.whp")
-    assert rounds == [1, 0]
+    assert rounds == [1, 0], ran.out
     assert "equivalent" not in ran.out
