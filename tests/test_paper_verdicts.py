@@ -176,3 +176,9 @@ def test_a_far_assumption_still_counts():
     assert verdicts(shared(16).replace("x_", "z_"), far, r"\[ m^2 \ge 0 \]")[-2:] == [
         *("proved", "vacuous"),
     ]
+
+
+def test_an_oriented_integral_is_proved(tmp_path):
+    paper = tmp_path / "paper.tex"
+    paper.write_text("% whp: let x : (0, oo)\n\\[ \\int_1^x \\frac{1}{t}\\,dt = \\ln x \\]\n")
+    assert verify(paper).verdicts == [("line_2", "proved")]
