@@ -10,12 +10,9 @@ from whp.elaborate.outline import Statement, Variable
 from whp.gate import lemmas, places
 from whp.gate.conditions import Conditions
 from whp.gate.verdicts import Judgement
-from whp.kernel.certificates import Clash, Split, negated
-from whp.kernel.rules import certify
 from whp.proofs import VERSION
 from whp.proofs.writing import Writer
 from whp.results.verdicts import Verdict
-from whp.terms.build import not_
 from whp.terms.hashing import term_hash
 
 
@@ -28,6 +25,8 @@ class Record:
 
 def exported(statement: Statement, judgement: Judgement) -> Record | None:
     """None if it has no proof."""
+    from whp.prove.logic import conjoin  # every run imports this module, and few export
+
     evidence, result, writer = judgement.evidence, judgement.result, Writer()
     proof = evidence and evidence.statement.proof
     if not (evidence and proof) or result.verdict not in (Verdict.PROVED, Verdict.CONDITIONAL):
@@ -36,8 +35,7 @@ def exported(statement: Statement, judgement: Judgement) -> Record | None:
     claims = [(len(statement.premises), proof)]
     for count, formula in lemmas.conditions(statement):
         parts = (shown.proof(sequents[count].place, each) for each in sequents[count].conditions)
-        each_holds = Split(not_(formula), tuple(Clash(negated(part)) for part in formula.args))
-        claims.append((count, certify(list(filter(None, parts)), formula, each_holds)))
+        claims.append((count, conjoin(list(filter(None, parts)), formula)))
     content: dict[str, object] = {
         "name": result.name,
         "premises": [

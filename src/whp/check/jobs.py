@@ -45,9 +45,8 @@ class Checker:
 
 
 def _check_theorem(statement: Statement, session: Session, shelf: Shelf | None) -> Judgement:
-    from whp.check.search.theorem import (
-        check_theorem,  # a run that only replays never imports the prover
-    )
+    # A run that only replays never imports the prover.
+    from whp.check.search.theorem import check_theorem
 
     return check_theorem(statement, session, shelf)
 

@@ -1,6 +1,6 @@
 """A theorem's stored proof: its file, its text, and its way back to the gate.
 
-Nothing here is trusted. A file that is missing, stale, damaged or forged gives no judgement.
+No file is trusted. One that is missing, stale, damaged or forged gives no judgement.
 """
 
 from __future__ import annotations

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import closing
+from itertools import count
 from typing import Any
 
 from whp.api.errors import raise_any
@@ -65,7 +67,7 @@ def _result(
     loader: Loader, outcome: Outcome, text: str, typeset: str, origin: Origin | None = None
 ) -> Result:
     result = outcome.result
-    spans = [step.span for step in result.steps]
+    repeats: dict[source.Span, Iterator[int]] = defaultdict(count)
     return Result(
         name=result.name,
         title=result.title,
@@ -77,9 +79,7 @@ def _result(
         witness=_values(result.witness),
         suggestion=result.suggestion,
         axioms=result.axioms,
-        steps=tuple(
-            _step(step, origin, spans[:i].count(step.span)) for i, step in enumerate(result.steps)
-        ),
+        steps=tuple(_step(step, origin, next(repeats[step.span])) for step in result.steps),
         source=text,
         _explanation=_explanation(loader, outcome),
         _typeset=typeset,

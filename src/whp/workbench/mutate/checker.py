@@ -13,11 +13,7 @@ TITLE = "a mutant, made by whp mutate"
 
 
 def checker() -> Checker:
-    return Checker(_check, _warm_up)
-
-
-def _warm_up() -> object:
-    return Checker.standard().warm_up()
+    return Checker(_check, Checker.standard().warm_up)
 
 
 def _check(statement: Statement, session: Session, shelf: Shelf | None) -> Judgement:

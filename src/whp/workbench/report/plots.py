@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 from whp.check.jobs import internal_error
 from whp.check.library import Library
 from whp.check.limits import Limits, OutOfTime
-from whp.check.loading import Loader, Source
+from whp.check.loading import Loader, Modules
 from whp.check.workers import Clock, Failed, Pool
 from whp.elaborate.outline import Statement
 from whp.elaborate.scope import Definition
@@ -71,8 +70,8 @@ class _Plotter:
     draw: Draw
 
     def __reduce__(self) -> tuple[Callable[..., _Plotter], tuple[object, ...]]:
-        """Terms cannot be pickled, so a spawned worker gets the sources that they came from."""
-        return _from_sources, (self.loader.library, self.loader.modules.sources, self.draw)
+        """A loader cannot be pickled, but its modules can."""
+        return _from_modules, (self.loader.library, self.loader.modules, self.draw)
 
     def __call__(self, entry: Entry, clock: Clock) -> Plot | None:
         try:
@@ -127,10 +126,9 @@ class _Plotter:
         return table, caption
 
 
-def _from_sources(library: Library, sources: Mapping[Path, Source], draw: Draw) -> _Plotter:
+def _from_modules(library: Library, modules: Modules, draw: Draw) -> _Plotter:
     loader = Loader(library)
-    for path, source in sources.items():
-        loader.modules.add(path, source)
+    loader.modules = modules
     return _Plotter(loader, draw)
 
 
