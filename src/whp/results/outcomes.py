@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from whp.results.source import Span
 from whp.results.verdicts import SpotCheck, TheoremResult, Verdict
@@ -51,6 +52,20 @@ class DisplayCount:
     checked: int
     skipped: int
     not_read: int
+    given: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class ShownDisplay:
+    """One display of a paper. The outcomes of its chains have its span."""
+
+    span: Span
+    state: Literal["checked", "given", "skipped", "not_read"]
+    latex: str  # what stands between its opener and its closer, with the macros expanded
+    environment: str = ""  # such as "align"; empty for `\\[`
+    label: str = ""
+    section: str = ""  # the title of the heading above it
+    why: str = ""  # it is given, or was not read
 
 
 @dataclass(frozen=True, slots=True)

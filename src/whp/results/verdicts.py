@@ -83,6 +83,15 @@ class Trace:
 
 
 @dataclass(frozen=True, slots=True)
+class FactUsed:
+    """What a paper says, and the proof of one of its steps needed."""
+
+    text: str  # in the paper's notation
+    span: Span
+    kind: str  # "hypothesis", "definition", "stated result" or "earlier step"
+
+
+@dataclass(frozen=True, slots=True)
 class StepResult:
     span: Span
     verdict: Verdict
@@ -93,6 +102,15 @@ class StepResult:
     suggestion: str | None = None  # an assumption from which the step was proved
     trace: Trace | None = None  # None if not asked for, or if the step needed no search
     breaks: ConditionKind | None = None  # the condition that fails, if it is `undefined`
+    # The rest is about a step of a paper.
+    reading: str = ""  # in the `.whp` language; empty if it was not read
+    facts: tuple[FactUsed, ...] = ()
+    conditions: tuple[str, ...] = ()  # what it rests on if `conditional`, each a short clause
+    repair: str | None = None  # the corrected link, in the paper's notation
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) or self.repair is not None
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from whp.check import run
 from whp.check.files.loading import Loader, Ref, Source
 from whp.check.files.targets import Target, select
-from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress
+from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress, ShownDisplay
 from whp.results.source import InputError, Span, did_you_mean, start_of
 from whp.results.verdicts import Verdict
 from whp.syntax.contents import Contents
@@ -97,6 +97,19 @@ class Selection:
     @property
     def displays(self) -> DisplayCount | None:
         return _count(self._displays) if self._has_papers else None
+
+    @property
+    def shown(self) -> list[ShownDisplay]:
+        return [
+            ShownDisplay(
+                each.span,
+                "skipped" if each.is_skipped else "not_read" if each.fault else "checked",
+                each.latex,
+                each.environment,
+                each.label,
+            )
+            for each in self._displays
+        ]
 
     def source(self, name: str, span: Span) -> str:
         """The lemma that a chain was checked as, or "" if its display was not read."""

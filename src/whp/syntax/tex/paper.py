@@ -27,6 +27,8 @@ class Display:
     label: str = ""
     chains: tuple[Chain, ...] = ()
     fault: InputError | None = None
+    latex: str = ""
+    environment: str = ""
 
     @property
     def is_skipped(self) -> bool:
@@ -84,7 +86,7 @@ def _display(
 ) -> tuple[Display, list[Reading]]:
     span, text = written.opener.span, joined(token.text for token in written.tokens)
     found = re.search(r"\\label\{([^{}]*)\}", text)
-    display = Display(span, found[1] if found else "")
+    display = Display(span, found[1] if found else "", latex=text, environment=written.environment)
     if context.skips_next:
         context.skips_next = None
     else:
