@@ -11,6 +11,7 @@ from whp.check.files.loading import Loader, Ref
 from whp.check.files.precedents import Precedents
 from whp.check.files.targets import select
 from whp.check.jobs import Checker
+from whp.check.papers.targets import is_paper
 from whp.check.session import Session
 from whp.check.workers.limits import OutOfTime
 from whp.check.worlds.exact import Names
@@ -50,7 +51,7 @@ def _assigned(
     if not words:
         fix = "name the theorem or the file that it is meant to refute"
         raise InputError(start_of(worlds[0].source), "this world needs a TARGET", fix)
-    if paper := next((word for word in words if word.lower().endswith((".tex", ".ltx"))), None):
+    if paper := next(filter(is_paper, words), None):
         fix = "turn it into a .whp file with `whp import`"
         raise InputError(start_of(paper), "a world cannot be tried on a paper", fix)
     names: dict[Ref, list[str]] = {}

@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from itertools import islice
-from pathlib import Path
 
-from whp.results.source import InputError
-from whp.syntax.parse import is_source, read_source
+from whp.syntax.tex.main_file import main_file, says_it_is_a_part, whole_of
+from whp.syntax.tex.projects import project_of
 from whp.syntax.tex.stream import Stream
 from whp.syntax.tex.symbols import commands
 from whp.syntax.tex.tokens import File, Lexer, Token
@@ -28,22 +26,18 @@ MAY_INPUT = re.compile(
     r".*(input|include|import|load|file|ExecuteMetaData).*",
     re.IGNORECASE,
 )
-_NAMES_ITS_WHOLE = re.compile(
-    r"^[^%\n]*\\documentclass\s*\[[^\]\n]*\]\s*\{subfiles\}|^%+ *! *T[eE]X +root\b", re.MULTILINE
-)
-_INPUT = re.compile(
-    rf"(?:{'|'.join(map(re.escape, sorted(INPUTS)))})\*?\s*\{{([^{{}}]*)\}}(?:\{{([^{{}}]*)\}})?"
-)
-_MOST_NEIGHBOURS = 100  # in each folder that is searched for the paper of a part
 _PART_OF_TEX = frozenset(("glyphtounicode", "xy", "xypic", "epsf", "amssym", "pictex", "psfig"))
 
 
 class Inputs:
     def __init__(self, name: str) -> None:
+        """`name` is the main file, or the folder or archive that has it. Raises `InputError`."""
+        self._project = project = project_of(name)
+        name = main_file(project, name) if name == project.top else name
         self.verbatim = {"verbatim", "verbatim*", "Verbatim", "lstlisting", "minted", "comment"}
         self.verbatim |= {"filecontents", "filecontents*", "BVerbatim", "CCSXML"}
-        self.main = File(name, read_source(Path(name)))
-        self.files = {os.path.realpath(name): self.main}
+        self.main = File(name, project.read(name))
+        self.files = {project.identity(name): self.main}
         self._folders = {self.main: [os.path.dirname(name)]}  # where each file's inputs are sought
         self._count = 0
         self._size = 0
@@ -57,28 +51,21 @@ class Inputs:
 
     @property
     def says_it_is_a_part(self) -> bool:
-        return _NAMES_ITS_WHOLE.search(self.main.text) is not None
+        return self._project.top is None and says_it_is_a_part(self.main.text)
 
     def whole(self) -> str | None:
         """A file that inputs the main one, from the same folder or one of the two above."""
-        path = Path(os.path.realpath(self.main.name))
-        is_whole = r"\documentclass" in self.main.text and not self.says_it_is_a_part
-        folders = [] if is_whole else path.parents[:3]
-        near = (sorted(islice(folder.glob("*.tex"), _MOST_NEIGHBOURS)) for folder in folders)
-        return next((str(each) for files in near for each in files if _inputs(each, path)), None)
+        return whole_of(self.main.name, self.main.text) if self._project.top is None else None
 
     def find(self, token: Token, written: str, stream: Stream) -> str | None:
-        reading = stream.lexers[-1].file
-        folders = self._folders.get(reading, self._folders[self.main])
-        if token.text in IN_A_FOLDER and not token.text.startswith(r"\sub"):
-            folders = folders[::-1]  # its folder is given from the main file's
-        return _first([*folders, os.path.dirname(token.file.name)], f"{written}.tex", written)
+        return next(filter(self._project.has, self._places(token, written, stream)), None)
 
     def enter(self, token: Token, folder: str, written: str, stream: Stream) -> None:
         """`folder` is the first argument of `\\import` and its kin."""
         if (name := self.find(token, written := os.path.join(folder, written), stream)) is None:
             if os.path.splitext(written)[0] in _PART_OF_TEX:
                 return
+            self._refuse_outside(token, written, self._places(token, written, stream))
             fix = "the path starts from the main file's folder"
             raise token.fault(f"there is no file `{written}` to read", fix)
         file = self._read(name)
@@ -100,24 +87,30 @@ class Inputs:
         """The author's own, if it has not been read yet."""
         ending = ".cls" if token.text.lower().endswith("class") else ".sty"
         folders = [os.path.dirname(file.name) for file in (self.main, token.file)]
-        name = _first(folders, written + ending)
-        return None if name is None or os.path.realpath(name) in self.files else self._read(name)
+        places = self._under(folders, written + ending)
+        if (name := next(filter(self._project.has, places), None)) is None:
+            self._refuse_outside(token, written, places)
+            return None
+        return None if self._project.identity(name) in self.files else self._read(name)
+
+    def _places(self, token: Token, written: str, stream: Stream) -> list[str]:
+        folders = self._folders.get(stream.lexers[-1].file, self._folders[self.main])
+        if token.text in IN_A_FOLDER and not token.text.startswith(r"\sub"):
+            folders = folders[::-1]  # its folder is given from the main file's
+        return self._under([*folders, os.path.dirname(token.file.name)], f"{written}.tex", written)
+
+    def _under(self, folders: Sequence[str], *spellings: str) -> list[str]:
+        """Overleaf also looks at the top of the project, wherever the main file is."""
+        folders = [*folders, *filter(None, [self._project.top])]
+        return [os.path.normpath(os.path.join(at, each)) for at in folders for each in spellings]
+
+    def _refuse_outside(self, token: Token, written: str, places: Sequence[str]) -> None:
+        """By the first place, where TeX would look. The others may be outside for any `..`."""
+        if any(map(self._project.is_outside, places[:2])):
+            message = f"`{written}` leads outside `{self._project.top}`, so it is not read"
+            raise token.fault(message, "copy the file in, or check the main .tex file by its name")
 
     def _read(self, name: str) -> File:
-        if (path := os.path.realpath(name)) not in self.files:
-            self.files[path] = File(name, read_source(Path(name)))
+        if (path := self._project.identity(name)) not in self.files:
+            self.files[path] = File(name, self._project.read(name))
         return self.files[path]
-
-
-def _inputs(paper: Path, part: Path) -> bool:
-    try:
-        text = read_source(paper) if paper != part and os.path.isfile(paper) else ""
-    except InputError:
-        return False
-    named = (os.path.join(paper.parent, *filter(None, each)) for each in _INPUT.findall(text))
-    return any(Path(os.path.normpath(name)) in (part, part.with_suffix("")) for name in named)
-
-
-def _first(folders: Sequence[str], *spellings: str) -> str | None:
-    names = (os.path.join(folder, each) for folder in folders for each in spellings)
-    return next((os.path.normpath(name) for name in names if is_source(name)), None)
