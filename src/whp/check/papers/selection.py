@@ -6,7 +6,6 @@ So no chain leans on another, and each is cached by its own text, wherever in th
 from __future__ import annotations
 
 import hashlib
-import os
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
@@ -17,6 +16,7 @@ from typing import TYPE_CHECKING
 from whp.check import run
 from whp.check.files.loading import Loader, Ref, Source
 from whp.check.files.targets import Target, select
+from whp.check.papers.targets import file_and_name, is_paper
 from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress, ShownDisplay
 from whp.results.source import InputError, Span, did_you_mean, start_of
 from whp.results.verdicts import Verdict
@@ -28,15 +28,6 @@ if TYPE_CHECKING:
     from whp.syntax.tex.paper import Display, Paper
 
 _LEMMA = "display"
-
-
-def is_paper(word: str) -> bool:
-    return _file_and_name(word)[0].lower().endswith((".tex", ".ltx")) and not os.path.isdir(word)
-
-
-def _file_and_name(word: str) -> tuple[str, str]:
-    file, _, name = word.rpartition("::")
-    return (file, name) if file and not os.path.exists(word) else (word, "")
 
 
 def read(loader: Loader, file: str) -> Paper | None:
@@ -92,7 +83,7 @@ class Selection:
         self._has_papers = len(others) < len(words)
         self._library = tuple(loader.load_library()) if self._has_papers else ()
         for word in dict.fromkeys(filter(is_paper, words)):
-            self._add_paper(*_file_and_name(word))
+            self._add_paper(*file_and_name(word))
 
     @property
     def displays(self) -> DisplayCount | None:
