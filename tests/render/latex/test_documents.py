@@ -85,13 +85,19 @@ def test_any_title_name_or_length_compiles_and_fits():
     assert too_wide(ran.out) == []
 
 
-@needs_tex
-def test_vectors_and_their_properties_compile_and_fit():
-    source = (Path(__file__).parents[2] / "data" / "vector_forms.whp").read_text(encoding="utf-8")
+def fitted(name):
+    """The file's document, which must compile and fit in a narrow column and in a wide one."""
+    source = (Path(__file__).parents[2] / "data" / name).read_text(encoding="utf-8")
     passages = [Passage(item) for item in parse(source, "a.whp").items]
     for width in (235, 420):
         text = document(passages, Options(proof=True, standalone=True, width=width))
         assert too_wide(text) == []
+    return text
+
+
+@needs_tex
+def test_vectors_and_their_properties_compile_and_fit():
+    text = fitted("vector_forms.whp")
     assert "Assume that $f$ is convex on $V$, $f$ is $L$-smooth," in text
     assert r"let $\mathrm{flat}(c)$ mean that $f$ is $c$-Lipschitz." in text
     assert r"We have that $h$ is differentiable." in text
@@ -100,11 +106,7 @@ def test_vectors_and_their_properties_compile_and_fit():
 
 @needs_tex
 def test_random_variables_and_pairs_compile_and_fit():
-    source = (Path(__file__).parents[2] / "data" / "random_forms.whp").read_text(encoding="utf-8")
-    passages = [Passage(item) for item in parse(source, "a.whp").items]
-    for width in (235, 420):
-        text = document(passages, Options(proof=True, standalone=True, width=width))
-        assert too_wide(text) == []
+    text = fitted("random_forms.whp")
     assert "Let $X$ and $Y$ be random variables with values in $[0, 1]$ and $B$ an event." in text
     assert r"Let $X_{0}, X_{1}, \dots$ and $X'_{0}, X'_{1}, \dots$ be random variables" in text
     assert r"Assume that $X_{1}, \dots, X_{n}$ are independent" in text
