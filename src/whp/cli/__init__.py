@@ -6,13 +6,12 @@ A command imports what it needs when it runs, so that the quick ones start at on
 from __future__ import annotations
 
 import argparse
-import atexit
-import gc
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
 from whp import __version__
+from whp.check.workers.garbage import collect_as_a_command
 from whp.cli import (
     browse,
     derive,
@@ -40,13 +39,9 @@ examples:
 
 exit status: 0 if all is proved or as expected, 1 if not, 2 for input that cannot be read"""
 
-_ALLOCATIONS_PER_COLLECTION = 100_000
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # The code and the library live as long as the command, so collecting finds next to nothing.
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    atexit.register(gc.freeze)
+    collect_as_a_command()
     try:
         streams.prepare()
         try:

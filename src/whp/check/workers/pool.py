@@ -7,7 +7,6 @@ worker's processor time and memory from outside, which works on every system.
 
 from __future__ import annotations
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -20,6 +19,7 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeAlias, TypeVar
 
+from whp.check.workers.garbage import collect_as_a_worker
 from whp.check.workers.limits import (
     Deadline,
     Limits,
@@ -45,8 +45,6 @@ _FULL, _DIED = "it ran out of memory", "its process died"
 _LOOK_EVERY = 0.1  # seconds
 _MOST_ON_WINDOWS = 60  # it cannot wait for more pipes at once
 _RETIRING_SHARE = 0.25  # of the memory limit: terms are never freed, and a job needs room
-_ALLOCATIONS_PER_COLLECTION = 10_000  # few enough to be still in the processor's cache
-_COLLECTIONS_PER_SECOND_LOOK = 1000  # at what has survived one
 
 
 def debugging() -> bool:
@@ -283,7 +281,7 @@ def _serve(
     _keep_quiet()
     allow_deep_recursion()
     limit_memory(memory)
-    _collect_rarely()
+    collect_as_a_worker()
     handle = first
     try:
         while True:
@@ -293,12 +291,6 @@ def _serve(
             _tell(pipe, "answer", handle(job, Clock(pipe, timeout, lost)))
     except MemoryError:
         os._exit(_OUT_OF_MEMORY)
-
-
-def _collect_rarely() -> None:
-    """Terms are never freed, so a search for garbage mostly walks over what will stay."""
-    gc.freeze()  # all that was loaded and warmed up before the fork
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, _COLLECTIONS_PER_SECOND_LOOK)
 
 
 def _keep_quiet() -> None:
