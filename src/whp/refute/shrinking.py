@@ -26,10 +26,7 @@ _MOST_CUTS = 20
 
 def shrunk(sampler: Sampler, world: World) -> World:
     problem = sampler.problem
-    parts: list[Sort | Term] = [
-        *problem.spaces,
-        *(x for x in problem.variables if x in world.values),
-    ]
+    parts: list[Sort | Term] = [*problem.spaces, *problem.variables]
     while sampler.work_left > 0:
         before = world
         for part in parts:
@@ -100,7 +97,7 @@ def _closed_form(near: fmpq) -> Term | None:
 
 def _jointly(sampler: Sampler, world: World) -> World:
     """Simplify two numbers at once, as when a witness needs them to be close."""
-    values = ((x, world.values[x]) for x in sampler.problem.variables if x in world.values)
+    values = ((x, world.values[x]) for x in sampler.problem.variables)
     numbers = [(x, value) for x, value in values if isinstance(value, fmpq)]
     for x, old in numbers:
         targets = simpler_numbers(old, Interval(sampler.problem.limits[x].whole))[:6]

@@ -174,9 +174,12 @@ class _Tables:
             cells = self._tabulated(column, value.sort, weights, rest)
             values[x] = Table(dict(enumerate(cells)), cells[0])
         values[CHANCE] = Law(tuple(enumerate(weights)))
+        # An outcome that the prover has fixed is no part of the model, so any will do.
+        values |= {x: 0 for x in original.variables if x.sort is OUTCOMES}
         if self._drawn is not None:
             require(self._drawn in rows)
             values[OUTCOME] = rows.index(self._drawn)
+        require(all(x in values for x in original.variables))
         sizes = {space: found.sizes.get(space, 1) for space in original.spaces}
         return World({**sizes, OUTCOMES: len(rows)}, values, found.sorts)
 
