@@ -15,7 +15,7 @@ PARTS = {
     "in `check/`": (
         "check/files/loading check/files/library check/jobs check/run check/warm"
         " check/workers/pool check/cache/* check/logs/provenance check/logs/stored"
-        " check/search/theorem",
+        " check/routine check/search/theorem",
         "",
     ),
     "`syntax/tex/`;": ("syntax/tex/* check/papers/*", ""),

@@ -30,7 +30,7 @@ def library(tmp_path):
 def rising(library):
     loader = Loader(library)
     ref = Ref(loader.load_library()[-1], "rising")
-    precedents = Precedents(loader.modules, ref._replace(name="last"), {ref}, {ref: True})
+    precedents = Precedents(loader.modules, ref._replace(name="last"), {ref: True})
     return precedents, ref
 
 
@@ -38,7 +38,7 @@ def test_an_indexed_theorem_is_elaborated_only_when_it_is_loaded(library, monkey
     with monkeypatch.context() as patch:
         patch.delattr(TheoremReader, "read")
         precedents, ref = rising(library)
-        assert precedents.operators()[ref] == {"lt", "num", "exp", "bound"}
+        assert precedents.own(unwritten=True)[ref] == {"lt", "num", "exp", "bound"}
     taken = precedents.take(ref, precedents.modules.statement(ref))
     assert taken.theorem.inference == ("recall", "rising")
 
@@ -46,7 +46,7 @@ def test_an_indexed_theorem_is_elaborated_only_when_it_is_loaded(library, monkey
 def test_a_change_to_an_imported_define_is_noticed(library):
     (library.folder / "base.whp").write_text("define f(x : real) := cosh(x)")
     precedents, ref = rising(library)
-    assert precedents.operators()[ref] == {"lt", "num", "cosh", "bound"}
+    assert precedents.own(unwritten=True)[ref] == {"lt", "num", "cosh", "bound"}
 
 
 def name_the_routine_lemmas(statement, session, _precedents):

@@ -32,7 +32,7 @@ def from_lemmas(text, proved):
     loader = Loader(Library.shipped())
     path = loader.load("a.whp")
     standings = {Ref(path, name): standing for name, standing in proved.items()}
-    precedents = Precedents(loader.modules, Ref(path, "wanted"), frozenset(), standings)
+    precedents = Precedents(loader.modules, Ref(path, "wanted"), standings)
     statement = loader.modules[path].statement("wanted")
     context = empty_context((), EarlierLemmas(precedents))
     for premise in statement.premises:

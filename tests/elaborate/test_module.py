@@ -79,7 +79,8 @@ def test_routine_lemmas_come_oldest_first_and_only_from_above():
     base = module_of(BASE)
     text = "routine lemma one show true routine lemma two show true routine lemma three show true"
     module = module_of(text, base, module_of("define z := 0", base))
-    assert module.routine_before("two") == [(base, "basic"), (module, "one")]
+    assert [each.routine for each in module.imported] == [["basic"], []]
+    assert module.routine_above("two") == ["one"]
 
 
 def test_a_statement_can_be_read_without_its_broken_proof():

@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from whp.check.files.entries import Entry
 from whp.elaborate.outline import Statement
 from whp.kernel.rules import Theorem
 from whp.results.source import Span
@@ -22,6 +21,16 @@ class Lemma:
     is_open: bool = False
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry:
+    """A routine lemma as a list shows it: enough to pass it over without elaborating it."""
+
+    name: str
+    operators: frozenset[str]  # of its conclusion. They may come from the index, so are only a hint
+    load: Callable[[], Lemma | None]  # elaborates and recalls it; None if it cannot be used
+    needs: frozenset[str] | None = None  # if it is indexed: those of all its triggers
+
+
 # From scalar assumptions and a scalar claim to a second opinion; None if they are not scalar.
 SpotChecker = Callable[[Sequence[Term], Term], SpotCheck | None]
 
@@ -33,7 +42,7 @@ class Session(Protocol):
     def lemma(self, name: str) -> Lemma | str:
         """The lemma that a citation means or, if it cannot be used, a sentence on why."""
 
-    def routine_entries(self) -> Sequence[Entry[Lemma]]:
+    def routine_entries(self) -> Sequence[Entry]:
         """The `routine` lemmas in scope, oldest first, with none of the library's elaborated."""
 
     def timed(self, span: Span, share: float = 1.0) -> AbstractContextManager[None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
 from whp.elaborate.excerpt import define_text, theorem_text
@@ -57,10 +57,7 @@ class Module:
         self.contents = source if isinstance(source, Contents) else Contents.of(source)
         self.file = source.file
         self.text = source.text
-        # Each module comes once, after those that it imports.
-        self._imported: tuple[Module, ...] = tuple(
-            dict.fromkeys(each for module in imports for each in (*module._imported, module))
-        )
+        self._imported = _imported(tuple(imports))
         self._theorems: dict[str, _Theorem] = {}
         self._defines: dict[str, _Define] = {}
         self._unused_premises: list[tuple[tuple[Span, ...], int]] = []
@@ -72,7 +69,7 @@ class Module:
         self.headings: tuple[Heading, ...] = tuple(
             heading_of(theorem.entry.heading) for theorem in self._theorems.values()
         )
-        self._routine = [heading.name for heading in self.headings if heading.routine]
+        self.routine = [heading.name for heading in self.headings if heading.routine]
         self.definitions: tuple[str, ...] = tuple(self._defines)
 
     def _collect(self) -> None:
@@ -90,19 +87,6 @@ class Module:
         if table.setdefault(name.text, entry) is not entry:
             message = f"this file already has a `{name.text}`"
             self._repeats.append(InputError(name.span, message, "rename one of them"))
-
-    @cached_property
-    def _imported_defines(self) -> dict[str, _Define]:
-        return {name: each for module in self._imported for name, each in module._defines.items()}
-
-    @cached_property
-    def _imported_owners(self) -> dict[str, list[Module]]:
-        """Of each theorem's name, the nearest first."""
-        owners: dict[str, list[Module]] = {}
-        for module in reversed(self._imported):
-            for name in module._theorems:
-                owners.setdefault(name, []).append(module)
-        return owners
 
     def entry(self, name: str) -> TheoremEntry:
         return self._theorems[name].entry
@@ -135,15 +119,15 @@ class Module:
         """The defines that a term sees if it comes after all of the file."""
         return Scope(_View(self, len(self.contents.entries)))
 
-    def routine_before(self, name: str) -> list[tuple[Module, str]]:
-        """The `routine` lemmas above a theorem, oldest first. Hiding a name does not remove one."""
+    def routine_above(self, name: str) -> list[str]:
+        """The file's own `routine` lemmas above a theorem."""
         position = self._theorems[name].position
-        return [
-            (module, each)
-            for module in (*self._imported, self)
-            for each in module._routine
-            if module is not self or self._theorems[each].position < position
-        ]
+        return [each for each in self.routine if self._theorems[each].position < position]
+
+    @property
+    def imported(self) -> Sequence[Module]:
+        """Each comes once, after those that it imports."""
+        return self._imported.modules
 
     def errors(self, with_theorems: bool = True) -> list[InputError]:
         """The first fault of each theorem and define, in the order of the file."""
@@ -173,7 +157,7 @@ class Module:
         if len({each.entry.name.text for each in needed}) < len(needed):
             # One file cannot hold two defines of a name, so the imported ones stay imported.
             needed = [each for each in needed if each.module is self]
-        modules = (*self._imported, self)
+        modules = (*self.imported, self)
         needed.sort(key=lambda each: (modules.index(each.module), each.position))
         texts = [define_text(each.module.contents.lines, each.entry) for each in needed]
         return "\n\n".join([*texts, *last]) + "\n"
@@ -208,6 +192,31 @@ class Module:
         return _unless_error(wanted.outcome)
 
 
+class _Imported:
+    """The names that a list of imports brings."""
+
+    def __init__(self, imports: Sequence[Module]) -> None:
+        self.modules = tuple(
+            dict.fromkeys(each for module in imports for each in (*module.imported, module))
+        )
+
+    @cached_property
+    def defines(self) -> dict[str, _Define]:
+        return {name: each for module in self.modules for name, each in module._defines.items()}
+
+    @cached_property
+    def owners(self) -> dict[str, list[Module]]:
+        """Of each theorem's name, the nearest first."""
+        owners: dict[str, list[Module]] = {}
+        for module in reversed(self.modules):
+            for name in module._theorems:
+                owners.setdefault(name, []).append(module)
+        return owners
+
+
+_imported = lru_cache(maxsize=4)(_Imported)  # most files import the library and nothing else
+
+
 class _View:
     """What can be seen from one place in a module. `uses` records the defines that were found."""
 
@@ -218,14 +227,14 @@ class _View:
 
     def _nearest_first(self) -> Iterator[Module]:
         yield self._module
-        yield from reversed(self._module._imported)
+        yield from reversed(self._module.imported)
 
     def _sees(self, module: Module, entry: _Theorem | _Define | None) -> bool:
         return entry is not None and (module is not self._module or entry.position < self._position)
 
     def define_named(self, name: str) -> _Define | None:
         own = self._module._defines.get(name)
-        return own if self._sees(self._module, own) else self._module._imported_defines.get(name)
+        return own if self._sees(self._module, own) else self._module._imported.defines.get(name)
 
     def definition(self, name: str) -> Definition | None:
         if (found := self.define_named(name)) is None:
@@ -243,7 +252,7 @@ class _View:
     def owners(self, name: str) -> Iterator[Module]:
         if self._sees(self._module, self._module._theorems.get(name)):
             yield self._module
-        yield from self._module._imported_owners.get(name, ())
+        yield from self._module._imported.owners.get(name, ())
 
     def owner(self, name: str) -> Module | None:
         return next(self.owners(name), None)

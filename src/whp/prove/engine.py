@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from whp.kernel.certificates import is_existential, negated
 from whp.kernel.ring import normal
@@ -353,6 +353,7 @@ METHODS = (
     Method("logic", SIDE, _any, _direct(connectives.by_other_forms)),
 )
 _AT_DEPTH = {depth: [each for each in METHODS if each.depth <= depth] for depth in Depth}
+_index = lru_cache(maxsize=1)(Index)  # it holds nothing of any one theorem
 
 
 def empty_context(
@@ -363,7 +364,7 @@ def empty_context(
 ) -> Context:
     return Context(
         Workspace(
-            Index(routine),
+            _index(tuple(routine)),
             search,
             sure_events,
             random_variables.equations,

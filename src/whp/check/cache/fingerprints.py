@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 import flint
 
 from whp.check.cache.folder import digest
-from whp.check.files.loading import Modules, Ref
+from whp.check.files.loading import Imports, Modules, Ref
 from whp.elaborate.module import Module
 from whp.results.source import Span
 from whp.syntax.contents import DefineEntry, TheoremEntry
@@ -42,6 +42,7 @@ class Fingerprints:
     _files: ClassVar[WeakKeyDictionary[Module, str]] = WeakKeyDictionary()
     _statements: ClassVar[WeakKeyDictionary[Module, dict[str, str]]] = WeakKeyDictionary()
     _defines: ClassVar[WeakKeyDictionary[Module, dict[DefineEntry, str]]] = WeakKeyDictionary()
+    _routine: ClassVar[WeakKeyDictionary[Imports, str]] = WeakKeyDictionary()
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
@@ -76,8 +77,14 @@ class Fingerprints:
             code,
             self._defines_in(words, module, entry),
             list(map(self.statement, named)),
-            list(map(self.statement, self._modules.routine_before(ref))),
+            self._routine_in(self._modules.imports(ref.path)),
+            list(map(self.statement, self._modules.routine_above(ref))),
         )
+
+    def _routine_in(self, imports: Imports) -> str:
+        if imports not in self._routine:
+            self._routine[imports] = digest(list(map(self.statement, imports.routine)))
+        return self._routine[imports]
 
     def _defines_in(
         self, words: Iterable[str], module: Module, entry: TheoremEntry | DefineEntry

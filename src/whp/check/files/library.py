@@ -11,13 +11,13 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 _LAW_FILES = ("elementary.whp", "whole_numbers.whp", "trigonometry.whp")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Library:
     folder: Path  # resolved
 
@@ -28,17 +28,16 @@ class Library:
         inside = package / "derivations"
         return cls(inside if inside.is_dir() else package.parents[1] / "derivations")
 
-    @property
-    def files(self) -> list[Path]:
+    @cached_property
+    def files(self) -> Sequence[Path]:
         """By name, so that moving one to another subject's folder changes no search."""
         found = (*self.folder.glob("[!.]*.whp"), *self.folder.glob("[!.]*/[!.]*.whp"))
         return sorted((p for p in found if self.holds(p.resolve())), key=lambda p: (p.name, p))
 
-    @property
-    def law_files(self) -> list[Path]:
+    @cached_property
+    def law_files(self) -> Sequence[Path]:
         """Those of the elementary laws. Each of the other files sees them with no import."""
-        files = self.files
-        return [path for name in _LAW_FILES for path in files if path.name == name]
+        return [path for name in _LAW_FILES for path in self.files if path.name == name]
 
     @property
     def index_file(self) -> Path:

@@ -7,10 +7,11 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from whp.check.files.entries import concluded_operators
+from whp.check.files.conclusions import concluded_operators
 from whp.check.files.library import Library
 from whp.check.workers.limits import Limits, OutOfTime, alarm
 from whp.elaborate.module import Module
@@ -30,6 +31,7 @@ class Source:
     # Of each theorem's conclusion: from the index, or as they are worked out.
     operators: dict[str, frozenset[str]] = field(default_factory=dict, compare=False)
     holds_laws: bool = False
+    in_library: bool = False
 
 
 class Ref(NamedTuple):
@@ -37,6 +39,20 @@ class Ref(NamedTuple):
 
     path: Path
     name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Imports:
+    """The theorems that a file imports, oldest first, hidden or not.
+
+    Files with the same imports share one, so what is worked out from it can be kept under it.
+    """
+
+    theorems: Sequence[Ref]
+    library: Sequence[Ref]
+    others: Sequence[Ref]
+    laws: Sequence[Ref]
+    routine: Sequence[Ref]
 
 
 class Modules:
@@ -47,6 +63,7 @@ class Modules:
         self._modules: dict[Path, Module] = {}
         self._paths: dict[Module, Path] = {}
         self._headings: dict[Path, dict[str, Heading]] = {}
+        self._imports: dict[Sequence[Module], Imports] = {}
 
     def __getitem__(self, path: Path) -> Module:
         return self._modules[path]
@@ -103,27 +120,44 @@ class Modules:
         modules = self[seen_from.path].namesakes(name, seen_from.name)
         return [Ref(self._paths[module], name) for module in modules]
 
+    def imports(self, path: Path) -> Imports:
+        if (imported := self[path].imported) not in self._imports:
+            paths = {self._paths[module] for module in imported}
+            files = [(s, self.theorems(each)) for each, s in self.sources.items() if each in paths]
+            self._imports[imported] = Imports(
+                [ref for _, refs in files for ref in refs],
+                [ref for source, refs in files if source.in_library for ref in refs],
+                [ref for source, refs in files if not source.in_library for ref in refs],
+                [ref for source, refs in files if source.holds_laws for ref in refs],
+                [Ref(self._paths[module], name) for module in imported for name in module.routine],
+            )
+        return self._imports[imported]
+
+    def theorems_above(self, ref: Ref) -> list[Ref]:
+        """Those of its own file."""
+        names = takewhile(ref.name.__ne__, self._headings[ref.path])
+        return [Ref(ref.path, name) for name in names]
+
     def theorems_before(self, ref: Ref) -> list[Ref]:
-        """Those of the files that its own imports, and those above it, hidden or not."""
-        files = {ref.path: None}
-        for path in reversed(self.sources):
-            files |= dict.fromkeys(self.sources[path].imports if path in files else ())
-        found = [each for path in self.sources if path in files for each in self.theorems(path)]
-        return found[: found.index(ref)]
+        return [*self.imports(ref.path).theorems, *self.theorems_above(ref)]
 
     def is_law(self, ref: Ref) -> bool:
         """Whether it is one of the elementary laws, which the scalar prover applies by itself."""
         return self.sources[ref.path].holds_laws
 
     def laws_before(self, ref: Ref) -> list[Ref]:
-        return list(filter(self.is_law, self.theorems_before(ref)))
+        own = self.theorems_above(ref) if self.is_law(ref) else []
+        return [*self.imports(ref.path).laws, *own]
 
     def has_proof(self, ref: Ref) -> bool:
         return self[ref.path].entry(ref.name).has_proof
 
+    def routine_above(self, ref: Ref) -> list[Ref]:
+        return [Ref(ref.path, name) for name in self[ref.path].routine_above(ref.name)]
+
     def routine_before(self, ref: Ref) -> list[Ref]:
-        lemmas = self[ref.path].routine_before(ref.name)
-        return [Ref(self._paths[module], name) for module, name in lemmas]
+        """Oldest first. Hiding a name does not remove one."""
+        return [*self.imports(ref.path).routine, *self.routine_above(ref)]
 
     def cited(self, ref: Ref) -> list[Ref]:
         """This elaborates the proof, which has no bound on its time: call it in a worker."""
@@ -148,7 +182,6 @@ class Loader:
         self.fetch: Callable[[Path], None] = lambda _: None  # may make a file that is imported
         self._seconds = seconds
         self._has_library = False
-        self._law_files = library.law_files
         self._unreadable: set[Path] = set()
         self._importers: dict[Path, str] = {}  # the files being loaded, outermost first
         self._library_names: dict[tuple[type, str], Path] = {}
@@ -180,7 +213,7 @@ class Loader:
         for file in () if self._has_library else self.library.files:
             self.load(_nearby(file))
         self._has_library = True
-        return [path for path in self.modules.sources if self.library.holds(path)]
+        return [path for path, source in self.modules.sources.items() if source.in_library]
 
     def write_index(self, needs: Callable[[Term], Set[str]] = lambda _: set()) -> None:
         """Of the library. `needs` tells which operators a routine lemma is of no use without."""
@@ -220,18 +253,19 @@ class Loader:
         except OutOfTime as late:
             message = f"this file could not be read: {late}"
             raise InputError(start_of(name), message, "split it into smaller files") from None
-        holds_laws = path in self._law_files
-        imports = self.load_library() if not self.library.holds(path) else self._laws(holds_laws)
+        holds_laws, in_library = path in self.library.law_files, self.library.holds(path)
+        imports = self._laws(holds_laws) if in_library else self.load_library()
         imports += [self._import(item.path, item.span, path) for item in contents.imports]
         digests = [self.modules.sources[other].digest for other in imports]
         digest = hashlib.sha256(f"{' '.join(digests)}\n{contents.text}".encode()).hexdigest()
         operators = _operators(rows, digest)
-        self.modules.add(path, Source(contents, tuple(imports), digest, operators, holds_laws))
-        if self.library.holds(path):
+        source = Source(contents, tuple(imports), digest, operators, holds_laws, in_library)
+        self.modules.add(path, source)
+        if in_library:
             self._claim_names(path, contents)
 
     def _laws(self, are_its_own: bool) -> list[Path]:
-        files = () if are_its_own else self._law_files
+        files = () if are_its_own else self.library.law_files
         loaded = (
             path if path in self.modules.sources else self.load(_nearby(path)) for path in files
         )

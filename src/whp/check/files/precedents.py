@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
-from whp.check.files.loading import Modules, Ref
+from whp.check.files.loading import Imports, Modules, Ref
 from whp.elaborate.outline import Statement
 from whp.gate.lemmas import recalled, recalled_conditions
 from whp.kernel.rules import Theorem
@@ -25,30 +25,34 @@ class Precedent:
     definedness: tuple[Theorem, ...]  # what its own check showed of that
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Shelf:
+    """The library's precedents. Readers share one, so a choice from it can be kept under it."""
+
+    operators: Mapping[Ref, frozenset[str]]  # of their conclusions
+    routine: frozenset[Ref]
+
+
 @dataclass(frozen=True, slots=True)
 class Precedents:
     modules: Modules
     reader: Ref
-    library: Set[Ref]
     proved: Mapping[Ref, bool]  # of those presumed or checked: whether it rests on nothing
     taken: set[Ref] = field(default_factory=set)  # those whose standing was asked for
 
-    def operators(self, unwritten: bool = False) -> dict[Ref, frozenset[str]]:
-        """Of the library's conclusions, and of the reader's earlier ones with a written proof.
+    @property
+    def library(self) -> Shelf:
+        return _shelf(self.modules, self.modules.imports(self.reader.path))
 
-        The user's `unwritten` ones suit only a caller that takes none before it knows of a use for
-        it. Otherwise each would wait for the one above it.
-        The elementary laws are left to the scalar prover.
+    def own(self, unwritten: bool = False) -> dict[Ref, frozenset[str]]:
+        """The operators of the conclusions of the user's earlier theorems with a written proof.
+
+        The `unwritten` ones suit only a caller that takes none before it knows of a use for it.
+        Otherwise each would wait for the one above it.
         """
-        return {ref: self.modules.operators(ref) for ref in self._before(unwritten)}
-
-    def _before(self, unwritten: bool) -> Iterator[Ref]:
-        for ref in self.modules.theorems_before(self.reader):
-            heading = self.modules.heading(ref)
-            if heading.expected is not None or heading.kind == "axiom" or self.modules.is_law(ref):
-                continue
-            if unwritten or ref in self.library or self.modules.has_proof(ref):
-                yield ref
+        modules, reader = self.modules, self.reader
+        refs = (*modules.imports(reader.path).others, *modules.theorems_above(reader))
+        return _operators(modules, (ref for ref in refs if unwritten or modules.has_proof(ref)))
 
     def take(self, ref: Ref, statement: Statement) -> Precedent | None:
         """None unless it was proved. A conditional theorem could hide a proof or a witness."""
@@ -56,6 +60,18 @@ class Precedents:
             raise Unchecked(ref)
         self.taken.add(ref)
         return _recalled(statement) if self.proved[ref] else None
+
+
+@lru_cache(maxsize=4)
+def _shelf(modules: Modules, imports: Imports) -> Shelf:
+    return Shelf(_operators(modules, imports.library), frozenset(imports.routine))
+
+
+def _operators(modules: Modules, refs: Iterable[Ref]) -> dict[Ref, frozenset[str]]:
+    """The elementary laws are left to the scalar prover."""
+    headings = ((ref, modules.heading(ref)) for ref in refs if not modules.is_law(ref))
+    meant = (ref for ref, each in headings if each.expected is None and each.kind != "axiom")
+    return {ref: modules.operators(ref) for ref in meant}
 
 
 @cache

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from whp import refute
-from whp.check.files.entries import TOPICS, topics
+from whp.check.files.conclusions import CONVEXITY, TOPICS, topics
 from whp.check.files.loading import Ref
-from whp.check.files.precedents import Precedents
+from whp.check.files.precedents import Precedents, Shelf
 from whp.elaborate.outline import Claim, Statement, Variable
 from whp.kernel.certificates import conjuncts
 from whp.kernel.rules import Theorem
@@ -34,6 +34,7 @@ from whp.prove.lookup.fitting import (
     may_be_instance,
     resemblance,
     rough_resemblance,
+    telling_operators,
 )
 from whp.prove.methods.unasked import is_about_reals
 from whp.terms.build import TRUE
@@ -44,7 +45,7 @@ from whp.terms.term import Term, fresh, substitute
 # These tell nothing of which means and sums a conclusion is about.
 _COMMON = RING | CONNECTIVES | FUNCTIONS | STRUCTURED | {"var", "bound", "fun", "scope", "apply"}
 _OF_VECTORS = ARRAYS | NORMS | PROPERTIES - {"subgaussian"} | {"dot", "trace", "real_grad"}
-_OF_VECTORS |= {"on_convexity_of_reals"}  # Jensen's inequality shows it only in a premise
+_OF_VECTORS |= CONVEXITY
 _MOST_READ = 64  # of the library's statements
 _MOST_EXACT = 3
 _MOST_FITTED = 8
@@ -54,6 +55,36 @@ _MOST_TRIED = 4
 _MOST_MISSING = 3
 _CLOSE, _CLOSE_IF_SUPPORTED = 0.4, 0.3
 _REMOTE = 0.2  # a lower likeness earns no try at all
+
+_Test = Callable[[frozenset[str], frozenset[str]], bool]
+
+
+@dataclass(frozen=True)
+class _Kind:
+    """All that the first choice of theorems knows of a statement."""
+
+    operators: frozenset[str]
+    topics: frozenset[str]
+    is_scalar: bool
+    has_vectors: bool
+
+    def admits(self, concluded: frozenset[str], is_routine: bool) -> bool:
+        if self.is_scalar and not _is_scalar(concluded):
+            return False
+        # The prover applies the routine ones by itself, and nearly any claim resembles one.
+        return not self.has_vectors or not (is_routine or concluded.isdisjoint(_OF_VECTORS))
+
+
+@lru_cache(maxsize=1024)
+def _likeliest(shelf: Shelf, kind: _Kind) -> list[Ref]:
+    """Oldest first."""
+    rough = {
+        ref: rough_resemblance(each - TOPICS, kind.operators)
+        for ref, each in shelf.operators.items()
+        if each & TOPICS <= kind.topics and kind.admits(each, ref in shelf.routine)
+    }
+    likely = set(sorted(filter(rough.get, rough), key=lambda ref: -rough[ref])[:_MOST_READ])
+    return [ref for ref in rough if ref in likely]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,21 +118,19 @@ class Lookup:
 
     @cached_property
     def _similar(self) -> dict[Ref, Statement]:
-        concluded, modules = self._precedents.operators(), self._precedents.modules
-        absent = TOPICS.difference(*map(topics, (self._goal, *self._context.assumptions)))
-        rough = {
-            ref: rough_resemblance(each - TOPICS, self._goal)
-            for ref, each in concluded.items()
-            if not self._is_scalar or _is_scalar(each)
-            if absent.isdisjoint(each) or ref not in self._precedents.library
-        }
-        if any(operators(each) & _OF_VECTORS for each in (self._goal, *self._context.assumptions)):
-            # The prover applies the routine ones by itself, and nearly any claim resembles one.
-            about = (ref for ref in rough if not concluded[ref].isdisjoint(_OF_VECTORS))
-            rough = {ref: rough[ref] for ref in about if not modules.heading(ref).routine}
-        likely = set(sorted(filter(rough.get, rough), key=lambda ref: -rough[ref])[:_MOST_READ])
-        likely.update(ref for ref in rough if ref not in self._precedents.library)
-        statements = {r: each for r in rough if r in likely and (each := modules.statement(r))}
+        formulas, modules = (self._goal, *self._context.assumptions), self._precedents.modules
+        kind = _Kind(
+            telling_operators(self._goal),
+            frozenset().union(*map(topics, formulas)),
+            self._is_scalar,
+            any(operators(each) & _OF_VECTORS for each in formulas),
+        )
+        own = self._precedents.own().items()
+        likely = [
+            *_likeliest(self._precedents.library, kind),
+            *(ref for ref, each in own if kind.admits(each, modules.heading(ref).routine)),
+        ]
+        statements = {ref: each for ref in likely if (each := modules.statement(ref))}
         ranks = {r: resemblance(s.claim.formula, self._goal) for r, s in statements.items()}
         ranked = sorted(filter(ranks.get, ranks), key=lambda ref: -ranks[ref])
         return {ref: statements[ref] for ref in ranked}
@@ -247,24 +276,20 @@ class EarlierLemmas:
         self._places: dict[Term, dict[Ref, Statement]] = {}
 
     def statements(self, about: frozenset[str]) -> Collection[Term]:
-        telling = ((ref, own - _COMMON) for ref, own in self._operators.items())
-        return self._noted(self._read(ref for ref, own in telling if own and own <= about))
+        return self._noted(self._read(_has_only, about))
 
     def about_reals(self, functions: frozenset[str]) -> Collection[Term]:
-        def is_near(operators: frozenset[str]) -> bool:
-            own = operators & FUNCTIONS - {"pow"}  # a whole power is no function
-            return _is_scalar(operators) and 2 * len(own & functions) >= len(own)
-
-        found = self._read(ref for ref, own in self._operators.items() if is_near(own))
+        found = self._read(_has_mostly, functions)
         return self._noted({r: each for r, each in found.items() if is_about_reals(each.formula)})
 
     @cached_property
-    def _operators(self) -> dict[Ref, frozenset[str]]:
-        """A library theorem with a topic of its own waits to be cited."""
-        concluded, library = self._precedents.operators(unwritten=True), self._precedents.library
-        return {ref: own if ref in library else own - TOPICS for ref, own in concluded.items()}
+    def _own(self) -> dict[Ref, frozenset[str]]:
+        """Only a library theorem with a topic of its own waits to be cited."""
+        return {ref: each - TOPICS for ref, each in self._precedents.own(unwritten=True).items()}
 
-    def _read(self, refs: Iterable[Ref]) -> dict[Ref, Statement]:
+    def _read(self, suits: _Test, names: frozenset[str]) -> dict[Ref, Statement]:
+        own = (ref for ref, each in self._own.items() if suits(each, names))
+        refs = (*_suitable(self._precedents.library, suits, names), *own)
         return {ref: each for ref in refs if (each := self._precedents.modules.statement(ref))}
 
     def _noted(self, statements: dict[Ref, Statement]) -> Collection[Term]:
@@ -275,6 +300,20 @@ class EarlierLemmas:
     def theorem(self, statement: Term) -> Theorem | None:
         taken = (self._precedents.take(*place) for place in self._places[statement].items())
         return next((precedent.theorem for precedent in taken if precedent), None)
+
+
+@lru_cache(maxsize=1024)
+def _suitable(shelf: Shelf, suits: _Test, names: frozenset[str]) -> list[Ref]:
+    return [ref for ref, each in shelf.operators.items() if suits(each, names)]
+
+
+def _has_only(concluded: frozenset[str], about: frozenset[str]) -> bool:
+    return bool(telling := concluded - _COMMON) and telling <= about
+
+
+def _has_mostly(concluded: frozenset[str], functions: frozenset[str]) -> bool:
+    own = concluded & FUNCTIONS - {"pow"}  # a whole power is no function
+    return _is_scalar(concluded) and 2 * len(own & functions) >= len(own)
 
 
 def seems_false(context: Context, formula: Term) -> bool:

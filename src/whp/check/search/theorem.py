@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from math import inf
 
 from whp import refute
@@ -19,7 +19,7 @@ from whp.check.search.steps import BrokenProof, Frame, StepChecker
 from whp.check.search.suggestions import Task, Untimed, is_provable, strengthened, suggestion
 from whp.check.search.vacuity import contradiction
 from whp.check.search.walker import Walker
-from whp.check.session import Lemma, Session
+from whp.check.session import Entry, Lemma, Session
 from whp.check.wording import as_instance_of
 from whp.check.workers.limits import OutOfTime
 from whp.elaborate.outline import (
@@ -38,7 +38,7 @@ from whp.kernel import rules as kernel
 from whp.kernel.rules import Theorem
 from whp.prove.context import Context
 from whp.prove.engine import empty_context
-from whp.prove.lemmas.index import Entry
+from whp.prove.lemmas import index
 from whp.results.source import Span
 from whp.results.verdicts import TheoremResult, Verdict
 from whp.terms.build import TRUE
@@ -335,10 +335,15 @@ class _Check:
         return _saying("\n".join([first, *others]), judgement)
 
 
-def routine_lemmas(session: Session) -> Iterator[Entry]:
-    """They are listed only when the search first asks for one."""
-    for each in session.routine_entries():
-        yield Entry(each.name, each.operators, partial(_theorem_of, each.load), each.needs)
+def routine_lemmas(session: Session) -> Sequence[index.Entry]:
+    return _for_the_prover(tuple(session.routine_entries()))
+
+
+@lru_cache(maxsize=1)  # so that theorems with the same lemmas share the prover's index
+def _for_the_prover(entries: tuple[Entry, ...]) -> Sequence[index.Entry]:
+    return [
+        index.Entry(e.name, e.operators, partial(_theorem_of, e.load), e.needs) for e in entries
+    ]
 
 
 def _theorem_of(load: Callable[[], Lemma | None]) -> Theorem | None:

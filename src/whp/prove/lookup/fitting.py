@@ -62,9 +62,13 @@ def resemblance(claim: Term, goal: Term) -> float:
     return max(_resemblance(_fingerprint(part), _fingerprint(goal)) for part in _offered(claim))
 
 
-def rough_resemblance(names: frozenset[str], goal: Term) -> float:
+def telling_operators(goal: Term) -> frozenset[str]:
+    return frozenset(_fingerprint(goal))
+
+
+def rough_resemblance(names: frozenset[str], telling: frozenset[str]) -> float:
     """The same from the set of a claim's operators, which needs no elaboration."""
-    return _rough_resemblance(_told(names), frozenset(_fingerprint(goal)))
+    return _rough_resemblance(_told(names), telling)
 
 
 @cache

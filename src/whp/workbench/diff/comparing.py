@@ -87,7 +87,7 @@ class Comparer:
 
     def _lemma(self, ref: Ref) -> Theorem | None:
         statement = self._modules.statement(ref)
-        precedents = Precedents(self._modules, ref, {ref}, {ref: True})
+        precedents = Precedents(self._modules, ref, {ref: True})
         taken = None if statement is None else precedents.take(ref, statement)
         return None if taken is None else taken.theorem
 
