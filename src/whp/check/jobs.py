@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 import traceback
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias
 
-from whp.check.files.entries import Entry
 from whp.check.files.laws import LawSupply
 from whp.check.files.loading import Modules, Ref, Source
 from whp.check.files.precedents import Precedents, Unchecked
@@ -20,7 +20,8 @@ from whp.check.files.targets import Target
 from whp.check.logs.exporting import Record, exported
 from whp.check.logs.provenance import sources
 from whp.check.logs.stored import StoredProof, file_name, replayed, stored_text
-from whp.check.session import Lemma, Session, SpotChecker
+from whp.check.routine import RoutineSupply
+from whp.check.session import Entry, Lemma, Session, SpotChecker
 from whp.check.wording import why_too_large, with_written_goals
 from whp.check.workers.limits import OutOfTime
 from whp.check.workers.pool import Clock, debugging
@@ -101,7 +102,9 @@ class Handler:
         self._library = library
         self._modules = modules
         self._checker = checker
+        self._presumed = {ref: True for ref, presumed in library.items() if presumed}
         self._laws = LawSupply(modules)
+        self._routine = RoutineSupply(modules, self._presumed)
         self._recalled: dict[tuple[Ref, Standing], Lemma | str] = {}
         self._recalled_from_library: dict[tuple[Ref, Standing], Lemma | str] = {}
 
@@ -142,7 +145,8 @@ class Handler:
         if isinstance(statement, Inexpressible):
             return Judged(left_open(statement.heading, statement.message, statement.span), (), ())
         lemma = partial(self._lemma, job)
-        session = _Session(modules, ref, lemma, cited, clock, job.spot_checker, job.traces)
+        routine = partial(self._routine.entries, ref, job.lemmas, lemma)
+        session = _Session(modules, ref, lemma, routine, cited, clock, job.spot_checker, job.traces)
         precedents = self._precedents(ref, job)
         judgement, seconds, stored = self._judge(statement, job, session, precedents)
         result = replace(judgement.result, seconds=seconds - judgement.result.suggestion_seconds)
@@ -201,11 +205,10 @@ class Handler:
         return self._laws.presuming([law for law in laws if self._standing(job, law) == ()])
 
     def _precedents(self, ref: Ref, job: Job) -> Precedents:
-        proved = {lemma: True for lemma, presumed in self._library.items() if presumed}
-        if ref not in self._library:
-            proved |= {Ref(ref.path, name): holds for name, holds in job.neighbours.items()}
+        above = {} if ref in self._library else job.neighbours
+        proved = {Ref(ref.path, name): holds for name, holds in above.items()}
         proved |= {lemma: standing == () for lemma, standing in job.lemmas.items()}
-        return Precedents(self._modules, ref, self._library.keys(), proved)
+        return Precedents(self._modules, ref, ChainMap(proved, self._presumed))
 
     def _lemma(self, job: Job, ref: Ref) -> Lemma | str:
         standing = self._standing(job, ref)
@@ -246,6 +249,7 @@ class _Session:
     modules: Modules
     theorem: Ref
     standing: Callable[[Ref], Lemma | str]
+    routine: Callable[[], Sequence[Entry]]
     cited: Sequence[Ref]
     clock: Clock
     spot_checker: SpotChecker | None
@@ -257,20 +261,8 @@ class _Session:
             return f"`{name}` is not a lemma that this proof cites"
         return self.standing(ref)
 
-    def routine_entries(self) -> Sequence[Entry[Lemma]]:
-        return [
-            Entry(
-                ref.name,
-                self.modules.operators(ref),
-                partial(self._established, ref),
-                self.modules.needs(ref),
-            )
-            for ref in self.modules.routine_before(self.theorem)
-        ]
-
-    def _established(self, ref: Ref) -> Lemma | None:
-        lemma = self.standing(ref)
-        return lemma if isinstance(lemma, Lemma) and not lemma.is_open else None
+    def routine_entries(self) -> Sequence[Entry]:
+        return self.routine()
 
     def timed(self, span: Span, share: float = 1.0) -> AbstractContextManager[None]:
         return self.clock.timed(span, share)
