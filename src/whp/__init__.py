@@ -21,6 +21,7 @@ _HOMES = {
     "relations": ("SymPyStep", "sympy_steps"),
     "results": (
         "Enclosure",
+        "Fact",
         "Report",
         "Result",
         "Simulation",
@@ -58,6 +59,7 @@ __all__ = [
     "Error",
     "Exists",
     "Expectation",
+    "Fact",
     "ForAll",
     "Holds",
     "If",
@@ -96,7 +98,17 @@ if TYPE_CHECKING:
     from whp.api.deriving import Derivation, derive
     from whp.api.errors import Error, InputError, UnsupportedError
     from whp.api.relations import SymPyStep, sympy_steps
-    from whp.api.results import Enclosure, Report, Result, Simulation, Status, Step, Verdict, World
+    from whp.api.results import (
+        Enclosure,
+        Fact,
+        Report,
+        Result,
+        Simulation,
+        Status,
+        Step,
+        Verdict,
+        World,
+    )
     from whp.api.simulating import simulate
     from whp.api.sources import Theorem
     from whp.api.sympy_objects import (

@@ -49,8 +49,19 @@ class Relations(Protocol):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Fact:
+    """What a paper says, and the proof of one of its steps needed."""
+
+    text: str  # in the paper's notation
+    kind: str  # "hypothesis", "definition", "stated result" or "earlier step"
+    file: str
+    line: int
+    column: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
-    """One step of a proof."""
+    """One step of a proof, or of a paper. Only a paper's has a repair, reading, and so on."""
 
     line: int
     column: int
@@ -59,9 +70,18 @@ class Step:
     message: str
     witness: Mapping[str, Any] | None = field(hash=False)
     suggestion: str | None
+    repair: str | None = None  # the corrected link, in the paper's notation
+    reading: str = ""  # in the `.whp` language
+    facts: tuple[Fact, ...] = ()
+    conditions: tuple[str, ...] = ()
     trace: Trace | None = field(default=None, repr=False)  # with `trace=True`
     _relations: Relations = field(compare=False, repr=False)
     _repeat: int = field(default=0, compare=False, repr=False)
+
+    @property
+    def is_alarm(self) -> bool:
+        """Whether it is refuted, undefined or a likely slip."""
+        return self.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) or self.repair is not None
 
     @property
     def relation(self) -> Any:

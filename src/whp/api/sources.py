@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Subject: TypeAlias = "str | os.PathLike[str] | Theorem"
 
 TEXT = "<text>"
-_PATH = re.compile(r"[^\n#]*\.(whp|tex)(::\S*)?")
+_PATH = re.compile(r"[^\n#]*\.(whp|tex|zip|tar|tgz|gz)(::\S*)?")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from whp.check.run import Options
+    from whp.results.outcomes import PassMark
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 PICTURES = (".png", ".svg", ".pdf")
 TARGET_HELP = "a library theorem's name, a file, a folder or FILE::NAME"
+PAPER_HELP = "a paper's .tex file, folder or archive"
 _LONGEST_TIMEOUT = 1e6  # the system's timers overflow not far beyond
 _MOST = 999_999_999
 
@@ -79,12 +81,25 @@ def add_checking_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_allow_empty(parser: argparse.ArgumentParser) -> None:
+def add_pass_mark(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow-empty",
         action="store_true",
         help="pass even if there is nothing to check, as a file of defines or of prose has",
     )
+    parser.add_argument(
+        "--fail-on",
+        choices=("unproved", "slip"),
+        default="unproved",
+        help="slip: only what is refuted, undefined or a likely slip (default: %(default)s)",
+    )
+
+
+def pass_mark(given: argparse.Namespace) -> PassMark:
+    """What was given for the options that `add_pass_mark` added."""
+    from whp.results.outcomes import PassMark
+
+    return PassMark(given.allow_empty, given.fail_on == "slip")
 
 
 def checking_options(given: argparse.Namespace) -> Options:

@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
 def _import(options: argparse.Namespace) -> int:
     from whp.check.papers.selection import imported
     from whp.render.json import verdicts
-    from whp.render.text.verdicts import describe_displays
+    from whp.render.text.papers import describe_displays
 
     loader = new_loader()
     text, count = imported(loader, options.file) or (None, None)

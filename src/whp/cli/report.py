@@ -8,23 +8,26 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whp import __version__
 from whp.cli.arguments import (
+    PAPER_HELP,
     TARGET_HELP,
     Commands,
-    add_allow_empty,
     add_checking_options,
     add_command,
+    add_pass_mark,
     checking_options,
+    pass_mark,
 )
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader, showing_progress
 from whp.render.text.console import Console
 
 if TYPE_CHECKING:
     from whp.check.files.loading import Loader
-    from whp.check.files.targets import Target
+    from whp.check.papers.selection import Selection
     from whp.results.source import InputError
     from whp.results.workbench.dossier import Dossier
     from whp.workbench.report.entries import Passages
@@ -36,16 +39,16 @@ def register(commands: Commands) -> None:
         "targets",
         nargs="*",
         metavar="TARGET",
-        help=f"{TARGET_HELP} (default: the library)",
+        help=f"{TARGET_HELP}; or {PAPER_HELP} (default: the library)",
     )
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the page to write")
     parser.add_argument("--no-plots", action="store_true", help="leave out all plots; quicker")
-    add_allow_empty(parser)
+    add_pass_mark(parser)
     add_checking_options(parser)
 
 
 def _report(options: argparse.Namespace) -> int:
-    from whp.check.files.targets import select
+    from whp.check.papers.selection import Selection
     from whp.render.html import page
     from whp.render.json.dossier import as_json
     from whp.results.source import InputError
@@ -53,16 +56,17 @@ def _report(options: argparse.Namespace) -> int:
     from whp.workbench.report.destination import check_destination
 
     started, loader, dossier = time.monotonic(), new_loader(), None
-    targets = select(loader, options.targets)
+    selection = Selection(loader, options.targets)
     named = [name for word in options.targets for name in (word, word.rpartition("::")[0])]
-    inputs = [*named, *loader.texts, *loader.modules.sources, loader.library.index_file]
+    archives = [each for name in named for each in Path(name).parents if os.path.isfile(each)]
+    inputs = [*named, *archives, *loader.texts, *loader.modules.sources, loader.library.index_file]
     errors, written = loader.errors, False
     try:
         check_destination(options.output, inputs)
-        dossier, passages = _dossier(loader, targets, options)
+        dossier, passages = _dossier(loader, selection, options)
         errors = list(dossier.errors)
         # A mistyped target must not cost the page of an earlier run.
-        if targets or any(map(os.path.isfile, named)):
+        if selection.targets or dossier.shown or any(map(os.path.isfile, named)):
             write_whole(options.output, page(dossier, passages, loader.texts), "the report")
             written = True
     except InputError as error:
@@ -78,25 +82,25 @@ def _report(options: argparse.Namespace) -> int:
 
 
 def _dossier(
-    loader: Loader, targets: Sequence[Target], options: argparse.Namespace
+    loader: Loader, selection: Selection, options: argparse.Namespace
 ) -> tuple[Dossier, Passages]:
-    from whp.check import run
     from whp.check.trust import trusted
     from whp.render.html.pictures import as_svg
-    from whp.results.outcomes import Outcome
+    from whp.results.outcomes import DISPLAY, Outcome
     from whp.results.workbench.dossier import Dossier, Plot
     from whp.workbench.report.entries import gather
 
     settings = checking_options(options)
     outcomes, errors, drawn = [], [], []
-    with closing(showing_progress(run.verify(loader, targets, settings))) as events:
+    with closing(showing_progress(selection.verify(settings))) as events:
         for event in events:
             if isinstance(event, Outcome):
                 outcomes.append(event)
             else:
                 errors.append(event)
-    entries, passages = gather(loader, targets, outcomes, settings.limits)
-    if not options.no_plots:
+    theorems = [each for each in outcomes if each.kind != DISPLAY]
+    entries, passages = gather(loader, selection.targets, theorems, settings.limits)
+    if entries and not options.no_plots:
         from whp.workbench.report.plots import plots, subjects
 
         chosen = subjects(entries, [word.rpartition("::")[2] for word in options.targets])
@@ -109,7 +113,9 @@ def _dossier(
                     progress.status(f"[{each.done}/{each.total}] plotting")
     words, plotted = tuple(options.targets), tuple(sorted(drawn, key=lambda plot: plot.subject))
     found = tuple(entries), tuple(errors), plotted, tuple(trusted())
-    return Dossier(words, __version__, *found, options.allow_empty), passages
+    chains = tuple(each for each in outcomes if each.kind == DISPLAY)
+    papers = selection.displays, tuple(selection.shown), chains
+    return Dossier(words, __version__, *found, pass_mark(options), *papers), passages
 
 
 def _summarise(
@@ -120,6 +126,10 @@ def _summarise(
     complaints = TerminalReport(Console(sys.stderr), loader.texts)
     for error in errors:
         complaints.error(error)
-    outcomes, may_be_empty = (dossier.outcomes, dossier.may_be_empty) if dossier else ([], False)
     report = TerminalReport(Console(sys.stdout), loader.texts)
-    report.summary(outcomes, len(errors), seconds, False, may_be_empty)
+    if dossier is None:
+        report.summary([], len(errors), seconds, False)
+    else:
+        report.summary(
+            dossier.outcomes, len(errors), seconds, False, dossier.mark, dossier.displays
+        )

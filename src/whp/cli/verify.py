@@ -12,11 +12,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from whp.cli.arguments import (
+    PAPER_HELP,
+    TARGET_HELP,
     Commands,
-    add_allow_empty,
     add_checking_options,
     add_command,
+    add_pass_mark,
     checking_options,
+    pass_mark,
 )
 from whp.cli.common import FAILED, PASSED, UNREADABLE, new_loader
 from whp.render.text.console import Console
@@ -33,8 +36,7 @@ def register(commands: Commands) -> None:
         "targets",
         nargs="*",
         metavar="TARGET",
-        help="a library theorem's name, a .whp or .tex file, a folder or FILE::NAME"
-        " (default: the library)",
+        help=f"{TARGET_HELP}; or {PAPER_HELP} (default: the library)",
     )
     add_checking_options(parser)
     parser.add_argument(
@@ -63,7 +65,12 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--watch", action="store_true", help="check again what each save changes, until Ctrl-C"
     )
-    add_allow_empty(parser)
+    add_pass_mark(parser)
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help="show each step of a paper, with its reading, conditions and facts",
+    )
     parser.add_argument(
         "--format",
         choices=("text", "github"),
@@ -107,10 +114,11 @@ def _check(
     between_events: Callable[[], None] = lambda: None,
 ) -> int:
     from whp.check.papers.selection import Selection
+    from whp.check.papers.targets import names_a_display
     from whp.render.json.verdicts import verification
     from whp.render.text.github import AnnotatedReport
     from whp.render.text.verdicts import TerminalReport, describe_progress
-    from whp.results.outcomes import Outcome, Progress, run_passed
+    from whp.results.outcomes import Outcome, Progress
 
     started = time.monotonic()
     kind = AnnotatedReport if options.format == "github" else TerminalReport
@@ -136,14 +144,15 @@ def _check(
                 errors.append(event)
                 if report:
                     report.error(event)
-    displays = selection.displays if selection else None
+    displays, mark = selection.displays if selection else None, pass_mark(options)
     if report:
-        seconds = time.monotonic() - started
-        report.summary(outcomes, len(errors), seconds, options.spot_check, options.allow_empty)
-        if displays:
-            report.displays(displays)
+        shows_all = options.all or options.trace or any(map(names_a_display, options.targets))
+        if selection and displays and shows_all:
+            report.displays(selection.shown, outcomes)
+        seconds, hint = time.monotonic() - started, "" if shows_all else "--all"
+        report.summary(outcomes, len(errors), seconds, options.spot_check, mark, displays, hint)
     else:
-        print(verification(outcomes, errors, displays, options.allow_empty), flush=True)
+        print(verification(outcomes, errors, displays, mark), flush=True)
     if errors:
         return UNREADABLE
-    return PASSED if run_passed(outcomes, 0, options.allow_empty) else FAILED
+    return PASSED if mark.is_met(outcomes, 0) else FAILED

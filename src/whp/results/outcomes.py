@@ -39,10 +39,31 @@ class Outcome:
     def passed(self) -> bool:
         return self.as_expected and all(c.disagreement is None for _, c in self.spot_checks)
 
+    @property
+    def has_alarm(self) -> bool:
+        """Something in it is false, undefined or a likely slip, and was not expected to be."""
+        if any(check.disagreement is not None for _, check in self.spot_checks):
+            return True
+        is_wrong = self.result.verdict in (Verdict.REFUTED, Verdict.UNDEFINED)
+        return not self.as_expected and (is_wrong or any(s.is_alarm for s in self.result.steps))
 
-def run_passed(outcomes: Sequence[Outcome], errors: int, may_be_empty: bool) -> bool:
-    """A run that checked nothing is no pass, unless its caller says that it may be empty."""
-    return not errors and (may_be_empty or bool(outcomes)) and all(o.passed for o in outcomes)
+
+@dataclass(frozen=True, slots=True)
+class PassMark:
+    """What a run has to do to pass. An input error fails it in any case."""
+
+    may_be_empty: bool = False
+    only_alarms_fail: bool = False
+
+    def passes(self, outcome: Outcome) -> bool:
+        return not outcome.has_alarm if self.only_alarms_fail else outcome.passed
+
+    def is_met(self, outcomes: Sequence[Outcome], errors: int) -> bool:
+        is_enough = bool(outcomes) or self.may_be_empty or self.only_alarms_fail
+        return not errors and is_enough and all(map(self.passes, outcomes))
+
+
+STRICT = PassMark()
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +74,10 @@ class DisplayCount:
     skipped: int
     not_read: int
     given: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.checked + self.given + self.skipped + self.not_read
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from typing import Any
 
 from whp.api.errors import raise_any
 from whp.api.relations import Origin, PaperOrigin
-from whp.api.results import Relations, Report, Result, Step, Verdict
+from whp.api.results import Fact, Relations, Report, Result, Step, Verdict
 from whp.api.sources import TEXT, Source
 from whp.api.typesetting import statement_markdown
 from whp.check import run
@@ -108,10 +108,19 @@ def _step(step: verdicts.StepResult, origin: Relations, repeat: int) -> Step:
         message=step.message,
         witness=_values(step.witness),
         suggestion=step.suggestion,
+        repair=step.repair,
+        reading=step.reading,
+        facts=tuple(map(_fact, step.facts)),
+        conditions=step.conditions,
         trace=step.trace,
         _relations=origin,
         _repeat=repeat,
     )
+
+
+def _fact(fact: verdicts.FactUsed) -> Fact:
+    at = fact.span
+    return Fact(text=fact.text, kind=fact.kind, file=at.file, line=at.line, column=at.column)
 
 
 def _values(witness: verdicts.Witness | None) -> Mapping[str, Any] | None:
@@ -119,7 +128,11 @@ def _values(witness: verdicts.Witness | None) -> Mapping[str, Any] | None:
 
 
 def _explanation(loader: Loader, outcome: Outcome) -> str:
-    """What `whp verify` prints under the file's name and the verdict."""
+    """What `whp verify --all` prints, but for the file's name and the verdict."""
     page = io.StringIO()
-    TerminalReport(Console(page), loader.texts).outcome(outcome)
+    report = TerminalReport(Console(page), loader.texts)
+    report.outcome(outcome)
+    if outcome.kind == DISPLAY:
+        report.steps(outcome.result.steps)
+        return page.getvalue().strip("\n")
     return "\n".join(page.getvalue().split("\n")[2:]).strip("\n")

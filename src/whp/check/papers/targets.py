@@ -16,6 +16,10 @@ def is_paper(word: str) -> bool:
     return file.lower().endswith(TEX) or is_archive(file)
 
 
+def names_a_display(word: str) -> bool:
+    return bool(file_and_name(word)[1]) and is_paper(word)
+
+
 def file_and_name(word: str) -> tuple[str, str]:
     file, _, name = word.rpartition("::")
     return (file, name) if file and not os.path.exists(word) else (word, "")

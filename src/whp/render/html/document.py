@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -12,6 +11,7 @@ from pathlib import PurePath
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from whp.render.html import paper
 from whp.render.html.escaping import harmless, prose, quote
 from whp.render.html.pictures import numbered
 from whp.render.html.rows import Row, Rows
@@ -19,7 +19,8 @@ from whp.render.html.typesetting import Typesetter, sentence
 from whp.render.latex.glossary import glossary
 from whp.render.latex.names import Defines
 from whp.render.latex.unfolding import unfolded
-from whp.render.text.verdicts import tally_name
+from whp.render.text import papers
+from whp.render.text.verdicts import describe_unproved, tallied
 from whp.render.text.witnesses import untabulated
 from whp.results.source import Span
 from whp.results.workbench.dossier import Dossier, Entry, Key, Plot
@@ -65,7 +66,9 @@ def page(dossier: Dossier, passages: Mapping[Key, Passage], texts: Mapping[str, 
     for entry in dossier.entries:
         for name, keys in entry.assumed.items():
             assumed.setdefault((name, keys), []).extend([entry.key] * (entry.key not in keys))
-    template = _environment().get_template("page.html")
+    parts, steps = paper.sections(dossier.shown, dossier.chains), papers.paper_steps(dossier.chains)
+    blocks = [block for part in parts for block in part.blocks]
+    template = _environment(paper.common_folder(blocks)).get_template("page.html")
     return template.render(
         dossier=dossier,
         cards=cards,
@@ -73,7 +76,12 @@ def page(dossier: Dossier, passages: Mapping[Key, Passage], texts: Mapping[str, 
         files=_by_file(targets),
         defines=[card for card in cards.values() if card.entry.key.is_define],
         cited=[c for c in cards.values() if not (c.entry.is_target or c.entry.key.is_define)],
-        tally=Counter(map(tally_name, dossier.outcomes)).most_common(),
+        tally=tallied(dossier.outcomes, len(dossier.errors), dossier.mark),
+        unproved=describe_unproved(steps, dossier.mark),
+        coverage=dossier.displays and papers.describe_coverage(dossier.displays, steps),
+        paper=parts,
+        choices=paper.filters(parts),
+        urgent=[(each, step) for each in blocks for step in each.steps if papers.is_urgent(step)],
         assumed=assumed,
         errors=[
             (error, quote(error.span, lines.get(error.span.file, []))) for error in dossier.errors
@@ -136,7 +144,7 @@ def _resource(name: str) -> str:
     return files("whp.render.html").joinpath(name).read_text(encoding="utf-8")
 
 
-def _environment() -> Environment:
+def _environment(folder: str) -> Environment:
     environment = Environment(
         loader=FunctionLoader(_resource),
         autoescape=True,
@@ -146,6 +154,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"prose": prose, "untabulated": untabulated, "figure": _figure}
+    typesetters = paper.typeset_display, paper.typeset_formula, paper.typeset_clause
+    others = paper.typeset_title, paper.kind_of, papers.finding, papers.remark, papers.line_of
+    environment.filters |= {each.__name__: each for each in (*typesetters, *others)}
+    environment.filters["file_name"] = lambda file: file.removeprefix(folder)
+    environment.tests["urgent"] = papers.is_urgent
     return environment
 
 

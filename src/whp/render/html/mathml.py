@@ -39,9 +39,9 @@ def mathml(latex: str, continues: bool = False) -> Markup:
     latex = re.sub(r"\\mathrm(?=\{[A-Za-z]\})", r"\\operatorname", latex)
     try:
         root = convert_to_element(latex)
+        mend(root)
     except Exception as error:  # the library's errors have no common class
         raise NotConverted(latex) from error
-    mend(root)
     if continues:
         next(root.iter("mo")).set("form", "infix")
     root.attrib = {"displaystyle": "true"}

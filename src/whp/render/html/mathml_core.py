@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from contextlib import suppress
 from html import unescape
@@ -22,7 +23,18 @@ _LETTERS = frozenset("∞…∇")
 _FUNCTIONS = {"Pr", "sup", "inf", "𝔼", "ln", "log", "exp", "min", "max", "arctan"}
 _FUNCTIONS |= {"sin", "cos", "sinh", "cosh", "tanh", "tr", "Var", "Cov"}
 _SCRIPTED = {"msub": "munder", "msubsup": "munderover", "msup": "mover"}
-_FONTS = pairs("bold BOLD sans-serif SANS-SERIF monospace MONOSPACE")
+_LIMITS = {"∑", "∏", "⋃", "⋂", "⋁", "⋀", "⨂", "⨁"}
+_FONTS = pairs(
+    """bold BOLD sans-serif SANS-SERIF monospace MONOSPACE script SCRIPT fraktur FRAKTUR
+    double-struck DOUBLE-STRUCK"""
+) | {"bold-italic": "BOLD ITALIC"}
+# An author's text can reach an attribute, so only those of layout stay, and with plain values.
+_ATTRIBUTES = frozenset(
+    """accent accentunder columnalign depth displaystyle fence form height largeop linethickness
+    lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel separator
+    stretchy symmetric voffset width""".split()  # noqa: SIM905
+)
+_PLAIN = re.compile(r"[a-z-]+|[-+]?\d{0,2}(\.\d+)?[a-z]{0,2}")
 
 
 class NotConverted(Exception):
@@ -31,6 +43,8 @@ class NotConverted(Exception):
 
 def mend(element: Element, in_script: bool = False) -> None:
     """Raises `NotConverted` if the library has left a command in the text."""
+    kept = element.attrib.items()
+    element.attrib = {k: v for k, v in kept if k in _ATTRIBUTES and _PLAIN.fullmatch(v)}
     for at, child in enumerate(element):
         mend(child, in_script or (element.tag in _SCRIPTED and at > 0))
     if element.text:
@@ -44,12 +58,14 @@ def mend(element: Element, in_script: bool = False) -> None:
 def _mend_token(token: Element, in_script: bool) -> None:
     text = unescape(token.text or "")
     text = _SIZED.get(text, text)
-    if "\\" in text:
+    if "\\" in text or not "".join(text.split()).isprintable():
         raise NotConverted(text)
     if token.tag == "mi" and text in _SIGNS:
         token.tag, text = "mo", _SIGNS[text]
     elif token.tag == "mo" and (text in _LETTERS or (text.isascii() and text.isalpha())):
         token.tag, token.attrib = "mi", {"mathvariant": "normal"}
+    elif token.tag == "mi" and "Α" <= text <= "Ω":  # TeX sets these upright
+        token.attrib.setdefault("mathvariant", "normal")
     if token.get("mathvariant") in _FONTS:
         font = _FONTS[token.attrib.pop("mathvariant")]
         text = "".join(_in_font(character, font) for character in text)
@@ -63,15 +79,18 @@ def _mend_token(token: Element, in_script: bool) -> None:
 
 
 def _in_font(character: str, font: str) -> str:
-    with suppress(KeyError, ValueError):
-        name = unicodedata.name(character).removeprefix("LATIN ").replace("LETTER ", "")
-        return unicodedata.lookup(f"MATHEMATICAL {font} {name.removeprefix('GREEK ')}")
+    name = unicodedata.name(character, "").removeprefix("LATIN ").removeprefix("GREEK ")
+    name = name.replace("LETTER ", "").replace("LUNATE ", "")
+    # A few letters are in an older block, and digits have no slant.
+    for each in (f"MATHEMATICAL {font}", font, f"MATHEMATICAL {font.removesuffix(' ITALIC')}"):
+        with suppress(KeyError):
+            return unicodedata.lookup(f"{each} {name}")
     return character
 
 
 def _mend_scripts(element: Element) -> None:
     base = element[0]
-    if base.text in ("∑", "∏"):
+    if base.text in _LIMITS:
         element.tag = _SCRIPTED[element.tag]
     elif "minsize" in base.attrib:
         # Or else the bracket is stretched around the centre of itself and its script.

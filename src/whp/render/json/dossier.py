@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from whp.render.json.document import document
 from whp.render.json.verdicts import outcome_keys
@@ -20,7 +21,9 @@ def as_json(dossier: Dossier | None, errors: Sequence[InputError], output: str |
         }
         for plot in (dossier.plots if dossier else ())
     ]
-    theorems = list(map(outcome_keys, dossier.outcomes if dossier else ()))
+    theorems = [outcome_keys(each, dossier.mark) for each in dossier.outcomes] if dossier else []
     passed = dossier is not None and dossier.passed and not errors
     keys = {"passed": passed, "theorems": theorems, "output": output, "plots": plots}
+    if dossier and dossier.displays:
+        keys["displays"] = asdict(dossier.displays)
     return document(keys, errors)

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from whp.render.json.document import Object, document, place
 from whp.render.json.listings import listed_keys
 from whp.results.listings import Listed
-from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, run_passed
+from whp.results.outcomes import DISPLAY, STRICT, DisplayCount, Outcome, PassMark
 from whp.results.source import InputError
 from whp.results.verdicts import SpotCheck, StepResult, Trace, Witness
 
@@ -17,26 +17,26 @@ def verification(
     outcomes: Sequence[Outcome],
     errors: Sequence[InputError],
     displays: DisplayCount | None = None,
-    may_be_empty: bool = False,
+    mark: PassMark = STRICT,
 ) -> str:
     count = ({"displays": asdict(displays)} if displays else {}) | _identities(outcomes)
-    passed = run_passed(outcomes, len(errors), may_be_empty)
-    return document(
-        {"passed": passed, "theorems": list(map(outcome_keys, outcomes)), **count}, errors
-    )
+    theorems = [outcome_keys(outcome, mark) for outcome in outcomes]
+    passed = mark.is_met(outcomes, len(errors))
+    return document({"passed": passed, "theorems": theorems, **count}, errors)
 
 
 def imported(text: str | None, displays: DisplayCount | None, errors: Sequence[InputError]) -> str:
     return document({"text": text, "displays": displays and asdict(displays)}, errors)
 
 
-def outcome_keys(outcome: Outcome) -> Object:
+def outcome_keys(outcome: Outcome, mark: PassMark = STRICT) -> Object:
     result = outcome.result
+    of_step = _paper_step_keys if outcome.kind == DISPLAY else step_keys
     return {
         **listed_keys(Listed(outcome.kind, result.name, result.title, result.span)),
         "verdict": result.verdict.value,
         "expected": None if result.expected is None else result.expected.value,
-        "passed": outcome.passed,
+        "passed": mark.passes(outcome),
         "seconds": round(result.seconds, 4),
         "suggestion_seconds": round(result.suggestion_seconds, 4),
         "cached": outcome.cached,
@@ -49,7 +49,7 @@ def outcome_keys(outcome: Outcome) -> Object:
         "axioms": list(result.axioms),
         "spot_check": _spot_check(result.spot_check),
         "trace": _trace(result.trace),
-        "steps": [step_keys(step) for step in result.steps],
+        "steps": list(map(of_step, result.steps)),
         **({"undeclared": list(result.undeclared)} if outcome.kind == DISPLAY else {}),
     }
 
@@ -66,6 +66,15 @@ def step_keys(step: StepResult) -> Object:
         "suggestion": step.suggestion,
         "spot_check": _spot_check(step.spot_check),
         "trace": _trace(step.trace),
+    }
+
+
+def _paper_step_keys(step: StepResult) -> Object:
+    return step_keys(step) | {
+        "repair": step.repair,
+        "reading": step.reading,
+        "facts": [{"text": f.text, "kind": f.kind, **place(f.span)} for f in step.facts],
+        "conditions": list(step.conditions),
     }
 
 

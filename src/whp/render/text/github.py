@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from whp.render.text import papers
 from whp.render.text.layout import clipped
 from whp.render.text.verdicts import TerminalReport, failed_steps, is_told_by_steps
 from whp.render.text.witnesses import describe_witness
-from whp.results.outcomes import Outcome
+from whp.results.outcomes import DISPLAY, Outcome, ShownDisplay
 from whp.results.source import InputError, Span
 from whp.results.verdicts import StepResult, TheoremResult, Verdict
 
@@ -37,13 +38,21 @@ class AnnotatedReport(TerminalReport):
         self._held: dict[str, list[_Annotation]] = defaultdict(list)
 
     def outcome(self, outcome: Outcome) -> None:
-        if not outcome.as_expected:
+        if outcome.kind == DISPLAY:
+            for step in filter(papers.is_urgent, outcome.result.steps):
+                self._annotate(_of_paper("error", step))
+        elif not outcome.as_expected:
             for annotation in _faults(outcome.result):
                 self._annotate(annotation)
         for span, check in outcome.spot_checks:
             if check.disagreement is not None:
                 lines = ["the spot check finds this false", describe_witness(check.disagreement)]
                 self._annotate(_Annotation("error", span, "disagreement", lines))
+
+    def displays(self, shown: Sequence[ShownDisplay], outcomes: Sequence[Outcome]) -> None:
+        for step in papers.paper_steps(outcomes):
+            if step.verdict in _UNSETTLED and not step.is_alarm:
+                self._annotate(_of_paper("warning", step))
 
     def error(self, error: InputError) -> None:
         lines = [error.message, error.fix]
@@ -79,6 +88,14 @@ def _faults(result: TheoremResult) -> Iterator[_Annotation]:
         yield _Annotation(_level(result.verdict), result.where or result.span, title, lines)
     else:
         yield _Annotation("error", result.span, f"{title}, not {result.expected.value}", lines)
+
+
+def _of_paper(level: str, step: StepResult) -> _Annotation:
+    repair = "" if step.repair is None else f"repair: {papers.one_line(step.repair)}"
+    witness = describe_witness(step.witness) if step.witness else ""
+    conditions = [f"condition: {condition}" for condition in step.conditions]
+    lines = [papers.remark(step), repair, witness, *conditions]
+    return _Annotation(level, step.span, papers.finding(step), lines)
 
 
 def _level(verdict: Verdict) -> str:

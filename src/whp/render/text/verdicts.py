@@ -6,11 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from whp.render.text import papers
 from whp.render.text.console import Console
 from whp.render.text.layout import clipped, counted, width
 from whp.render.text.traces import describe_trace
 from whp.render.text.witnesses import describe_witness
-from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress, run_passed
+from whp.results.outcomes import (
+    DISPLAY,
+    STRICT,
+    DisplayCount,
+    Outcome,
+    PassMark,
+    Progress,
+    ShownDisplay,
+)
 from whp.results.source import InputError, Span
 from whp.results.verdicts import StepResult, TheoremResult, Verdict, Witness
 
@@ -24,6 +33,7 @@ _STYLES = {
 }
 _ESTABLISHED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _VERDICT_WIDTH = max(len(verdict.value) for verdict in Verdict)
+_INDENT = " " * (_VERDICT_WIDTH + 3)
 _LONGEST_QUOTE = 160
 
 
@@ -36,20 +46,12 @@ class TerminalReport:
         self._after_gap = True
 
     def outcome(self, outcome: Outcome) -> None:
-        result = outcome.result
-        if result.span.file != self._file:
-            self._file = result.span.file
-            self._gap()
-            self._console.line(("dim", self._file))
-        self._headline(outcome)
-        if result.message and result.verdict in _ESTABLISHED:
-            self._console.line(" " * (_VERDICT_WIDTH + 3), result.message)
-        if result.axioms and outcome.kind != "axiom":
-            self._console.line(" " * (_VERDICT_WIDTH + 3), f"rests on {', '.join(result.axioms)}")
-        if result.undeclared and (outcome.kind, result.verdict) != (DISPLAY, Verdict.CONDITIONAL):
-            letters = ", ".join(result.undeclared)
-            self._console.line(" " * (_VERDICT_WIDTH + 3), f"undeclared, so real: {letters}")
-        self._explain(result, with_faults=not outcome.as_expected)
+        """Of a paper's chain, only what is urgent. `displays` has the rest."""
+        if outcome.kind == DISPLAY:
+            for step in filter(papers.is_urgent, outcome.result.steps):
+                self._alarm(step)
+        else:
+            self._theorem(outcome)
         for span, check in outcome.spot_checks:
             if check.disagreement is not None:
                 message = "the spot check finds this false, though whp accepted it"
@@ -57,13 +59,52 @@ class TerminalReport:
                 self._note("one of the two has a bug, so do not rely on this result")
                 self._gap()
 
+    def _theorem(self, outcome: Outcome) -> None:
+        result = outcome.result
+        if result.span.file != self._file:
+            self._file = result.span.file
+            self._gap()
+            self._console.line(("dim", self._file))
+        self._headline(outcome)
+        if result.message and result.verdict in _ESTABLISHED:
+            self._console.line(_INDENT, result.message)
+        if result.axioms and outcome.kind != "axiom":
+            self._console.line(_INDENT, f"rests on {', '.join(result.axioms)}")
+        self._explain(result, with_faults=not outcome.as_expected)
+
     def error(self, error: InputError) -> None:
         self._diagnose(error.span, ("red", "error"), error.message)
         self._note(error.fix)
         self._gap()
 
-    def displays(self, count: DisplayCount) -> None:
-        self._console.line(describe_displays(count, "checked"))
+    def displays(self, shown: Sequence[ShownDisplay], outcomes: Sequence[Outcome]) -> None:
+        """Each display of a paper, with each of its steps."""
+        self._gap()
+        for display, chains in papers.with_chains(shown, outcomes):
+            state = "display" if display.state == "checked" else display.state.replace("_", " ")
+            self._console.line(
+                ("bold", f"{display.span.file}:{display.span.line}: "),
+                f"{state} {display.label}".rstrip(),
+                ("dim", f": {clipped(display.why)}" if display.why and not chains else ""),
+            )
+            self._after_gap = False
+            self.steps(papers.paper_steps(chains))
+
+    def steps(self, steps: Sequence[StepResult]) -> None:
+        """Of a paper. What `outcome` said of an urgent one is not said again."""
+        for step in steps:
+            style, name = _finding(step)
+            goal = f": {clipped(papers.one_line(step.goal))}" if step.goal else ""
+            self._console.line(
+                (style, f"  {name:{_VERDICT_WIDTH}}"), f" line {step.span.line}{goal}"
+            )
+            notes = papers.describe_grounds(step)
+            if not papers.is_urgent(step):
+                notes = [papers.remark(step), *_evidence(step), *notes]
+            notes.append(describe_trace(step.trace) if step.trace else "")
+            for line in "\n".join(filter(None, notes)).splitlines():
+                self._console.line(_INDENT, clipped(line))
+            self._after_gap = False
 
     def summary(
         self,
@@ -71,24 +112,37 @@ class TerminalReport:
         errors: int,
         seconds: float,
         spot_checked: bool,
-        may_be_empty: bool = False,
+        mark: PassMark = STRICT,
+        displays: DisplayCount | None = None,
+        where_to_look: str = "",
     ) -> None:
+        """`where_to_look` for the steps of a paper that fail the run and were not shown."""
         self._gap()
         if spot_checked:
             self._spot_summary(outcomes)
-        tally = Counter(map(tally_name, outcomes))
-        nothing = "no theorems" if errors or may_be_empty else "nothing was checked"
-        counts = [f"{count} {name}" for name, count in tally.most_common()] or [nothing]
-        counts += [counted(errors, "error")] * bool(errors)
-        passed = run_passed(outcomes, errors, may_be_empty)
-        word = ("green", "ok") if passed else ("red", "failed")
+        steps = papers.paper_steps(outcomes)
+        if displays and (displays.total or not errors):
+            self._console.line(papers.describe_coverage(displays, steps))
+        counts = tallied(outcomes, errors, mark) + [counted(errors, "error")] * bool(errors)
+        word = ("green", "ok") if mark.is_met(outcomes, errors) else ("red", "failed")
         cached = sum(outcome.cached for outcome in outcomes)
         replayed = sum(outcome.result.replayed for outcome in outcomes)
         sources = [f"{cached} from the cache"] * bool(cached) + [f"{replayed} replayed"] * bool(
             replayed
         )
-        source = f" ({', '.join(sources)})" if sources else ""
-        self._console.line(word, f": {', '.join(counts)} in {seconds:.1f} s{source}")
+        end = f" ({', '.join(sources)})" if sources else ""
+        if unproved := describe_unproved(steps, mark):
+            end += f", but {unproved}" + f"; see {where_to_look}" * bool(where_to_look)
+        self._console.line(word, f": {', '.join(counts)} in {seconds:.1f} s{end}")
+
+    def _alarm(self, step: StepResult) -> None:
+        first, _, rest = step.message.partition("\n")
+        self._diagnose(step.span, _finding(step), first)
+        if step.repair is not None:
+            self._console.line("  repair: ", ("green", clipped(papers.one_line(step.repair))))
+        for note in (*_evidence(step), rest):
+            self._note(note)
+        self._gap()
 
     def _headline(self, outcome: Outcome) -> None:
         result = outcome.result
@@ -217,9 +271,21 @@ def describe_progress(progress: Progress) -> str:
     return f"[{progress.done}/{progress.total}] checking {', '.join(progress.running)}"
 
 
-def describe_displays(count: DisplayCount, done: str) -> str:
-    total = counted(count.checked + count.skipped + count.not_read, "display")
-    return f"{total}: {count.checked} {done}, {count.skipped} skipped, {count.not_read} not read"
+def tallied(outcomes: Sequence[Outcome], errors: int, mark: PassMark) -> list[str]:
+    """The verdicts of the theorems, then the alarms of the papers."""
+    tally = Counter(tally_name(each) for each in outcomes if each.kind != DISPLAY)
+    counts = [f"{count} {name}" for name, count in tally.most_common()]
+    if steps := papers.paper_steps(outcomes):
+        counts += papers.describe_alarms(steps)
+    return counts or ["no theorems" if errors or mark.may_be_empty else "nothing was checked"]
+
+
+def describe_unproved(steps: Sequence[StepResult], mark: PassMark) -> str:
+    """Why a paper fails with nothing urgent in it, or else ""."""
+    unproved = sum(step.verdict is not Verdict.PROVED for step in steps)
+    if mark.only_alarms_fail or not unproved or any(map(papers.is_urgent, steps)):
+        return ""
+    return f"{counted(unproved, 'step')} {'is' if unproved == 1 else 'are'} not proved"
 
 
 def tally_name(outcome: Outcome) -> str:
@@ -231,6 +297,15 @@ def tally_name(outcome: Outcome) -> str:
 
 def _label(verdict: Verdict) -> tuple[str, str]:
     return _STYLES[verdict], verdict.value
+
+
+def _finding(step: StepResult) -> tuple[str, str]:
+    return "red" if step.is_alarm else _STYLES[step.verdict], papers.finding(step)
+
+
+def _evidence(step: StepResult) -> list[str]:
+    witness = describe_witness(step.witness) if step.witness else ""
+    return [witness, f"it is proved if you assume `{step.suggestion}`" if step.suggestion else ""]
 
 
 def _place(span: Span) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from whp.results.listings import TrustedGroup
-from whp.results.outcomes import Outcome, run_passed
+from whp.results.outcomes import DisplayCount, Outcome, PassMark, ShownDisplay
 from whp.results.source import InputError
 
 
@@ -49,12 +49,16 @@ class Dossier:
     errors: tuple[InputError, ...]
     plots: tuple[Plot, ...]
     trusted: tuple[TrustedGroup, ...]
-    may_be_empty: bool
+    mark: PassMark
+    # The rest is about the targets that are papers.
+    displays: DisplayCount | None = None
+    shown: tuple[ShownDisplay, ...] = ()
+    chains: tuple[Outcome, ...] = ()
 
     @property
     def outcomes(self) -> list[Outcome]:
-        return [entry.outcome for entry in self.entries if entry.outcome is not None]
+        return [*(entry.outcome for entry in self.entries if entry.outcome), *self.chains]
 
     @property
     def passed(self) -> bool:
-        return run_passed(self.outcomes, len(self.errors), self.may_be_empty)
+        return self.mark.is_met(self.outcomes, len(self.errors))

@@ -1,0 +1,131 @@
+"""A paper's part of the page: its displays in order, under their headings, each with its steps."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import PurePath
+
+from markupsafe import Markup
+
+from whp.render.html.author_tex import rewritten, words_and_maths
+from whp.render.html.escaping import harmless
+from whp.render.html.mathml import mathml
+from whp.render.html.mathml_core import NotConverted
+from whp.render.text.papers import paper_steps, with_chains
+from whp.results.outcomes import Outcome, ShownDisplay
+from whp.results.verdicts import StepResult
+
+_LONGEST = 20_000  # characters of a formula that is still typeset
+# What the filter offers, by the name of its class.
+_FILTERS = {
+    "alarm": "alarms",
+    **{name: name for name in ("vacuous", "open", "conditional", "proved", "given", "skipped")},
+    "not_read": "not read",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    anchor: str
+    display: ShownDisplay
+    steps: list[StepResult]
+
+    @property
+    def kinds(self) -> list[str]:
+        """One for each step, and the display's own state if it was not checked."""
+        state = [self.display.state] if self.display.state != "checked" else []
+        return [*state, *map(kind_of, self.steps)]
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    blocks: list[Block]
+
+    @property
+    def kinds(self) -> Counter[str]:
+        return Counter(kind for block in self.blocks for kind in block.kinds)
+
+
+def sections(shown: Sequence[ShownDisplay], chains: Sequence[Outcome]) -> list[Section]:
+    blocks = (
+        Block(f"display-{number}", display, paper_steps(own))
+        for number, (display, own) in enumerate(with_chains(shown, chains), 1)
+    )
+    runs = groupby(blocks, lambda block: block.display.section)
+    return [Section(title, list(run)) for title, run in runs]
+
+
+def filters(parts: Sequence[Section]) -> list[tuple[str, str, int]]:
+    """The class, the words and the count of each choice that would show something."""
+    tally = sum((part.kinds for part in parts), Counter())
+    return [(kind, words, tally[kind]) for kind, words in _FILTERS.items() if tally[kind]]
+
+
+def common_folder(blocks: Sequence[Block]) -> str:
+    """With its last separator. The heading of the page has it, so no place needs to."""
+    files = {block.display.span.file for block in blocks}
+    folders = (f"{folder}{os.sep}" for folder in PurePath(min(files, default="")).parents)
+    return next((each for each in folders if all(f.startswith(each) for f in files)), "")
+
+
+def kind_of(step: StepResult) -> str:
+    return "alarm" if step.is_alarm else step.verdict.value
+
+
+def typeset_display(display: ShownDisplay) -> Markup:
+    try:
+        return mathml(_in_rows(_rewritten(display.latex), display.environment))
+    except NotConverted:
+        return Markup('<pre class="source">{}</pre>').format(harmless(display.latex.strip()))
+
+
+def typeset_formula(latex: str) -> Markup:
+    """One link, or one fact. With a dollar sign, it is words with formulas among them."""
+    with suppress(NotConverted):
+        return (
+            _mixed(latex) if "$" in latex and "\\text" not in latex else mathml(_rewritten(latex))
+        )
+    return Markup('<code class="written">{}</code>').format(harmless(latex))
+
+
+def typeset_clause(clause: str) -> Markup:
+    """Its backticks mark formulas."""
+    parts = enumerate(re.split(r"`([^`]+)`", harmless(clause)))
+    return Markup("").join(typeset_formula(part) if at % 2 else part for at, part in parts)
+
+
+def typeset_title(latex: str) -> Markup:
+    with suppress(NotConverted):
+        return _mixed(latex)
+    return Markup("{}").format(harmless(latex))
+
+
+def _mixed(latex: str) -> Markup:
+    parts = words_and_maths(_checked(latex))
+    return Markup("").join(mathml(part) if is_maths else part for part, is_maths in parts)
+
+
+def _rewritten(latex: str) -> str:
+    return rewritten(_checked(latex))
+
+
+def _checked(latex: str) -> str:
+    if len(latex) > _LONGEST:
+        raise NotConverted
+    return harmless(latex)
+
+
+def _in_rows(latex: str, environment: str) -> str:
+    if "\\\\" not in latex and "&" not in latex:
+        return latex
+    if "eqnarray" in environment:
+        return rf"\begin{{array}}{{rcl}}{latex}\end{{array}}"
+    name = "split" if "align" in environment and "&" in latex else "matrix"
+    return rf"\begin{{{name}}}{latex}\end{{{name}}}"
