@@ -20,6 +20,7 @@ TWINS: dict[str, tuple[str, str]] = {
     "chi_squared_tail": ("d + 2*sqrt(d*t) + 2*t", "d + t/2"),
     # Random variables
     "hoeffding_independent": ("exp(-2 * t^2", "exp(-4 * t^2"),
+    "hoeffding_weighted": ("exp(-2 * t^2", "exp(-8 * t^2"),
     "strong_law": ("exists N : nat, forall n : nat,\n    n > N", "forall n : nat,\n    n > 0"),
     "subgaussian_tail": ("(2 * sigma^2)", "sigma^2"),
     "subgaussian_sum": ("  assume independent[i in 1..n](X(i))\n", ""),
