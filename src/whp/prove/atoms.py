@@ -35,6 +35,7 @@ EXISTENCE = {
     "integral_on_line": "integrable_on_line",
 }
 LINEAR = frozenset({"sum", *EXISTENCE})
+SUMS = frozenset({"sum", "total"})
 STRUCTURED = frozenset({"forall", "whp", "integrable_on", *EXISTENCE.values()})
 _OF_VECTORS = (MATRIX, fn(VECTOR, REAL), fn(VECTOR, BOOL))
 # The operators that make a vector or a matrix, and those that take one apart.
@@ -260,3 +261,22 @@ def spine(term: Term) -> tuple[Term, list[Term]]:
     while term.op == "apply":
         term, arguments = term.args[0], [term.args[1], *arguments]
     return term, arguments
+
+
+def indexed(term: Term) -> tuple[Term, list[Term]]:
+    """`f(a, b)` or `f[a][b]`, as `f` and `[a, b]`."""
+    indices: list[Term] = []
+    while term.op in ("apply", "item"):
+        term, indices = term.args[0], [term.args[1], *indices]
+    return term, indices
+
+
+def is_mirror(one: Term, other: Term) -> bool:
+    """Whether they differ only in the order of their indices."""
+    (f, mine), (g, theirs) = indexed(one), indexed(other)
+    return f is g and mine != theirs and Counter(mine) == Counter(theirs)
+
+
+def has_nested_sums(term: Term) -> bool:
+    sums = (atom for atom in opaque_parts(term) if atom.op in SUMS)
+    return any(operators(atom.args[-1]) & SUMS for atom in sums)

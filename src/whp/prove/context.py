@@ -65,6 +65,7 @@ class Workspace:
     premises_open: int = 0  # how many rules are waiting for a side condition, one inside another
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
     ranges: dict[tuple[Term, bool], list[Theorem]] = field(default_factory=dict)
+    rewritten: dict[tuple[Term, int], Theorem] = field(default_factory=dict)  # by term and reach
     sought: set[Hashable] = field(default_factory=set)  # what is being looked for, in any context
     notes: dict[str, None] = field(default_factory=dict)  # why the current attempt may fail
 

@@ -36,7 +36,9 @@ from whp.prove.methods import (
     conditioning,
     connectives,
     integrals,
+    jensen,
     moments,
+    nested_sums,
     operators,
     properties,
     random_variables,
@@ -175,6 +177,18 @@ def _has_related_vectors(store: Store) -> bool:
     return random_variables.has_related_means(store) and vectors.has_summed_products(store)
 
 
+def _has_convex_mean(goal: Term) -> bool:
+    """Whether it may be the mean of both sides of Jensen's inequality."""
+    return operators.has_a_sum_of_means(goal) and any(map(jensen.has_an_average, operated(goal)))
+
+
+def _multiplies_summed_norms(store: Store) -> bool:
+    """As Cauchy-Schwarz does. Multiplying out under the sums is dear, and no help."""
+    goal = store.goal
+    sums = [atom for atom in operated(goal) if "norm" in atoms.operators(atom)]
+    return goal.op == "le" and len(sums) > 1 and "sqrt" in atoms.operators(goal)
+
+
 def _vectors_apart(store: Store) -> Iterator[Outcome]:
     """Multiplying out has left inner products, which independence may take apart."""
     before = len(store.facts)
@@ -260,6 +274,7 @@ METHODS = (
         "independence", SIDE, _goal(lambda g: g.op == "mutually_independent"), _direct(prove_family)
     ),
     Method("algebra", PLAIN, _is_elementary, _ALGEBRA),
+    Method("reindexing", PLAIN, _goal(nested_sums.is_identity), _direct(nested_sums.in_each_order)),
     Method("instances", SIDE, _any, Store.types, then=Effort.QUICK),
     Method("signs", SIDE, _goal(_is_strict_sign), Store.signs, then=Effort.QUICK),
     Method("instances", SIDE, _any, Store.gather, then=Effort.QUICK),
@@ -277,6 +292,9 @@ METHODS = (
         _goal(lambda g: g.op in PROPERTIES),
         _direct(connectives.by_definition),
     ),
+    Method("properties", PLAIN, jensen.may_apply, jensen.at_averages),
+    Method("pointwise", PLAIN, _goal(_has_convex_mean), _direct(operators.under_one_mean)),
+    Method("earlier lemmas", PLAIN, _multiplies_summed_norms, _earlier_lemmas),
     Method("earlier lemmas", WIDE, _goal(operators.has_one_operator), _earlier_lemmas),
     Method(
         "pointwise", PLAIN, _goal(operators.has_one_operator), partial(operators.go_under, STEP)
@@ -304,12 +322,15 @@ METHODS = (
     Method("independence", PLAIN, _sees("draws"), samples.integrate_out),
     Method("calculus", PLAIN, _OPERATED, partial(in_rounds, _VALUES)),
     Method("reindexing", PLAIN, _sees("sum"), operators.reindex),
+    Method("normal forms", PLAIN, vectors.has_summed_items, operators.normalise_nested),
+    Method("ranges", PLAIN, vectors.has_summed_products, Store.bound),
     Method("vectors", PLAIN, vectors.has_summed_products, vectors.under_sums),
     Method("independence", PLAIN, _has_related_vectors, _vectors_apart),
     Method("normal forms", PLAIN, _cites_an_equation, operators.normalise_nested),
     Method("ranges", PLAIN, _any, Store.bound),
     Method("lemmas", PLAIN, _any, Store.dear_lemmas),
     Method("calculus", WIDE, _OPERATED, partial(in_rounds, _ESTIMATES)),
+    Method("summed facts", WIDE, _has("prod"), operators.multiply_facts),
     Method("normal forms", WIDE, _OPERATED, operators.normalise_nested),
     Method("independence", WIDE, random_variables.has_related_means, random_variables.take_apart),
     Method("induction", WIDE, _cites_a_recurrence, _direct(by_unasked_induction)),

@@ -218,6 +218,10 @@ def _from_starts(
         if not found and guessing:
             begun.sort(key=lambda binding: -len(binding.values))
             found = [full for binding in begun[:2] for full in by_name(context, rule, binding)]
+        if not found and rule.source is Source.LOCAL and rule.conclusion.op == "integrable":
+            # A condition from under two sums may mention one index only. Any other will do.
+            idle = (binding for binding in begun if not binding.lacks(rule.conclusion))
+            found = [full for binding in idle for full in _guessed(context, rule, binding)]
         if found:
             return _instantiate_all(context, rule, found, depth)
     return []

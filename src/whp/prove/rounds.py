@@ -14,6 +14,7 @@ from heapq import nsmallest
 from whp.kernel.certificates import conjuncts
 from whp.kernel.ring import TooLarge
 from whp.kernel.rules import Theorem
+from whp.prove.atoms import has_nested_sums
 from whp.prove.budget import ALLOWANCE, Depth, Exhausted, Stop
 from whp.prove.conditions.existence import is_existence
 from whp.prove.context import Context, View
@@ -131,6 +132,8 @@ def _identity(context: Context, goal: Term) -> View | None:
     near = _near(context, goal, _FEWEST).context
     general = {rule.theorem for rule in near.rules if not rule.is_about_one_value}
     general -= {rule.theorem for rule in near.rules if rule.gives_a_length}
+    if has_nested_sums(goal):
+        general -= {r.theorem for r in near.rules if r.gives_a_sum or r.defines_a_function}
     plain = near.keeping(fact for fact in near.facts if fact not in general)
     return None if plain is near else folded(plain, goal, only_sums=True) or View(plain, goal)
 

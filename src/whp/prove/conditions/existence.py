@@ -60,7 +60,12 @@ class Existence:
         return next(filter(None, (method() for method in methods)), None)
 
     def _stated(self) -> Theorem | None:
-        """It may be known under a condition, or with equal terms in it."""
+        """It may be an instance of a fact, known under a condition, or with equal terms in it."""
+        rules = (r for r in self.context.rules if r.conclusion.op == self.goal.op)
+        for rule in (rule for rule in rules if rule.source is Source.LOCAL):
+            for fact in instances(self.context, rule, [self.goal], (), Depth.SIDE):
+                if normal(fact.formula) is normal(self.goal):
+                    return logic.restate(fact, self.goal)
         said = (part for f in self.context.facts for part in (f.formula, *f.formula.args))
         is_said = any(part.op == self.goal.op for part in said)
         return self.context.scalar(self.goal, Effort.QUICK) if is_said else None

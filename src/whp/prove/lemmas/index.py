@@ -332,6 +332,10 @@ def _is_harder(premise: Term, trigger: Term) -> bool:
 def _role(rule: Rule, claim: Term, needed: list[Term]) -> Role:
     if _related(rule):
         return Role.INDEPENDENT if len(_telling(needed[0])) > 1 else Role.LAW
+    if any(
+        p.op == "eq" and p.args[0] in rule.variables and operators(p) & LINEAR for p in rule.asked
+    ):
+        return Role.LAW  # nothing in sight tells whether a term is that sum or mean
     if (first := needed[0]).op == "whp":
         return Role.CONDITIONAL if "conditional" in operators(first) else Role.PLAIN
     if first.op.endswith(("grad", "differentiable_at")) and first.args[0].op == "fun":

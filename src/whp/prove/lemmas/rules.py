@@ -19,6 +19,7 @@ from whp.prove.atoms import (
     GEOMETRY,
     PROPERTIES,
     STRUCTURED,
+    SUMS,
     UNFOLDED_PROPERTIES,
     flattened,
     is_dimension,
@@ -177,6 +178,12 @@ class Rule(Pattern):
     @cached_property
     def defines_a_function(self) -> bool:
         return self.conclusion.op == "eq" and self.conclusion.args[0].op == "apply"
+
+    @cached_property
+    def gives_a_sum(self) -> bool:
+        """As a value with no sum in it."""
+        claims = (claim.args for claim in flattened("and", self.conclusion) if claim.op == "eq")
+        return any(left.op in SUMS and not operators(right) & SUMS for left, right in claims)
 
     def concludes(self, name: str) -> bool:
         return any(part.op.startswith(name) for part in opaque_parts(self.conclusion))

@@ -7,6 +7,7 @@ others add facts to the store: normal forms, comparisons of two atoms, and known
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from flint import fmpq
@@ -15,20 +16,20 @@ from whp.kernel import rules as kernel
 from whp.kernel.ring import normal, polynomial, to_term
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.atoms import LINEAR, around, opaque_forms, opaque_parts, ring_atoms
+from whp.prove.atoms import LINEAR, around, opaque_forms, opaque_parts, operators, ring_atoms
 from whp.prove.budget import Depth
-from whp.prove.context import pieces
-from whp.prove.instances import guessed_instances
+from whp.prove.context import Context, pieces
+from whp.prove.instances import bounding_instances, guessed_instances
 from whp.prove.methods import suprema
 from whp.prove.methods.store import Store
 from whp.prove.operators import normal_form, reindexing
 from whp.prove.operators.linear import Operator, operated
 from whp.prove.operators.pointwise import pointwise, throughout
 from whp.prove.scalar import Effort
-from whp.terms.build import FALSE, and_, eq, le, op
+from whp.terms.build import FALSE, and_, eq, le, lt, op
 from whp.terms.definitions import unfolded
 from whp.terms.sorts import REAL
-from whp.terms.term import Term
+from whp.terms.term import Term, Unmeasurable, fun
 
 _ROUNDS = 4
 _MOST_PAIRS = 12
@@ -71,12 +72,18 @@ def go_under(most: Depth, store: Store) -> Theorem | None:
         proof = proof and kernel.rewrite(logic.symmetric(kernel.unfold(integral)), place, proof)
         return proof and logic.restate(proof, goal)
     low, high = goal.args
-    if goal.op == "le" and low.op == "abs" and operated(low):
-        both = context.prove(and_(le(low.args[0], high), le(-low.args[0], high)), depth)
-        return both and context.arithmetic([both], goal, Effort.QUICK)
+    if goal.op == "le" and (simpler := _without_outer_function(low, high)) is not None:
+        proof = context.prove(simpler, depth)
+        effort = Effort.NORMAL if low.op == "exp" else Effort.QUICK
+        return proof and context.arithmetic([proof], goal, effort)
     if low.op == high.op == "prod" and low.args[:2] == high.args[:2]:
         found = context.use(_factor_by_factor, goal.op, *low.args, high.args[2], depth=depth)
         return found and logic.restate(found, goal)
+    # A `sup` on the smaller side goes first, as nothing is lost by that.
+    has_sup = any(atom.op == "sup" for atom in opaque_parts(goal))
+    for way in (suprema.below_bounds, suprema.from_values) if has_sup and goal.op == "le" else ():
+        if found := way(context, goal, depth):
+            return found
     kinds: list[Operator] = []
     for atom in _differing(goal):
         if not any(operator.takes(atom) for operator in kinds):
@@ -87,8 +94,22 @@ def go_under(most: Depth, store: Store) -> Theorem | None:
         level = depth if len(kinds) == 1 else depth.lower
         if found := pointwise(context, goal, operator, level, store.facts):
             return found
-    has_sup = any(atom.op == "sup" for atom in opaque_parts(goal))
-    return suprema.below_bounds(context, goal, depth) if has_sup else None
+    if has_sup and goal.op == "eq":
+        both = context.prove(and_(le(low, high), le(high, low)), depth)
+        return both and context.arithmetic([both], goal, Effort.QUICK)
+    return None
+
+
+def _without_outer_function(low: Term, high: Term) -> Term | None:
+    """What `low <= high` comes to, if that brings an operator in `low` to the top."""
+    inside = {atom.op for atom in opaque_parts(low)}
+    if low.op == "abs" and inside & {*LINEAR, "sup"}:
+        return and_(le(low.args[0], high), le(-low.args[0], high))
+    if low.op == "max" and "sup" in inside:
+        return and_(*(le(each, high) for each in low.args))
+    if low.op == "exp" and "sup" in inside and high.op == "sup":
+        return and_(lt(0, high), le(low.args[0], op("ln", high)))
+    return None
 
 
 def _factor_by_factor(relation: str, low: Term, high: Term, f: Term, g: Term) -> Term:
@@ -156,6 +177,32 @@ def _is_worth_swapping(store: Store, atom: Term, inner: Term) -> bool:
     return is_wanted or (inner.op == "sum" and atom.op != "sum")
 
 
+def has_a_sum_of_means(goal: Term) -> bool:
+    """Beside a mean that has a sum inside it, so that the two compare only under the mean."""
+    inside = {(atom.op, kind) for atom in operated(goal) for kind in operators(atom.args[-1])}
+    return goal.op == "le" and {("sum", "mean"), ("mean", "sum")} <= inside
+
+
+def under_one_mean(context: Context, goal: Term, depth: Depth) -> Theorem | None:
+    """With each sum of means as the mean of a sum."""
+    equivalence = logic.reflexive(goal)
+    for move in (partial(normal_form.expanded, depth=Depth.PLAIN), _mean_outside):
+        for atom in operated(equivalence.formula.args[1]):
+            if atom.op == "sum" and (equation := move(context, atom)) is not None:
+                step = logic.rewritten(equation, equivalence.formula.args[1])
+                equivalence = logic.transitive(equivalence, step)
+    aim = equivalence.formula.args[1]
+    proof = None if has_a_sum_of_means(aim) else context.prove(aim, depth)
+    return proof and logic.convert_back(equivalence, proof)
+
+
+def _mean_outside(context: Context, atom: Term) -> Theorem | None:
+    inner = normal_form.nested(context, atom)
+    if inner is None or inner.op != "mean":
+        return None
+    return normal_form.swapped(context, atom, inner, Depth.PLAIN)
+
+
 def compare_pairs(store: Store) -> Iterator[bool]:
     """Order two values of one operator by their bodies, in the way that would help the goal."""
     for one, other in _pairs(store)[:_MOST_PAIRS]:
@@ -207,6 +254,26 @@ def sum_up_facts(store: Store) -> bool:
     reindex(store)
     store.bound()
     return True
+
+
+def multiply_facts(store: Store) -> bool:
+    """Bound each product in the goal by the product of what is known to bound its factors."""
+    context, found = store.context, []
+    for atom in (atom for atom in opaque_parts(store.goal) if atom.op == "prod"):
+        low, high, function = atom.args
+        inside = Operator("sum", REAL, (low, high)).inside(context, function)
+        factor = function(inside.x)
+        for fact in (
+            p for each in bounding_instances(inside.context, factor) for p in pieces(each)
+        ):
+            bound = fact.formula
+            if bound.op == "le" and normal(bound.args[0]) is normal(factor):
+                with suppress(Unmeasurable):
+                    values = low, high, function, fun(inside.x, bound.args[1])
+                    found.append(context.use(_factor_by_factor, "le", *values, depth=Depth.PLAIN))
+    if is_new := store.add(found):
+        expand(store)
+    return is_new
 
 
 def _summed(store: Store, atom: Term) -> Iterator[Theorem | None]:

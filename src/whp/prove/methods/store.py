@@ -39,6 +39,7 @@ from whp.prove.methods.counting import counted_in_range
 from whp.prove.methods.suprema import above_its_values, without_guard
 from whp.prove.operators.normal_form import unrolled, written_out
 from whp.prove.scalar import Effort
+from whp.prove.vectors.equations import mirrored
 from whp.prove.vectors.gradients import DERIVATIVES, gradient
 from whp.prove.vectors.rewriting import rewriter
 from whp.terms.build import FALSE, ZERO
@@ -318,6 +319,8 @@ class Store:
             return list(filter(None, [gradient(context, *atom.args)]))
         if atom.op in ("len", "item") and is_built(atom):
             return list(filter(None, [rewriter(context).of(atom)]))
+        if atom.op == "item":
+            return list(filter(None, [mirrored(context, atom)]))
         if (terms := written_out(context, atom)) is not None:
             return [terms]
         if atom.op in LINEAR:

@@ -9,18 +9,18 @@ from __future__ import annotations
 from functools import partial
 
 from whp.kernel import rules as kernel
-from whp.kernel.certificates import is_existential, witness_property
-from whp.kernel.ring import normal, polynomial, to_term
+from whp.kernel.certificates import is_existential, negated, witness_property
+from whp.kernel.ring import normal
 from whp.kernel.rules import Theorem
 from whp.prove import logic
-from whp.prove.atoms import opaque_parts, replaced
+from whp.prove.atoms import by_moving_part, flattened, opaque_parts, replaced
 from whp.prove.budget import Depth
 from whp.prove.conditions.ranges import Ranges
 from whp.prove.context import Context, pieces
-from whp.prove.instances import routine_instances
+from whp.prove.instances import routine_instances, whole_instances
 from whp.prove.lemmas.index import Role
 from whp.prove.scalar import Effort
-from whp.terms.build import TRUE, and_, eq, exists, forall, le
+from whp.terms.build import ONE, TRUE, ZERO, and_, eq, exists, forall, le, lt, mul
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, scope, var
 
@@ -49,11 +49,22 @@ def _above_its_values(context: Context, atom: Term) -> Theorem | None:
         context.remember(logic.close(x, among(x), top))
         return least_upper_bound(context, atom, top.formula.args[1], Depth.SIDE)
     end = context.fixing(x).fresh(REAL)
-    each = forall(x, le(value(x), end), among(x))
-    if (bounded := by_lemma(context, exists(end, each))) is None:
+    # A bound is stated without the guard that makes the `sup` measurable.
+    plain = and_(*(each for each in flattened("and", among(x)) if each.op != "countable"))
+    for guard in dict.fromkeys((among(x), plain)):
+        each = forall(x, le(value(x), end), guard)
+        if (bounded := by_lemma(context, exists(end, each))) is not None:
+            break
+    else:
         last = among(x).args[2].args[1] if [p.op for p in among(x).args] == _RANGE else None
         return None if last is None else least_upper_bound(context, atom, value(last), Depth.SIDE)
-    least = logic.use(kernel.axiom("supremum", atom), end, kernel.assume(each), x)
+    below = kernel.assume(each)
+    if guard is not among(x):
+        here = inner.scalar(le(value(x), end), Effort.QUICK, [kernel.specialise(below, x)])
+        if here is None:
+            return None
+        below = logic.close(x, among(x), here)
+    least = logic.use(kernel.axiom("supremum", atom), end, below, x)
     if least.formula.op == "implies":
         least = kernel.apply(least, kernel.assume(among(x)))
     above = logic.close(x, among(x), logic.split(least)[0])
@@ -61,46 +72,100 @@ def _above_its_values(context: Context, atom: Term) -> Theorem | None:
 
 
 def by_lemma(context: Context, claim: Term) -> Theorem | None:
-    """An `exists` that is known, or that a routine lemma gives, perhaps with its sides swapped."""
+    """An `exists` that a fact or a routine lemma gives, the latter perhaps with sides swapped."""
     if (known := context.known(claim)) is not None:
         return known
+    for rule in (rule for rule in context.rules if is_existential(rule.conclusion)):
+        for fact in whole_instances(context, rule, claim, Depth.SIDE):
+            if normal(fact.formula) is normal(claim):
+                return fact
     found = routine_instances(context, claim.args[0], [], Depth.SIDE, Role.PLAIN)
     return next((p for each in found for p in pieces(each) if is_existential(p.formula)), None)
 
 
 def below_bounds(context: Context, goal: Term, depth: Depth) -> Theorem | None:
     """Prove `sup <= t`, in any arrangement, from the same claim for each value."""
-    if goal.op == "eq":
-        both = context.prove(and_(le(*goal.args), le(*goal.args[::-1])), depth)
-        return both and context.arithmetic([both], goal, Effort.QUICK)
-    gap = dict(polynomial(goal.args[1] - goal.args[0]))
-    for atom in opaque_parts(goal):
-        weight = gap.get((normal(atom),), 0)
-        if atom.op == "sup" and weight < 0:
-            top = to_term({m: w / -weight for m, w in gap.items() if m != (normal(atom),)})
-            _side_by_side(context, atom, top, depth)
-            found = least_upper_bound(context, atom, top, depth)
-            x = context.fresh(atom.args[0].sort.args[0])
-            some = found and context.prove(exists(x, atom.args[0](x)), depth)
-            if found is not None and some is not None:
-                inner = context.fixing(x).assuming(witness_property(some.formula, x))
-                if proof := inner.scalar(goal, Effort.QUICK, [kernel.specialise(found, x)]):
-                    return logic.eliminate(some, x, proof)
+    hole = var("hole'", REAL)
+    for atom in (atom for atom in opaque_parts(goal) if atom.op == "sup"):
+        excess = by_moving_part(replaced(goal.args[0] - goal.args[1], {atom: hole}), {hole})
+        top, scale = normal(-excess.pop(ONE, ZERO)), excess.pop(hole, None)
+        if scale is None or excess or (scale.op == "num" and scale.data < 0):
+            continue
+        x = context.fresh(atom.args[0].sort.args[0])
+        if scale.op == "num":
+            _side_by_side(context, atom, ONE, top := normal(top / scale), depth)
+            least = least_upper_bound(context, atom, top, depth)
+            found = [kernel.specialise(least, x)] if least else []
+        else:
+            found = _scaled(context, atom, scale, top, depth)
+        if found and (some := context.prove(exists(x, atom.args[0](x)), depth)) is not None:
+            inner = context.fixing(x).assuming(witness_property(some.formula, x))
+            if scale.op == "num":
+                proof = inner.scalar(goal, Effort.QUICK, found)
+            else:
+                proof = _by_sign(inner, goal, scale, found)
+            if proof is not None:
+                return logic.eliminate(some, x, proof)
     return None
 
 
-def _side_by_side(context: Context, atom: Term, top: Term, depth: Depth) -> None:
-    """Try to show that `top` bounds the values, with each `sup` in it at the same point."""
+def from_values(context: Context, goal: Term, depth: Depth) -> Theorem | None:
+    """Prove `t <= sup` from the value at a point of a space that `t` is about."""
+    low, high = goal.args
+    values, facts = {}, []
+    for atom in (atom for atom in opaque_parts(high) if atom.op == "sup"):
+        among, value = atom.args
+        points = (x for x in reversed(context.variables) if x.sort is among.sort.args[0])
+        x = next((x for x in points if x.sort.kind == "space" and x in low.free - high.free), None)
+        if x is not None and (general := above_its_values(context, atom)) is not None:
+            values[atom] = value(x)
+            facts.append(kernel.specialise(general, x))
+    proof = context.prove(le(low, replaced(high, values)), depth) if values else None
+    return proof and context.scalar(goal, Effort.NORMAL, [proof, *facts])
+
+
+def _scaled(context: Context, atom: Term, scale: Term, top: Term, depth: Depth) -> list[Theorem]:
+    """Facts about a fresh point from which `scale * sup <= top` follows, even if `scale` is 0."""
+    if (sign := context.prove(le(0, scale))) is None:
+        return []
     among, value = atom.args
     x = context.fresh(among.sort.args[0])
+    _side_by_side(context, atom, scale, top, depth)
+    if (each := context.prove(forall(x, le(scale * value(x), top), among(x)), depth)) is None:
+        return []
+    here, positive = kernel.specialise(each, x), lt(0, scale)
+    inner = context.assuming(positive).fixing(x).assuming(among(x))
+    if (divided := inner.scalar(le(value(x), top / scale), Effort.NORMAL, [here])) is None:
+        return []
+    below = logic.close(x, among(x), divided)
+    least = logic.use(kernel.axiom("supremum", atom), top / scale, below, x)
+    return [sign, here, kernel.discharge(positive, least)]
+
+
+def _by_sign(context: Context, goal: Term, scale: Term, facts: list[Theorem]) -> Theorem | None:
+    positive = lt(0, scale)
+    holds = context.assuming(positive).scalar(goal, Effort.NORMAL, facts)
+    zero = context.assuming(negated(positive))
+    equation = holds and zero.scalar(eq(scale, 0), Effort.QUICK, facts)
+    if holds is None or equation is None:
+        return holds if holds and positive not in holds.hypotheses else None
+    fails = zero.scalar(goal, Effort.NORMAL, [equation, *facts])
+    return fails and logic.by_cases(positive, holds, fails)
+
+
+def _side_by_side(context: Context, atom: Term, scale: Term, top: Term, depth: Depth) -> None:
+    """Try to show that `top` bounds the scaled values, with each `sup` in it at the same point."""
+    among, value = atom.args
+    x = context.fresh(among.sort.args[0])
+    low = value(x) if scale is ONE else mul(scale, value(x))
     inner, lower, facts = context.fixing(x).assuming(among(x)), {}, []
     for other in opaque_parts(top):
         is_alike = other.op == "sup" and other.args[0].sort is among.sort
         if is_alike and (general := above_its_values(context, other)) is not None:
             lower[other] = other.args[1](x)
             facts.append(kernel.specialise(general, x))
-    each = inner.prove(le(value(x), replaced(top, lower)), depth) if facts else None
-    if each and (found := inner.scalar(le(value(x), top), Effort.NORMAL, [each, *facts])):
+    each = inner.prove(le(low, replaced(top, lower)), depth) if facts else None
+    if each and (found := inner.scalar(le(low, top), Effort.NORMAL, [each, *facts])):
         context.remember(logic.close(x, among(x), found))
 
 

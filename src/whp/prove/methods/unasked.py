@@ -41,6 +41,7 @@ from whp.prove.operators.linear import operated
 from whp.prove.operators.normal_form import expanded
 from whp.prove.scalar import Effort
 from whp.prove.scalar.reading import is_tractable
+from whp.prove.vectors.rewriting import with_dimensions
 from whp.terms.sorts import REAL, TermError
 from whp.terms.term import Term
 
@@ -180,7 +181,8 @@ def _completed(context: Context, pattern: Pattern, binding: Binding, goal: Term)
     asked = pattern.asked
     clues = [*filter(is_quantified, asked), *filter(is_opaque, parts(pattern.conclusion))]
     around = [*(fact.formula for fact in reversed(context.facts)), *parts(goal)]
-    binding = next(extensions(pattern, binding, clues, around)).copy()
+    binding = next(extensions(pattern, binding, clues, around))
+    binding = with_dimensions(context, pattern, binding).copy()
     for x in pattern.variables:
         ends = (end for each in asked for end in bounds_asked_for(context, binding.fill(each), x))
         if x.data not in binding.values:

@@ -101,6 +101,12 @@ def has_summed_products(store: Store) -> bool:
     return any(not operators(atom).isdisjoint(PRODUCTS) for atom in store.operated)
 
 
+def has_summed_items(store: Store) -> bool:
+    """Whether the goal has a sum or a mean of the items of a vector that is built from others."""
+    inside = (part for atom in store.close if atom.op in LINEAR for part in subterms(atom))
+    return any(part.op == "item" and part.args[0].op in ("plus", "scaled") for part in inside)
+
+
 def under_sums(store: Store) -> _Outcomes:
     """Multiply out under each sum or mean, and relate those that result to sums of vectors."""
     summing = rewriter(store.context, Reach.SUMS)

@@ -18,6 +18,8 @@ from whp.prove.atoms import (
     LINEAR,
     binds,
     flattened,
+    indexed,
+    is_mirror,
     is_opaque,
     opaque_parts,
     operators,
@@ -35,6 +37,7 @@ from whp.prove.operators.linear import Inside, Operator, by_parts, operated
 from whp.prove.operators.pointwise import throughout
 from whp.prove.scalar import Effort
 from whp.prove.scalar.abstraction import with_unknowns
+from whp.prove.vectors.equations import mirrored
 from whp.prove.vectors.rewriting import Reach, length, rewriter
 from whp.terms.build import ONE, ZERO, add, eq, ind, mean, mul, op
 from whp.terms.linear import VECTOR
@@ -43,6 +46,7 @@ from whp.terms.sorts import REAL
 from whp.terms.term import Term, Unmeasurable, fun, number, scope, var
 
 _OF_VECTORS = ARRAYS | {"dot", "norm"}
+_CALLS = ("apply", "item")
 _MOST_TERMS = 24  # that are written out
 _MOST_STEPS = 4  # one after another, under a binder
 
@@ -61,7 +65,11 @@ def expanded(context: Context, atom: Term, depth: Depth) -> Theorem | None:
 
 
 def with_inner_forms(
-    context: Context, atom: Term, depth: Depth, steps: int = _MOST_STEPS
+    context: Context,
+    atom: Term,
+    depth: Depth,
+    steps: int = _MOST_STEPS,
+    reach: Reach = Reach.PRODUCTS,
 ) -> Theorem | None:
     """|- the atom = the same with the sums and means in its body in normal form."""
     operator = Operator.of(atom)
@@ -70,7 +78,7 @@ def with_inner_forms(
     body = function(inside.x)
     equation = _without_choice(inside, body)
     equation = equation or (_on_its_event(inside, body) if atom.op == "mean" else None)
-    equation = equation or normalised(inside.context, body, depth, steps)
+    equation = equation or normalised(inside.context, body, depth, steps, reach)
     return equation and under(context, operator, inside, equation, depth)
 
 
@@ -80,6 +88,9 @@ def _without_choice(inside: Inside, body: Term) -> Theorem | None:
         if choice.op != "if" or inside.x not in choice.args[0].free:
             continue
         test, yes, no = choice.args
+        if test.op == "and" and (holds := inside.context.guard(test)) is not None:
+            taken = kernel.apply(logic.split(kernel.axiom("branch", choice))[0], holds)
+            return logic.rewritten(taken, body)
         tests = flattened("and", test)
         tests = tests if any(inside.x not in each.free for each in tests) else (test,)
         turned = [_index_first(each, inside.x) for each in tests]
@@ -138,19 +149,24 @@ def under(
 
 
 def normalised(
-    context: Context, term: Term, depth: Depth, steps: int = _MOST_STEPS
+    context: Context,
+    term: Term,
+    depth: Depth,
+    steps: int = _MOST_STEPS,
+    reach: Reach = Reach.PRODUCTS,
 ) -> Theorem | None:
     """|- the term = its normal form. None if nothing changes."""
     if steps and OUTCOMES in term.spaces and (equation := _by_sure_equations(context, term)):
         return equation
-    equation = rewriter(context).of(term) if steps and operators(term) & _OF_VECTORS else None
+    has_vectors = steps and operators(term) & _OF_VECTORS
+    equation = rewriter(context, reach).of(term) if has_vectors else None
     start = term if equation is None else equation.formula.args[1]
-    for atom in (a for a in opaque_parts(start) if binds(a) or a.op == "apply") if steps else ():
+    for atom in (a for a in opaque_parts(start) if binds(a) or a.op in _CALLS) if steps else ():
         current = term if equation is None else equation.formula.args[1]
-        if atom in opaque_parts(current) and (step := _step(context, atom, depth, steps)):
+        if atom in opaque_parts(current) and (step := _step(context, atom, depth, steps, reach)):
             value = step.formula.args[1]
             recurs = atom.op == "apply" and spine(atom)[0] in value.free
-            if further := normalised(context, value, depth, 0 if recurs else steps - 1):
+            if further := normalised(context, value, depth, 0 if recurs else steps - 1, reach):
                 step = logic.transitive(step, further)
             step = logic.rewritten(step, current)
             equation = step if equation is None else logic.transitive(equation, step)
@@ -174,23 +190,46 @@ def is_substitution(formula: Term) -> bool:
     return is_random and normal(old) not in subterms(normal(formula.args[1]))
 
 
-def _step(context: Context, atom: Term, depth: Depth, steps: int) -> Theorem | None:
+def _step(context: Context, atom: Term, depth: Depth, steps: int, reach: Reach) -> Theorem | None:
     if (found := written_out(context, atom)) is not None:
         return found
+    if atom.op == "item":
+        found = mirrored(context, atom)
+        return found if found and not _is_backward(context, *found.formula.args) else None
     if binds(atom):
         known = routine_instances(context, atom, [atom], Depth.SIDE, Role.PLAIN, Role.DEAR)
         known = [*known, *context.work.related(context, atom), *_stated_means(context, atom)]
+        known += _stated_sums(context, atom)
     else:  # a function that an assumption defines
         rules = (rule for rule in context.rules if rule.defines_a_function)
         known = [
-            each for r in rules for each in instances(context, r, [atom], (), Depth.SIDE, False)
+            each for r in rules for each in instances(context, r, [atom], (), Depth.PLAIN, False)
         ]
     for fact in (piece for instance in known for piece in pieces(instance)):
-        if fact.formula.op == "eq" and normal(fact.formula.args[0]) is normal(atom):
-            return logic.restate(fact, eq(atom, fact.formula.args[1]))
+        gives_it = fact.formula.op == "eq" and normal(fact.formula.args[0]) is normal(atom)
+        if gives_it and not _is_backward(context, atom, value := fact.formula.args[1]):
+            return logic.restate(fact, eq(atom, value))
     if atom.op not in LINEAR:
         return None
-    return expanded(context, atom, depth) or with_inner_forms(context, atom, depth, steps - 1)
+    return expanded(context, atom, depth) or with_inner_forms(
+        context, atom, depth, steps - 1, reach
+    )
+
+
+def _is_backward(context: Context, call: Term, value: Term) -> bool:
+    """Of a symmetry such as `W(a, b) = W(b, a)`, only the way that puts the outer index first."""
+
+    def ages(term: Term) -> list[int]:
+        places = list(enumerate(context.variables))
+        return [max((n for n, x in places if x in i.free), default=-1) for i in indexed(term)[1]]
+
+    return any(is_mirror(call, each) and ages(each) > ages(call) for each in ring_atoms(value))
+
+
+def _stated_sums(context: Context, atom: Term) -> list[Theorem]:
+    """What is assumed of each row, as in `forall a in 1..m, sum[b in 1..m](W(a, b)) = 1`."""
+    rules = (rule for rule in context.rules if rule.gives_a_sum and atom.op in LINEAR)
+    return [each for r in rules for each in instances(context, r, [atom], (), Depth.SIDE, False)]
 
 
 def _stated_means(context: Context, atom: Term) -> list[Theorem]:

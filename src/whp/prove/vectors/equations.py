@@ -93,8 +93,9 @@ def prove_equal(context: Context, goal: Term, depth: Depth) -> Theorem | None:
         return found
     if left.sort is not MATRIX and (found := _by_normal_forms(context, goal)) is not None:
         return found
-    if left.sort is VECTOR:
-        law = by_distance(context, goal)
+    if left.sort is VECTOR:  # the distance between sums of vectors is dear to multiply out
+        is_due = depth is Depth.STEP or "sum" not in operators(goal)
+        law = by_distance(context, goal) if is_due else None
     elif left.sort is MATRIX:
         columns = width(context, left)
         law = None if columns is None else by_law(context, _same_action, left, right, columns)
@@ -103,6 +104,15 @@ def prove_equal(context: Context, goal: Term, depth: Depth) -> Theorem | None:
         if (proof := context.prove(way.formula.args[0], depth)) is not None:
             return (logic.convert if way.formula.op == "eq" else kernel.apply)(way, proof)
     return None
+
+
+def by_items(context: Context, goal: Term) -> Theorem | None:
+    """The ways to prove two vectors equal that are cheap even if they are not."""
+    if (found := _by_coefficients(context, goal)) is not None:
+        return found
+    same = _same_items(*goal.args)
+    proof = context.prove(same.formula.args[0], Depth.PLAIN)
+    return proof and kernel.apply(same, proof)
 
 
 def _by_forms(context: Context, goal: Term) -> Theorem | None:
@@ -146,6 +156,26 @@ def solves(context: Context, solution: Term) -> Theorem | None:
 
 def _solved(matrix: Term, x: Term) -> Term:
     return eq(op("matrix_vector", matrix, op("matrix_vector", op("matrix_inverse", matrix), x)), x)
+
+
+def mirrored(context: Context, entry: Term) -> Theorem | None:
+    """|- `A[i][j] = A[j][i]`, if a fact says that `A` is its own transpose."""
+    row, j = entry.args
+    if row.op != "item" or row.args[0].sort is not MATRIX:
+        return None
+    matrix, i = row.args
+    for fact in (each for each in context.facts if each.formula.op == "eq"):
+        sides = fact.formula.args
+        if matrix in sides and any(s.op == "transpose" and s.args[1] is matrix for s in sides):
+            same = logic.symmetric(fact) if sides[0] is matrix else fact
+            turned = op("item", op("item", same.formula.args[0], j), i)
+            step = rewriter(context).of(turned)
+            back = logic.rewritten(same, turned)
+            if step is not None and normal(step.formula.args[1]) is normal(entry):
+                return logic.restate(
+                    logic.transitive(logic.symmetric(step), back), eq(entry, back.formula.args[1])
+                )
+    return None
 
 
 def _by_normal_forms(context: Context, goal: Term) -> Theorem | None:

@@ -19,6 +19,8 @@ from whp.terms.build import and_, le, mul
 from whp.terms.sorts import REAL
 from whp.terms.term import Term, scope, var
 
+_HIGHEST_POWER = 4  # of an atom, in a side that is squared
+
 
 def roots(term: Term) -> set[Term]:
     """The norms in it that have an odd power somewhere, in normal form."""
@@ -40,6 +42,10 @@ def _squared(formula: Term) -> Term:
 def _is_worth_squaring(formula: Term, one_is_enough: bool) -> bool:
     if formula.op not in ("le", "lt", "eq") or formula.args[0].sort is not REAL:
         return False
+    if any(
+        m.count(x) > _HIGHEST_POWER for side in formula.args for m in polynomial(side) for x in m
+    ):
+        return False  # going under a mean may leave a new root in each square
     rooted = [_is_one_root(side) for side in formula.args if roots(side)]
     return bool(rooted) and (all(rooted) or (one_is_enough and _is_one_root(formula.args[0])))
 

@@ -38,6 +38,7 @@ from whp.prove.lemmas.matching import Binding, match, matches, unknowns
 from whp.prove.lemmas.rules import Pattern, Rule, Source
 from whp.prove.scalar.congruence import replace_arguments
 from whp.prove.structure import by_induction
+from whp.prove.vectors import words
 from whp.terms.build import eq, forall, in_range, is_nat, mul, op, previous
 from whp.terms.operators import BINDERS
 from whp.terms.sorts import REAL
@@ -200,11 +201,19 @@ class Rewriter:
             return None
         if term.op == "len" and (self.equations or self.reach is not Reach.PRODUCTS):
             return rewriter(self.context).of(term)
-        step = self._step(term) or self._inside(term)
-        if step is None and (term.op != "dot" or (step := self._turned(term)) is None):
+        step = self._recalled(term) or self._step(term) or self._inside(term)
+        if step is None and (step := self._rearranged(term)) is None:
             return None
         further = self.of(step.formula.args[1]) if len(self._done) < _MOST_TERMS else None
-        return logic.transitive(step, further) if further else step
+        found = logic.transitive(step, further) if further else step
+        if not self.equations:
+            self.context.work.rewritten[term, self.reach] = found
+        return found
+
+    def _recalled(self, term: Term) -> Theorem | None:
+        """What a rewriter found elsewhere in this theorem, if its hypotheses hold here."""
+        found = None if self.equations else self.context.work.rewritten.get((term, self.reach))
+        return found if found and found.hypotheses.issubset(self.context.assumptions) else None
 
     def _inside(self, term: Term) -> Theorem | None:
         """The arguments of a user's function stay as written, so that the facts about it fit."""
@@ -240,7 +249,7 @@ class Rewriter:
                     context.work.budget.spend(len(self._done) % 4 == 0)
                     for binding in matches(use.trigger, term, Binding()):
                         if found := applied(context, use.rule, binding):
-                            return logic.restate(found, eq(term, _right_side(found, term)))
+                            return _as_step(context, found, term)
         return _implied_length(context, term) if term.op == "len" else None
 
     def _may_use(self, use: Use) -> bool:
@@ -249,6 +258,28 @@ class Rewriter:
         if self.reach is Reach.LINEAR:
             return "matrix_vector" not in operators(use.trigger)
         return self.reach >= Reach.SUMS or use.claim.args[1].op not in LINEAR
+
+    def _rearranged(self, term: Term) -> Theorem | None:
+        """For a term whose parts are in normal form."""
+        if term.op in (words.PRODUCT, words.ACTION) and "matrix_inverse" in operators(term):
+            return words.cancelled(partial(by_law, self.context), term)
+        if term.op == "trace" and term.args[0].op == words.PRODUCT:
+            return self._cycled(term)
+        return self._turned(term) if term.op == "dot" else None
+
+    def _cycled(self, trace: Term) -> Theorem | None:
+        """One turn of the product or its transpose, on the way to the least such word."""
+        context, product = self.context, trace.args[0]
+        factors = words.word(product)
+        if (least := words.least_rank(factors)) < words.rank(factors):
+            return by_law(context, _cyclic, *product.args, length(context, product.args[2]))
+        widths = (length(context, each) for each in (*factors[1:], factors[0]))
+        turned = [self.value(op("transpose", *each)) for each in zip(widths, factors, strict=True)]
+        if words.least_rank(turned[::-1]) >= least:
+            return None
+        law = by_law(context, _same_trace, product.args[0], product)
+        inside = law and self._inside(law.formula.args[0])
+        return law and inside and logic.transitive(logic.symmetric(law), inside)
 
     def _turned(self, product: Term) -> Theorem | None:
         """The equations take apart the left vector, so the right one gets its turn there.
@@ -270,10 +301,14 @@ class Rewriter:
         return self._step(product) or self._inside(product) if product.op == "dot" else None
 
 
-def _right_side(found: Theorem, term: Term) -> Term:
-    """The right side of the conjunct that has the term on its left."""
-    equations = (part for part in flattened("and", found.formula) if part.op == "eq")
-    return next(each.args[1] for each in equations if normal(each.args[0]) is normal(term))
+def _as_step(context: Context, found: Theorem, term: Term) -> Theorem:
+    """The conjunct that has the term on its left. An inverse on its right may need another."""
+    claims = flattened("and", found.formula)
+    for claim in (claim for claim in claims if claim.op == "invertible"):
+        context.remember(logic.restate(found, claim))
+    equations = (claim.args for claim in claims if claim.op == "eq")
+    value = next(right for left, right in equations if normal(left) is normal(term))
+    return logic.restate(found, eq(term, value))
 
 
 def _squared_norm(context: Context, product: Term) -> Theorem | None:
@@ -311,6 +346,15 @@ def _rank(product: Term) -> tuple[int, ...]:
 
 def _symmetric(x: Term, y: Term) -> Term:
     return eq(op("dot", x, y), op("dot", y, x))
+
+
+def _cyclic(rows: Term, first: Term, rest: Term, columns: Term) -> Term:
+    one, other = op(words.PRODUCT, rows, first, rest), op(words.PRODUCT, columns, rest, first)
+    return eq(op("trace", one), op("trace", other))
+
+
+def _same_trace(rows: Term, matrix: Term) -> Term:
+    return eq(op("trace", op("transpose", rows, matrix)), op("trace", matrix))
 
 
 def _stated_length(context: Context, count: Term) -> Theorem | None:
