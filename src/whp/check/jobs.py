@@ -33,13 +33,14 @@ from whp.results.source import InputError, Span, start_of
 from whp.results.verdicts import TheoremResult
 
 Answer: TypeAlias = TheoremResult | tuple[InputError, ...]
+Search: TypeAlias = Callable[[Statement, Session, Precedents | None], Judgement]
 
 
 @dataclass(frozen=True, slots=True)
 class Checker:
     """The functions that search for evidence. They are pickled by name for a spawned worker."""
 
-    check: Callable[[Statement, Session, Precedents | None], Judgement]
+    check: Search
     warm_up: Callable[[], object]
 
     @classmethod
@@ -73,6 +74,7 @@ class Job:
     stores: bool = False
     exports: bool = False
     traces: bool = False
+    search: Search | None = None  # in place of the checker's
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,7 +193,9 @@ class Handler:
         with laws():
             session.clock.tick()
             started = time.perf_counter()
-            judgement = self._checker.check(statement, session, precedents if is_users else None)
+            judgement = (job.search or self._checker.check)(
+                statement, session, precedents if is_users else None
+            )
         seconds = time.perf_counter() - started
         if stored and job.stores:
             text = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,6 +22,7 @@ from whp.check.jobs import (
     Judged,
     Needs,
     Reply,
+    Search,
     given_up,
 )
 from whp.check.logs.exporting import Record
@@ -51,6 +52,8 @@ class Options:
     search: bool = False  # replay no stored proof of a target
     trace: bool = False  # search for each target afresh, and say what was tried
     export: bool = False  # fill `Run.exported`
+    # For some targets, another search than the checker's. What it finds is not stored or cached.
+    searches: Mapping[Ref, Search] = field(default_factory=dict)
 
 
 def verify(
@@ -223,7 +226,8 @@ class Run:
         return None if is_to_be_stored else result
 
     def _is_searched_anew(self, ref: Ref) -> bool:
-        return (self._options.search or self._options.trace) and ref in self._targets
+        is_asked = (self._options.search or self._options.trace) and ref in self._targets
+        return is_asked or ref in self._options.searches
 
     def _searches(self, ref: Ref) -> bool:
         """The spot check looks at what the prover knew at each step."""
@@ -232,7 +236,8 @@ class Run:
     def _proof_folder(self, ref: Ref) -> Path | None:
         if ref in self._library:
             return self._loader.library.proof_folder
-        return self._options.proofs.path if self._options.proofs else None
+        is_stored = self._options.proofs and ref not in self._options.searches
+        return self._options.proofs.path if self._options.proofs and is_stored else None
 
     def _stores(self, ref: Ref) -> bool:
         return bool(self._options.proofs and self._options.proofs.path == self._proof_folder(ref))
@@ -255,6 +260,7 @@ class Run:
             self._stores(target),
             self._options.export,
             self._options.trace and target in self._targets,
+            self._options.searches.get(target),
         )
 
     def _record(self, finished: Finished[Job, Reply]) -> None:
@@ -296,7 +302,7 @@ class Run:
                 self._unwritten.append(error)
 
     def _keep(self, job: Job, answer: Reply | Failed) -> None:
-        if self._cache is None or job.traces:
+        if self._cache is None or job.traces or job.search:
             return
         if isinstance(job.target, Path):
             if answer == ():

@@ -137,6 +137,9 @@ class TheoremResult:
     trace: Trace | None = None  # of a statement that has no proof
     breaks: ConditionKind | None = None  # the condition that fails, if it is `undefined`
     hardest_step: int = 0  # the prover's counted work on it, among the steps that it proved
+    # Of a step of a paper: the labels that its proof needed, and the definedness that it assumed.
+    uses: tuple[str, ...] = ()
+    granted: tuple[str, ...] = ()
 
 
 def in_order(names: Iterable[str]) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""A LaTeX paper's chains as lemmas, and their verdicts in the paper's own terms."""
+"""Checks the lemmas that `whp.paper` makes, and tells the verdicts in the paper's own terms."""

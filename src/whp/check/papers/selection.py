@@ -1,38 +1,40 @@
-"""Targets that may be LaTeX papers. Each chain is checked as a lemma in a file of its own.
-
-So no chain leans on another, and each is cached by its own text, wherever in the paper it moves.
-"""
+"""Targets that may be LaTeX papers, and the outcome of each chain of steps in one."""
 
 from __future__ import annotations
 
-import hashlib
-from collections import deque
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whp.check import run
-from whp.check.files.loading import Loader, Ref, Source
+from whp.check.files.loading import Loader
 from whp.check.files.targets import Target, select
 from whp.check.papers.targets import file_and_name, is_paper
-from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, Progress, ShownDisplay
+from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, ShownDisplay
 from whp.results.source import InputError, Span, did_you_mean, start_of
-from whp.results.verdicts import Verdict
-from whp.syntax.contents import Contents
-from whp.syntax.parse import parse
+from whp.results.verdicts import StepResult, TheoremResult, Verdict
 
 if TYPE_CHECKING:
-    from whp.syntax.tex.chains import Chain
-    from whp.syntax.tex.paper import Display, Paper
+    from whp.check.papers.rounds import Rounds
+    from whp.paper.displays import Display, Link
+    from whp.paper.reading import Paper
 
-_LEMMA = "display"
+_WORST_FIRST = (
+    Verdict.VACUOUS,
+    Verdict.UNDEFINED,
+    Verdict.REFUTED,
+    Verdict.OPEN,
+    Verdict.CONDITIONAL,
+    Verdict.PROVED,
+)
+_STATES = {Verdict.REFUTED: "false", Verdict.UNDEFINED: "undefined", Verdict.OPEN: "open"}
 
 
 def read(loader: Loader, file: str) -> Paper | None:
     """Errors go to `loader`."""
-    from whp.syntax.tex.paper import read_paper
+    from whp.paper.reading import read_paper
 
     try:
         if Path(file).is_char_device() or Path(file).is_block_device():
@@ -47,27 +49,42 @@ def read(loader: Loader, file: str) -> Paper | None:
 
 
 def imported(loader: Loader, file: str) -> tuple[str, DisplayCount] | None:
-    """The paper's chains as a `.whp` file."""
-    from whp.syntax.tex import lemmas
+    """The paper's steps as a `.whp` file."""
+    from whp.paper import importing
 
     if (paper := read(loader, file)) is None:
         return None
-    return lemmas.imported(paper), _count(paper.displays)
+    text, unread = importing.imported(paper)
+    return text, _count(
+        _shown(each, {each: ""} if each in unread else {}) for each in paper.displays
+    )
 
 
-def _count(displays: Sequence[Display]) -> DisplayCount:
-    skipped = sum(display.is_skipped for display in displays)
-    not_read = sum(display.fault is not None for display in displays)
-    return DisplayCount(len(displays) - skipped - not_read, skipped, not_read)
+def _shown(display: Display, faults: dict[Display, str]) -> ShownDisplay:
+    label, section = next(iter(display.labels), ""), display.sentence.section.title
+    shown = ShownDisplay(
+        display.span, "checked", display.latex, display.environment, label, section
+    )
+    if display.is_skipped:
+        return replace(shown, state="skipped")
+    if display.fault or display in faults:
+        return replace(shown, state="not_read", why=str(display.fault or faults[display]))
+    return shown if display.steps else replace(shown, state="given", why=display.why_given)
+
+
+def _count(displays: Iterable[ShownDisplay]) -> DisplayCount:
+    states = Counter(each.state for each in displays)
+    return DisplayCount(states["checked"], states["skipped"], states["not_read"], states["given"])
 
 
 @dataclass(slots=True)
-class _Entry:
-    name: str
-    display: Display
-    chain: Chain | None = None
-    lemma: Ref | None = None  # while it is still to be checked
-    found: Outcome | InputError | None = None
+class _Part:
+    """The displays that are wanted of one paper, with their names."""
+
+    paper: Paper
+    displays: list[tuple[Display, list[str]]]
+    sources: dict[tuple[str, Span], Sequence[Link]] = field(default_factory=dict)
+    rounds: Rounds | None = None
 
 
 class Selection:
@@ -77,143 +94,103 @@ class Selection:
         self._loader = loader
         others = [word for word in words if not is_paper(word)]
         self.targets: list[Target] = select(loader, others) if others or not words else []
-        self._entries: list[_Entry] = []
-        self._named: dict[tuple[str, Span], _Entry] = {}
-        self._displays: list[Display] = []
+        self._parts: list[_Part] = []
         self._has_papers = len(others) < len(words)
-        self._library = tuple(loader.load_library()) if self._has_papers else ()
         for word in dict.fromkeys(filter(is_paper, words)):
             self._add_paper(*file_and_name(word))
 
     @property
     def displays(self) -> DisplayCount | None:
-        return _count(self._displays) if self._has_papers else None
+        """Once they have been checked."""
+        return _count(self.shown) if self._has_papers else None
 
     @property
     def shown(self) -> list[ShownDisplay]:
-        return [
-            ShownDisplay(
-                each.span,
-                "skipped" if each.is_skipped else "not_read" if each.fault else "checked",
-                each.latex,
-                each.environment,
-                each.label,
-            )
-            for each in self._displays
-        ]
+        found = []
+        for part in self._parts:
+            unread = part.rounds.unread if part.rounds else {}
+            faults = {link.display: str(fault) for link, fault in unread.items()}
+            found += [_shown(display, faults) for display, _ in part.displays]
+        return found
 
     def source(self, name: str, span: Span) -> str:
-        """The lemma that a chain was checked as, or "" if its display was not read."""
-        from whp.syntax.tex.lemmas import lemma
-
-        chain = self._named[name, span].chain if (name, span) in self._named else None
-        return "\n".join(line for line, _ in lemma(chain, name)) if chain else ""
+        """The lemmas that a chain was checked as."""
+        return "\n".join(
+            f"lemma {name}{f'_step_{at}' * bool(chain[1:])}\n{part.rounds.lemmas[link].text}"
+            for part in self._parts
+            if part.rounds and (chain := part.sources.get((name, span)))
+            for at, link in enumerate(chain, 1)
+            if link in part.rounds.lemmas
+        )
 
     def _add_paper(self, file: str, wanted: str) -> None:
-        from whp.syntax.tex import lemmas
+        from whp.paper.naming import names
 
         if (paper := read(self._loader, file)) is None:
             return
-        named = list(zip(paper.displays, lemmas.names(paper), strict=True))
-        chosen = [pair for pair in named if not wanted or wanted in (*pair[1], pair[0].label)]
+        named = list(zip(paper.displays, names(paper), strict=True))
+        chosen = [pair for pair in named if not wanted or wanted in (*pair[1], *pair[0].labels)]
         if wanted and not chosen:
-            known = [name for display, names in named for name in (*names, display.label)]
+            known = [name for display, own in named for name in (*own, *display.labels)]
             fix = did_you_mean(wanted, known) or "give its `\\label`, or `line_` and its first line"
             message = f"this file has no display `{wanted}`"
             self._loader.errors.append(InputError(start_of(file), message, fix))
-        for display, names in chosen:
-            self._add_display(display, names)
-
-    def _add_display(self, display: Display, names: Sequence[str]) -> None:
-        try:
-            refs = [self._lemma(_text(chain)) for chain in display.chains]
-        except InputError as error:
-            fault = InputError(display.span, error.message, error.fix)
-            display, refs = replace(display, chains=(), fault=fault), []
-        self._displays.append(display)
-        if display.fault:
-            self._entries.append(_Entry(names[0], display, found=display.fault))
-        for name, chain, ref in zip(names, display.chains, refs, strict=False):
-            self._entries.append(entry := _Entry(name, display, chain, ref))
-            self._named[name, display.span] = entry
-
-    def _lemma(self, text: str) -> Ref:
-        """Raises `InputError`."""
-        modules = self._loader.modules
-        contents = Contents.of(parse(text, f"<chain {len(modules.sources)}>"))
-        digest = hashlib.sha256(text.encode()).hexdigest()
-        modules.add(Path(contents.file), Source(contents, self._library, digest))
-        return Ref(Path(contents.file), _LEMMA)
+        self._parts.append(_Part(paper, chosen))
 
     def verify(self, options: run.Options) -> Generator[run.Event, None, None]:
         """As `run.verify` does, but with each chain in the paper's own terms."""
-        yield from self._try_nearest_premises(options)
-        waiting = deque(self._entries)
-        lemmas = {str(entry.lemma.path): entry for entry in waiting if entry.lemma}
-        targets = [*self.targets, *(entry.lemma for entry in waiting if entry.lemma)]
-        with closing(run.verify(self._loader, targets, options)) as events:
-            for event in events:
-                if isinstance(event, Progress) or _file_of(event) not in lemmas:
-                    yield event
-                    continue
-                entry = lemmas[_file_of(event)]
-                entry.found = entry.found or event
-                while waiting and waiting[0].found:
-                    yield self._restated(waiting.popleft())
-        yield from map(self._restated, waiting)
+        yield from run.verify(self._loader, self.targets, options)
+        if not self._parts:
+            return
+        from whp.check.papers.rounds import Rounds
+        from whp.check.papers.solving import Solver
 
-    def _try_nearest_premises(self, options: run.Options) -> Iterator[Progress]:
-        """Settle what a few of a chain's many premises prove, and give the other chains all.
-
-        The rest could still be undefined or contradict each other, which is checked once for all.
-        """
-        from whp.syntax.tex.chains import Reading
-
-        cut = [(e, e.chain.reading) for e in self._entries if e.chain and e.chain.reading]
-        eras: dict[object, list[Reading]] = {}
-        for _, reading in cut:
-            eras.setdefault(reading.era, []).append(reading)
-        audits: dict[object, Ref] = {}
-        for era, readings in eras.items():
-            with suppress(InputError):
-                premises = "\n".join(Reading.premises_of(readings))
-                audits[era] = self._lemma(f"lemma {_LEMMA}\n{premises}\nshow 0 = 0\n")
-        proved: dict[str, Outcome] = {}
-        targets = [*audits.values(), *(entry.lemma for entry, _ in cut if entry.lemma)]
-        with closing(run.verify(self._loader, targets, options)) as events:
-            for event in events:
-                if isinstance(event, Progress):
-                    yield event
-                elif isinstance(event, Outcome) and event.result.verdict is Verdict.PROVED:
-                    proved[_file_of(event)] = event
-        for entry, reading in cut:
-            needed = entry.lemma, audits.get(reading.era)
-            own, audit = (proved.get(str(ref.path)) if ref else None for ref in needed)
-            if own and audit:
-                entry.lemma, entry.found = None, own
-                continue
-            entry.chain = reading.whole()
-            try:
-                entry.lemma = self._lemma(_text(entry.chain))
-            except InputError as error:
-                entry.lemma, entry.found = None, error
-
-    def _restated(self, entry: _Entry) -> Outcome:
-        from whp.check.papers import chains, doubts
-
-        event = entry.found
-        if isinstance(event, InputError):
-            return Outcome(DISPLAY, chains.not_read(entry.name, entry.display, entry.chain, event))
-        assert entry.chain is not None and event is not None
-        result = doubts.judged(entry.name, entry.display, entry.chain, event.result)
-        return Outcome(DISPLAY, result, event.cached)
+        solver = Solver(self._loader, options)
+        for part in self._parts:
+            part.rounds = Rounds(part.paper, solver)
+            chains = (chain for display, _ in part.displays for chain in display.steps)
+            yield from part.rounds.check([link for chain in chains for link in chain])
+            yield from _outcomes(part, part.rounds)
 
 
-def _text(chain: Chain) -> str:
-    from whp.syntax.tex.lemmas import lemma
+def _outcomes(part: _Part, rounds: Rounds) -> Iterator[Outcome]:
+    for display, names in part.displays:
+        blank = TheoremResult(names[0], display.span, Verdict.OPEN, next(iter(display.labels), ""))
+        if display.fault and not display.links and not display.why_given:
+            message = "\n".join(
+                filter(None, [f"not read: {display.fault.message}", display.fault.fix])
+            )
+            step = StepResult(display.fault.span, Verdict.OPEN, message=message)
+            yield Outcome(DISPLAY, replace(blank, message=message, where=step.span, steps=(step,)))
+        for name, chain in zip(names, display.steps, strict=False):
+            part.sources[name, display.span] = chain
+            found = [rounds.outcomes[link] for link in chain if link in rounds.outcomes]
+            result = replace(
+                _of_chain(blank, [rounds.results[link] for link in chain]),
+                name=name,
+                seconds=sum(each.result.seconds for each in found),
+                undeclared=_undeclared(rounds, set(chain)),
+            )
+            yield Outcome(DISPLAY, result, bool(found) and all(each.cached for each in found))
 
-    return "".join(f"{line}\n" for line, _ in lemma(chain, _LEMMA))
+
+def _undeclared(rounds: Rounds, chain: Set[Link]) -> tuple[str, ...]:
+    lemmas = (rounds.lemmas[link] for link in chain if link in rounds.lemmas)
+    return tuple(sorted({name for lemma in lemmas for name in lemma.untyped}))
 
 
-def _file_of(event: Outcome | InputError) -> str:
-    return (event.result.span if isinstance(event, Outcome) else event.span).file
+def _of_chain(blank: TheoremResult, steps: Sequence[StepResult]) -> TheoremResult:
+    """A chain's verdict is its worst step's."""
+    worst = min(steps, key=lambda step: (_WORST_FIRST.index(step.verdict), not step.is_alarm))
+    message = worst.message
+    if worst.verdict in _STATES and not message.startswith("not read"):
+        message = f"step at line {worst.span.line} is {_STATES[worst.verdict]}"
+    where = None if worst.verdict is Verdict.PROVED else worst.span
+    return replace(
+        blank,
+        verdict=worst.verdict,
+        message=message,
+        where=where,
+        witness=worst.witness,
+        steps=tuple(steps),
+    )

@@ -1,1 +1,1 @@
-"""Reading the displays of a LaTeX paper, as they print. Start at `paper.py`."""
+"""What TeX would print of a paper: its prose, formulas and structure. Start at `scanner.py`."""

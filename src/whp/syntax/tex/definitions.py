@@ -156,7 +156,10 @@ READERS = {
 }
 
 # A style that redefines one of these changes how it looks, not what it means.
-_FIXED = commands(r"begin end [ ] \ label tag input include par left right item") | READERS.keys()
+_FIXED = READERS.keys() | commands(
+    r"begin end [ ] \ label tag input include par left right item chapter section subsection"
+    " subsubsection paragraph ref eqref"
+)
 
 
 def may_be_defined(name: str) -> bool:

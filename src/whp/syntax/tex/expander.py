@@ -14,7 +14,6 @@ from whp.syntax.tex import definitions
 from whp.syntax.tex.conditionals import Conditionals
 from whp.syntax.tex.inputs import IF_IT_EXISTS, IN_A_FOLDER, INPUTS, MAY_INPUT, PACKAGES, Inputs
 from whp.syntax.tex.macros import Macro, Macros, Runaway
-from whp.syntax.tex.mentions import Mentions
 from whp.syntax.tex.nodes import MAX_NESTING, too_deep
 from whp.syntax.tex.stream import Stream, Unclosed
 from whp.syntax.tex.symbols import ARITIES, SYNONYMS, commands
@@ -44,8 +43,8 @@ _EDGE = re.compile(rf"\\[\[\]]|\$\$|\\(begin|end)\{{({'|'.join(DISPLAYS)})")
 class Expander:
     """A `\\begin{name}` or an `\\end{name}` comes out of it as one token."""
 
-    def __init__(self, inputs: Inputs, mentions: Mentions) -> None:
-        self._mentions = mentions
+    def __init__(self, inputs: Inputs) -> None:
+        self.passed_over: list[str] = []  # the text of each macro that whp could not follow
         self._passed: dict[str, list[str]] = {}  # the macros not followed, and the flags they set
         self._inputs = inputs
         self._macros = Macros()
@@ -149,7 +148,7 @@ class Expander:
             words = set(re.findall(r"\\[A-Za-z@]+", text))
             if _EDGE.search(text) or not _READS_A_FILE.isdisjoint(words):
                 return False
-            self._mentions.add_prose(f" {text.replace('$', ' ')} ")
+            self.passed_over.append(text)
             self._passed[text] = [word for word in words if word.endswith(("true", "false"))]
         self._conditionals.forget(self._passed[text])
         return True

@@ -4,12 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
-from whp.results.source import InputError
 from whp.syntax.tex import symbols
-from whp.syntax.tex.nodes import EULER, MAX_NESTING, SIDED, TEXT, Node, outside, place_of, too_deep
+from whp.syntax.tex.nodes import (
+    CASES,
+    EULER,
+    GROUP,
+    MATRIX,
+    MAX_NESTING,
+    SIDED,
+    TEXT,
+    Node,
+    outside,
+    too_deep,
+)
 from whp.syntax.tex.symbols import RELATIONS, SIGNS, SYNONYMS, WIDE
 from whp.syntax.tex.tidying import infix_fractions, paired, tidied
 from whp.syntax.tex.tokens import Token, is_command, is_letter, joined
@@ -17,8 +26,9 @@ from whp.syntax.tex.tokens import Token, is_command, is_letter, joined
 _INNER = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multlined|array)\}")
 _LENGTH = re.compile(r"[-+]?[\d.]*(pt|em|ex|mm|cm|in|mu|bp|pc|\\[a-z]+(skip|amount)|\\jot)")
 # Over a relation, these make another relation of it.
+_DEFINING = re.compile(r"\(?(def|df|\\triangle|\\Delta).*", re.IGNORECASE)
 _OTHER_EQUALITY = re.compile(
-    r"\(?(def|df|\\triangle|\\Delta).*|(\\(math)?cal ?)?[dpl]|law|dist(r|ribution)?\.?"
+    r"(\\(math)?cal ?)?[dpl]|law|dist(r|ribution)?\.?"
     r"|[?!.]|\\cdot|a\.s\.?",
     re.IGNORECASE,
 )
@@ -33,8 +43,13 @@ _WITHOUT_ARGUMENTS = frozenset().union(
     symbols.BRACKETS,
     symbols.BIG_OPERATORS,
     RELATIONS,
-    (r"\\", r"\|", r"\not", r"\over", r"\choose"),
+    symbols.commands(
+        r"\ | not over choose nabla partial in notin sim to mid forall exists infty top dots sup inf"
+        " lim Pr arg det preceq succeq prec succ approx lesssim gtrsim implies iff land lor cap cup"
+        " odot circ otimes subset subseteq setminus star dagger pm"
+    ),
 )
+_IN_MATHS_ONLY = symbols.GREEK | symbols.ACCENTS | symbols.FONTS | {r"\top"}
 
 
 def lay_out(tokens: Sequence[Token]) -> list[Node]:
@@ -59,6 +74,9 @@ class _Layout:
         self._at += 1
         return self._tokens[self._at - 1]
 
+    def _since(self, start: int) -> tuple[Token, ...]:
+        return tuple(self._tokens[start : self._at])
+
     def _so_far(self, first: Token) -> Token:
         at = self._at - 1
         while at > 0 and self._tokens[at].text == " ":
@@ -76,9 +94,9 @@ class _Layout:
                 gap += width
                 continue
             if made := self._item(token):
-                if text == "{":
-                    self._check_group(made, nodes)
-                made[0] = replace(made[0], gap=made[0].gap + gap, spaced=spaced or text == "{")
+                if text == "{" and self._is_unclear(made, nodes):
+                    made = [Node(GROUP, self._so_far(token), (tuple(made),), "{ }")]
+                made[0] = made[0]._replace(gap=made[0].gap + gap, spaced=spaced or text == "{")
                 gap = 0
                 nodes += made
             gap, self._trailing = gap + self._trailing, 0
@@ -116,15 +134,14 @@ class _Layout:
                 self._words(token)
             return WIDE * (text in symbols.SPACES_WITH_ARGUMENT)
         if inner := _INNER.fullmatch(text):
+            if text == r"\begin{array}" and not self._is_blank:
+                return None
             if inner[1] == "begin":
                 self._option("[tbc]")
                 if inner[2] in ("alignedat", "array"):
                     self._words(token)
-            if text != r"\begin{array}" or self._is_blank:
-                self._is_blank &= text != r"\begin{array}"
-                return WIDE
-        if text.startswith("\\begin{"):
-            raise _unread_environment(token)
+            self._is_blank &= text != r"\begin{array}"
+            return WIDE
         return None
 
     def _is_before_a_letter(self) -> bool:
@@ -147,21 +164,25 @@ class _Layout:
         text = SYNONYMS.get(token.text, token.text)
         if text in symbols.SIZES:
             return self._delimiter(token)
+        if text.startswith("\\begin{"):
+            return self._table(token)
         if text in symbols.FONT_SWITCHES:
             return self._switched(token)
+        if text in symbols.TEXTS and self._holds_maths(token):
+            return list(self._argument(token))
+        start = self._at - 1
         if text in symbols.TEXTS or text in (r"\tag", r"\eqref", r"\ref"):
-            start = self._at - 1
             self._star()
             words = self._words(token)
             if text == r"\tag":
-                return [Node(text, self._so_far(token), words=words)]
+                return [Node(text, self._so_far(token), words=words, source=self._since(start))]
             return self._upright(start, token, words if text in symbols.TEXTS else "(ref)")
         if text in (r"\eqno", r"\leqno"):
             return [Node(r"\tag", token, words=self._rest_of_group())]
         if text in (r"\intertext", r"\shortintertext", r"\noalign"):
-            return [Node(r"\\", token, words=self._words(token))]
+            return [Node(r"\\", token, words=self._words(token), source=self._since(start))]
         if text == r"\overset":
-            return self._labelled(token)
+            return self._labelled(token, start)
         if text == r"\\":
             self._star()
             self._option(_LENGTH.pattern)
@@ -201,7 +222,9 @@ class _Layout:
         if words == "e" and not font:
             return [Node(EULER, place)]
         is_maths = token.text.startswith((r"\math", r"\operatorname"))
-        return [Node(TEXT, place, words=words, font=font, is_maths=is_maths)]
+        return [
+            Node(TEXT, place, words=words, font=font, is_maths=is_maths, source=self._since(start))
+        ]
 
     def _argument(self, of: Token) -> tuple[Node, ...]:
         while self._peek() not in ("", "}", "&", r"\\", "^", "_", r"\bgroup"):
@@ -264,7 +287,7 @@ class _Layout:
             text in SIDED and size.text.endswith(("left", "right", "l", "r"))
         ):
             text = SIDED[text][size.text.endswith(("right", "r"))]
-        return [replace(nodes[0], text=text, token=self._so_far(size))]
+        return [nodes[0]._replace(text=text, token=self._so_far(size))]
 
     def _switched(self, token: Token) -> list[Node]:
         font = symbols.FONT_SWITCHES[token.text]
@@ -275,30 +298,51 @@ class _Layout:
             nodes += self._item(self._take())
         return [Node(font, self._so_far(token), (tuple(nodes),))]
 
-    def _labelled(self, token: Token) -> list[Node]:
-        label, under = self._words(token).strip(), self._argument(token)
+    def _labelled(self, token: Token, start: int) -> list[Node]:
+        label, source = self._words(token).strip(" $"), self._since(start)
+        under = self._argument(token)
         place = self._so_far(token)
         signs = [node for node in under if node.text != "&"]
+        if len(signs) == 1 and signs[0].text in (r"\sim", r"\to", r"\approx", r"\preceq"):
+            return signs
         if len(signs) != 1 or signs[0].text not in RELATIONS:
+            if token.text == r"\underset" and source[1:]:
+                below = Node("_", place, (tuple(_Layout(source[1:]).row(None)),))
+                return [*under, below]
             return [Node(token.text, place, (under,), label)]
-        if signs[0].text == "=" and _OTHER_EQUALITY.fullmatch(label):
-            return [Node(":=", place, words=label)]
-        if _OTHER_RELATION.fullmatch(label):
-            message = f"with `{label}` on it, this is a relation that whp does not model"
-            raise place.fault(message, "put `% whp: skip` before the display")
-        return [replace(node, token=place, words=label) for node in under]
+        if signs[0].text == "=" and _DEFINING.fullmatch(label):
+            return [Node(":=", place)]
+        is_other = signs[0].text == "=" and _OTHER_EQUALITY.fullmatch(label)
+        if is_other or _OTHER_RELATION.fullmatch(label):
+            return [Node(r"\asymp", place)]
+        return [node._replace(token=place, words=label, source=source) for node in under]
 
-    def _check_group(self, group: Sequence[Node], before: Sequence[Node]) -> None:
+    def _is_unclear(self, group: Sequence[Node], before: Sequence[Node]) -> bool:
         """Braces do not print, so the source and the page may say different things."""
         binds = bool(before) and (before[-1].text == "/" or before[-1].text in symbols.FUNCTIONS)
-        if (binds or self._peek() in ("^", "!")) and any(n.text in SIGNS for n in outside(group)):
-            message = "these braces do not print, so the page shows no bracket"
-            raise place_of(group).fault(message, "write `( )` in their place")
+        return (binds or self._peek() in ("^", "!")) and any(
+            node.text in SIGNS for node in outside(group)
+        )
 
+    def _table(self, token: Token) -> list[Node]:
+        """Cases or a matrix, as one node that holds its `&`s and line ends."""
+        closer, start, depth = token.text.replace("begin", "end", 1), self._at, 1
+        while depth and self._peek():
+            text = self._take().text
+            depth += (text == token.text) - (text == closer)
+        if depth:
+            raise token.fault("this environment is never closed", f"add `{closer}`")
+        inner = _Layout(self._tokens[start : self._at - 1])
+        inner._depth, inner._is_blank = self._depth, False
+        if "array" in token.text:
+            inner._words(token)
+        kind = CASES if "cases" in token.text else MATRIX
+        return [Node(kind, self._so_far(token), (tuple(inner.row(None)),))]
 
-def _unread_environment(token: Token) -> InputError:
-    if "cases" in token.text:
-        fix = "give each case a display, after a `% whp: assume` line"
-        return token.fault(f"`{token.text}` states a condition", fix)
-    fix = "put `% whp: skip` before the display"
-    return token.fault(f"`{token.text}` may be a matrix or a table, not a number", fix)
+    def _holds_maths(self, token: Token) -> bool:
+        r"""As `\mathit{x}` and `\operatorname{\mathbb{E}}` do."""
+        texts = [each.text for each in self._tokens[self._at : self._at + 4] if each.text != "{"]
+        if not token.text.startswith((r"\math", r"\operatorname")) or not texts:
+            return False
+        is_italic = token.text == r"\mathit" and is_letter(texts[0]) and texts[1:2] == ["}"]
+        return is_italic or texts[0] in _IN_MATHS_ONLY

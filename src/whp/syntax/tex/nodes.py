@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from whp.results.source import InputError
 from whp.syntax.tex import symbols
@@ -12,6 +12,8 @@ from whp.syntax.tex.tokens import Token, joined
 MAX_NESTING = 60
 
 TEXT = r"\text"
+GROUP = r"\group"  # a pair of brackets, whose `words` are the two of them with a space between
+CASES, MATRIX = r"\begin{cases}", r"\begin{pmatrix}"
 EULER = r"\mathrm{e}"
 _SCRIPTS = ("_", "^")
 SIDED = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
@@ -19,8 +21,7 @@ SIDED |= {"<": (r"\langle", r"\langle"), ">": (r"\rangle", r"\rangle")}
 _UNSIDED = {sided: bar for bar in ("|", r"\|") for sided in SIDED[bar]}
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(NamedTuple):
     text: str
     token: Token  # its place, with its arguments
     args: tuple[tuple[Node, ...], ...] = ()
@@ -29,6 +30,7 @@ class Node:
     spaced: bool = False  # whether the source has a space or a brace before it
     font: str = ""  # of text that is not plain upright, such as `\mathsf`
     is_maths: bool = False  # whether its text was set with a command for maths, such as `\mathrm`
+    source: tuple[Token, ...] = ()  # of its words, which may hold formulas and references
 
     @property
     def key(self) -> str:
@@ -61,6 +63,12 @@ def spelling(nodes: Sequence[Node]) -> str:
 
 
 def _parts(node: Node) -> Iterator[str]:
+    if node.text in (GROUP, CASES, MATRIX):
+        edges = node.text, node.text.replace("begin", "end")
+        opener, closer = node.words.split() if node.text == GROUP else edges
+        yield from (_UNSIDED.get(opener, opener), spelling(node.args[0]))
+        yield _UNSIDED.get(closer, closer)
+        return
     if node.text == TEXT:
         font = node.font or (r"\mathrm" if node.words.isalnum() else TEXT)
         yield f"{font}{{{node.words}}}"

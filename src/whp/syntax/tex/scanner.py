@@ -1,19 +1,37 @@
-"""Goes through a paper as TeX would, and picks out its displays and its `% whp:` comments."""
+"""Goes through a paper as TeX would, and tells its prose, formulas and structure in order."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from whp.results.source import InputError
 from whp.syntax.tex import definitions
 from whp.syntax.tex.expander import DISPLAYS, UNREAD_DISPLAYS, Expander, brace_arguments
 from whp.syntax.tex.inputs import Inputs
-from whp.syntax.tex.mentions import Mentions
+from whp.syntax.tex.macros import Runaway
 from whp.syntax.tex.stream import Stream, Unclosed
-from whp.syntax.tex.tokens import DIRECTIVE, PARAGRAPH, Token, is_command
+from whp.syntax.tex.symbols import GREEK
+from whp.syntax.tex.tokens import DIRECTIVE, PARAGRAPH, Token, is_command, joined
 
 _MOST_UNCLOSED = 5  # each costs a pass to the end of the file
+HEADINGS = (
+    "part",
+    "chapter",
+    "section",
+    "subsection",
+    "subsubsection",
+    "paragraph",
+    "subparagraph",
+)
+_INLINE = {"$": "$", r"\(": r"\)", r"\begin{math}": r"\end{math}", r"\ensuremath": "}"}
+_REFERENCE = re.compile(r"\\(eq|c|C|auto|Auto|v|pretty|name)?ref")
+_NOT_PRINTED = re.compile(
+    r"\\(cite[a-z]*|pageref|bibliography[a-z]*|includegraphics|[hv]space|(text)?color|index|uses"
+    r"|lean|setcounter|addcontentsline|theoremstyle)"
+)
 
 
 @dataclass(slots=True)
@@ -30,19 +48,39 @@ class Written:
         return self.opener.text == DIRECTIVE
 
 
+@dataclass(frozen=True, slots=True)
+class Inline:
+    tokens: list[Token]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A piece of the paper's structure."""
+
+    kind: Literal["begin", "end", "heading", "item", "paragraph", "label", "ref", "theorem"]
+    name: str = ""  # of the environment, the sectioning command or the label
+    title: str = ""
+
+
+Piece: TypeAlias = str | Inline | Mark | Written | InputError
+
+
 class Scanner:
-    def __init__(self, inputs: Inputs, mentions: Mentions) -> None:
-        self._expander = Expander(inputs, mentions)
-        self._mentions = mentions
+    def __init__(self, inputs: Inputs) -> None:
+        self._expander = Expander(inputs)
         self._stream = Stream(inputs.lexer(inputs.main))
         self._documents = 0
-        self._inline = False
         self._unclosed = 0
 
-    def scan(self) -> Iterator[Written | InputError]:
+    @property
+    def passed_over(self) -> list[str]:
+        return self._expander.passed_over
+
+    def scan(self) -> Iterator[Piece]:
         while not self._is_spent:
             try:
-                self._mentions.add_prose(self._stream.take_prose())
+                if prose := self._stream.take_prose():
+                    yield prose
                 if (token := self._stream.take()) is None:
                     if not self._stream.leave():
                         return
@@ -58,33 +96,93 @@ class Scanner:
     def _is_spent(self) -> bool:
         return self._unclosed >= _MOST_UNCLOSED or self._expander.is_spent
 
-    def _in_text(self, token: Token) -> Iterator[Written]:
+    def _in_text(self, token: Token) -> Iterator[Piece]:
         text = token.text
         name = text[len(r"\begin{") : -1] if text.startswith("\\begin{") else ""
-        if text != "$":
-            self._mentions.add_prose(f"{text} " if is_command(text) else text)
         if text == DIRECTIVE:
             yield self._comment(token)
         elif text == r"\[":
             yield from self._display(Written(token), r"\]")
         elif name.removesuffix("*") in DISPLAYS:
             yield from self._environment(token, name)
-        elif text == "$" and not self._inline and self._second_dollar():
+        elif text == "$" and self._second_dollar():
             yield from self._display(Written(token.through(self._stream.last or token)), "$")
+        elif text in _INLINE and (text != r"\ensuremath" or self._stream.peek() == "{"):
+            yield from self._inline(_INLINE[text])
         elif text == r"\]" or (text.startswith("\\end{") and text[5:-1].rstrip("*") in DISPLAYS):
             yield Written(token, fault=token.fault("whp did not see the start of this display"))
-        elif text in ("$", PARAGRAPH):
-            self._inline = text == "$" and not self._inline
-            self._mentions.add_prose("$" * (text == "$"))
-        elif name == "document":
-            self._expander.end_preamble()
-            self._documents += 1
+        elif name:
+            if name == "document":
+                self._expander.end_preamble()
+                self._documents += 1
+            yield Mark("begin", name.removesuffix("*"))
         elif text == r"\end{document}":
-            self._documents -= 1
-            if self._expander.in_doubt:  # as in a part that can also be compiled by itself
-                return
+            self._end_document()
+        elif text.startswith("\\end{"):
+            yield Mark("end", text[5:-1].removesuffix("*"))
+        elif is_command(text):
+            yield from self._command(token)
+        elif text not in "{}":
+            yield text
+
+    def _end_document(self) -> None:
+        self._documents -= 1
+        if not self._expander.in_doubt:  # as in a part that can also be compiled by itself
             for lexer in self._stream.lexers[-1 if self._documents > 0 else 0 :]:
                 lexer.finish()
+
+    def _command(self, token: Token) -> Iterator[Piece]:
+        text, stream = token.text, self._stream
+        if text == PARAGRAPH:
+            yield Mark("paragraph")
+        elif text == r"\item":
+            yield Mark("item")
+        elif text[1:] in HEADINGS:
+            title = self._argument()
+            stream.push([*title, token.saying("."), token.saying(" ")])
+            yield Mark("heading", text[1:], joined(each.text for each in title))
+        elif text == r"\label" or _REFERENCE.fullmatch(text):
+            names = joined(each.text for each in self._argument()).split(",")
+            yield from (Mark("label" if text == r"\label" else "ref", n.strip()) for n in names)
+        elif text == r"\newtheorem":
+            name = joined(each.text for each in self._argument())
+            yield Mark("theorem", name, joined(each.text for each in self._argument()))
+        elif _NOT_PRINTED.fullmatch(text):
+            self._argument()
+        else:
+            yield f" {text} " if text in GREEK else " "
+
+    def _argument(self) -> list[Token]:
+        """After any star and options."""
+        self._stream.accept("*")
+        while self._stream.optional() is not None:
+            pass
+        return self._stream.argument() if self._stream.peek() == "{" else []
+
+    def _inline(self, closer: str) -> Iterator[Piece]:
+        stream, depth = self._stream, 0
+        tokens: list[Token] = []
+        while not self._is_spent and (raw := stream.take()):
+            try:
+                if (token := self._expander.acted_on(raw, stream, in_maths=True)) is None:
+                    continue
+                brace_arguments(token, stream)
+            except InputError as error:
+                if isinstance(error, Runaway | Unclosed):
+                    raise
+                token = raw  # which then stands for itself
+            text = token.text
+            depth += (text == "{") - (text == "}")
+            if text == DIRECTIVE:
+                yield self._comment(token)
+            elif text in (PARAGRAPH, r"\[") or text[7:-1].removesuffix("*") in DISPLAYS:
+                stream.push([token])
+                break
+            elif text == closer and depth <= 0:
+                break
+            else:
+                tokens.append(token)
+        yield Inline(tokens[1:] if closer == "}" else tokens)
 
     def _second_dollar(self) -> bool:
         token = self._stream.take()
@@ -104,7 +202,6 @@ class Scanner:
         yield from self._display(display, definitions.environment_key(r"\end", name))
 
     def _display(self, display: Written, closer: str) -> Iterator[Written]:
-        self._inline = False
         stream, depth, inner = self._stream, 0, 0
         while not self._is_spent and (raw := stream.resumed()):
             try:

@@ -1,4 +1,4 @@
-"""What LaTeX's commands print, as far as a scalar formula needs."""
+"""What LaTeX's commands print."""
 
 from __future__ import annotations
 
@@ -55,6 +55,20 @@ SYNONYMS = {
             r"\le": r"\leq \leqslant \leqq",
             r"\ge": r"\geq \geqslant \geqq",
             r"\ne": r"\neq",
+            ":=": r"\triangleq \coloneqq \coloneq \doteq \defeq \gets \leftarrow",
+            "=:": r"\eqqcolon \eqcolon",
+            ":": r"\colon \vcentcolon",
+            r"\preceq": r"\preccurlyeq",
+            r"\succeq": r"\succcurlyeq",
+            r"\to": r"\rightarrow \longrightarrow",
+            r"\implies": r"\Rightarrow \Longrightarrow",
+            r"\iff": r"\Leftrightarrow \Longleftrightarrow",
+            r"\land": r"\wedge",
+            r"\lor": r"\vee \bigvee",
+            r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsm \hdots \vdots",
+            r"\top": r"\intercal",
+            "*": r"\ast",
+            r"\vec": r"\Vec",
             "<": r"\lt",
             ">": r"\gt",
             "|": r"\vert",
@@ -163,6 +177,8 @@ UNICODE = _greek_letters() | _by_meaning(
         r"\cdot": "· ⋅",
         r"\times": "×",
         r"\infty": "∞",
+        r"\in": "∈",
+        r"\nabla": "∇",
         r"\sum": "∑",
         r"\prod": "∏",
         r"\|": "‖",

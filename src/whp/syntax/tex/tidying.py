@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from whp.syntax.tex.nodes import SIDED, Node, place_of
 from whp.syntax.tex.symbols import BRACKETS, FUNCTIONS, OPERATORS, RELATIONS, SIZES
 
 _BEFORE_A_TERM = frozenset((*OPERATORS, *RELATIONS, *BRACKETS, *FUNCTIONS, "&", r"\\", ","))
+_JOINED = {
+    (r"\not", "="): r"\ne",
+    (r"\not", r"\in"): r"\notin",
+    (":", "="): ":=",
+    ("=", ":"): "=:",
+    (".", "."): r"\dots",
+    (r"\dots", "."): r"\dots",
+}
 
 
 def tidied(nodes: Sequence[Node]) -> list[Node]:
-    r"""With `\not=` as one node, and each run of scripts in one order."""
+    r"""With `\not=` or `:=` as one node, and each run of scripts in one order."""
     tidy: list[Node] = []
     for node in nodes:
         if node.text == "^" and node.args[0] and all(n.text == r"\prime" for n in node.args[0]):
             tidy += [Node("'", node.token)] * len(node.args[0])
-        elif node.text == "=" and tidy and tidy[-1].text == r"\not":
-            tidy[-1] = replace(tidy[-1], text=r"\ne", token=tidy[-1].token.through(node.token))
+        elif tidy and (both := _JOINED.get((tidy[-1].text, node.text))):
+            tidy[-1] = tidy[-1]._replace(text=both, token=tidy[-1].token.through(node.token))
         elif node.text not in ("^", "_") or node.args[0]:
             at = len(tidy)
             while node.text == "_" and at > max(len(tidy) - 4, 0) and tidy[at - 1].text in "'^":
@@ -47,5 +54,5 @@ def paired(nodes: list[Node]) -> list[Node]:
             opened[kind] = at
         elif start is not None and any(each.text == node.text for each in nodes[start + 1 : at]):
             left, right = SIDED[node.text]
-            nodes[start], nodes[at] = replace(nodes[start], text=left), replace(node, text=right)
+            nodes[start], nodes[at] = nodes[start]._replace(text=left), node._replace(text=right)
     return nodes

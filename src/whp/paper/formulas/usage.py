@@ -1,0 +1,77 @@
+r"""How a paper uses its letters, which settles whether `f(x)` is a call and `x^k` a power."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from whp.paper.formulas.groups import MID, grouped
+from whp.paper.formulas.names import head_of, is_atom
+from whp.syntax.tex.nodes import GROUP, Node
+from whp.syntax.tex.symbols import OPERATORS, RELATIONS
+
+_SCRIPTS = ("_", "^", "'")
+_ARITHMETIC = OPERATORS | RELATIONS.keys() | {r"\frac", r"\sqrt"}
+_OF_VECTORS = (r"\| \|", r"\langle \rangle")
+
+
+@dataclass(slots=True)
+class Usage:
+    """Counts by name. A name with a subscript ends in `_`."""
+
+    called: Counter[str] = field(default_factory=Counter)
+    bare: Counter[str] = field(default_factory=Counter)  # as a factor or a term
+    counted: set[str] = field(default_factory=set)  # whose superscript is an index
+
+    labels: set[str] = field(default_factory=set)  # that are all of a subscript or an argument
+
+    def update(self, other: Usage) -> None:
+        self.called.update(other.called)
+        self.bare.update(other.bare)
+        self.counted |= other.counted
+        self.labels |= other.labels
+
+    def add(self, row: Sequence[Node], is_term: bool = False, is_vector: bool = False) -> None:
+        """Of a grouped row."""
+        is_term = is_term or any(node.text in _ARITHMETIC for node in row)
+        for at, node in enumerate(row):
+            if node.text in ("_", GROUP) and (held := node.args[0]) and held[0].text == "e":
+                if [each.text for each in held[1:2]] in ([], [r"\in"]):
+                    self.labels.update(
+                        "e" * (node.text == "_" or bool(at and head_of(row[at - 1])))
+                    )
+            if (head := head_of(node)) is not None:
+                self._note(head[0], row, at, is_term, is_vector)
+            elif node.text == GROUP:
+                self.add(node.args[0], False, node.words in _OF_VECTORS)
+            elif node.text != "_":
+                for argument in node.args:
+                    self.add(grouped(argument), True)
+
+    def _note(
+        self, name: str, row: Sequence[Node], at: int, is_term: bool, is_vector: bool
+    ) -> None:
+        end, key = at + 1, name
+        while end < len(row) and row[end].text in _SCRIPTS:
+            key = f"{name}_" if row[end].text == "_" else key
+            end += 1
+        following = row[end] if end < len(row) else None
+        if row[end - 1].text == "^":
+            power = [node.text for node in row[end - 1].args[0]]
+            is_defined = at == 0 and following is not None and following.text in ("=", ":=")
+            ends_term = following is None or following.text in ("+", "-", ",")
+            is_index = power[0].isalpha() and power[0] != "T" and name != "e"
+            if (
+                power in (["0"], ["1"])
+                or (is_index and is_vector and ends_term)
+                or (is_index and is_defined and power[1:] == ["+", "1"])
+            ):
+                self.counted.add(name)
+        if at and row[at - 1].text == r"\nabla":
+            self.called[key] += 1
+        elif following is not None and following.words == "( )":
+            inner = following.args[0]
+            self.called[key] += is_atom(inner) or any(n.text in (",", ";", MID) for n in inner)
+        elif is_term and (following is None or following.text not in (":", r"\in")):
+            self.bare[key] += 1

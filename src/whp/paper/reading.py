@@ -1,0 +1,374 @@
+"""Goes through a paper once, and finds its displays, its facts and what its letters are."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from whp.paper import displays
+from whp.paper.displays import Display, Link
+from whp.paper.formulas import chains, parser
+from whp.paper.formulas.cursor import Setting, Unreadable
+from whp.paper.formulas.shapes import Shape, Shapes
+from whp.paper.formulas.tree import EXACT, Expr, plain_letter, written
+from whp.paper.formulas.usage import Usage
+from whp.paper.text import cues
+from whp.paper.text.blocks import Block
+from whp.paper.text.comments import Comments
+from whp.paper.text.cues import Mood, Place
+from whp.paper.text.notes import Doubt, Fact, FactKind, Note, Record, Where
+from whp.paper.text.prose import Said, SentenceReader, is_defining
+from whp.paper.text.sentences import Sentence, Splitter, aside
+from whp.paper.text.statements import statement
+from whp.results.source import InputError
+from whp.syntax.tex.inputs import Inputs
+from whp.syntax.tex.layout import lay_out
+from whp.syntax.tex.nodes import TEXT, Node
+from whp.syntax.tex.scanner import Scanner, Written
+from whp.syntax.tex.symbols import OPERATORS
+from whp.syntax.tex.tokens import joined
+
+_MOST_NESTED_PARTS = 3
+_OTHER_BASE = re.compile(
+    r"\b[Ll]og(?:arithm)?s?\b[^.]{0,80}?\bbase[\s~$-]*(?:is\s+\$?)?(?:2|10|two|ten)\b"
+    r"|\b(?:[Bb]inary|[Dd]ecimal|[Bb]ase[\s~$-]*(?:2|10|two|ten)\$?)\s+log"
+    r"|\\log\b[^.\\]{0,30}(?:=|\\equiv|for|means|denotes)[\s$]*\\log *_"
+)
+_EXTREMA = ("min", "max", r"\sup", r"\inf", r"\arg", TEXT)
+_OTHER_NORM = re.compile(r"\b(dual|arbitrary|any|some|general|a) norm|Banach|normed")
+_PROVES = re.compile(r"\bprov(e|es|ing)\b|\bproof\b|\bestablish", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Paper:
+    file: str
+    displays: list[Display] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)  # by the name in a span
+    record: Record = field(default_factory=Record)
+    labelled: dict[str, Block] = field(default_factory=dict)
+    shapes: dict[tuple[Block, str], Shape] = field(default_factory=dict)  # as a section uses a slot
+    has_other_norms: bool = False  # so a bare one may not be Euclidean
+    has_other_logarithms: bool = False  # so `\log` may not be natural
+
+
+def read_paper(name: str, levels: int = _MOST_NESTED_PARTS) -> Paper:
+    """A part is read within the paper that inputs it. Raises `InputError` if it cannot be opened."""
+    inputs = Inputs(name)
+    if (whole := inputs.whole()) and levels:
+        paper, own = read_paper(os.path.relpath(whole), levels - 1), os.path.realpath(name)
+        files = {each for each in paper.texts if os.path.realpath(each) == own}
+        paper.displays = [each for each in paper.displays if each.span.file in files]
+        if paper.displays:
+            paper.errors = [each for each in paper.errors if each.span.file in files]
+            paper.file = paper.displays[0].span.file
+            return paper
+    splitter, scanner = Splitter(), Scanner(inputs)
+    sentences = splitter.split(scanner.scan())
+    texts = {file.name: file.text for file in inputs.files.values()}
+    paper = Paper(name, [], splitter.errors, texts, labelled=splitter.blocks.labelled)
+    paper.record.is_partial = bool(splitter.errors or whole or inputs.says_it_is_a_part)
+    for text in scanner.passed_over:
+        paper.record.mentions.update(re.findall(r"\\[A-Za-z]+|[A-Za-z]", text))
+    paper.has_other_logarithms = any(map(_OTHER_BASE.search, texts.values()))
+    paper.has_other_norms = any(map(_OTHER_NORM.search, texts.values()))
+    _Reader(paper, sentences).read()
+    return paper
+
+
+class _Reader:
+    def __init__(self, paper: Paper, sentences: Sequence[Sentence]) -> None:
+        self._paper, self._record, self._sentences = paper, paper.record, sentences
+        self._comments = Comments()
+        self._runs: dict[int, list[chains.Run] | InputError] = {}
+        self._usages: dict[object, Usage] = defaultdict(Usage)
+        self._supposed: list[Fact] = []  # in running text, and still firm
+        self._references: list[str] = []  # of the sentence before
+
+    def read(self) -> None:
+        for sentence in self._sentences:
+            self._survey(sentence)
+        mood = Mood.NONE
+        for at, sentence in enumerate(self._sentences):
+            for comment in sentence.comments:
+                try:
+                    self._comments.obey(comment)
+                except InputError as error:
+                    self._paper.errors.append(error)
+            where = Where(at, sentence.block)
+            self._end_suppositions(sentence, at)
+            sentence.block.argues_by_contradiction |= sentence.block.kind != "section" and bool(
+                cues.CONTRADICTION.search(sentence.text)
+            )
+            mood = self._sentence(sentence, where, mood if sentence.goes_on else Mood.NONE)
+            self._references = sentence.references
+
+    def _survey(self, sentence: Sentence) -> None:
+        for formula in sentence.formulas:
+            usage = self._usages[sentence]
+            if not isinstance(formula, Written):
+                usage.add(formula)
+                continue
+            try:
+                if formula.fault:
+                    raise formula.fault
+                runs = self._runs[id(formula)] = chains.runs(lay_out(formula.tokens))
+                for side in (side for run in runs for side in run.sides):
+                    usage.add(side, is_term=True)
+                for run in filter(lambda run: run.relations, runs):
+                    usage.counted |= _counted([*run.sides[0], run.relations[0]])
+            except InputError as error:
+                self._runs[id(formula)] = error.with_traceback(None)
+        if sentence.formulas:
+            self._usages[sentence.section].update(self._usages[sentence])
+            self._usages[None].update(self._usages[sentence])
+
+    def _setting(self, sentence: Sentence, where: Where) -> Setting:
+        def kind_of(letter: str) -> str:
+            return self._comments.era.kind_of(letter) or self._record.kind_at(letter, where)
+
+        return Setting(kind_of, [self._usages[each] for each in (sentence, sentence.section, None)])
+
+    def _end_suppositions(self, sentence: Sentence, at: int) -> None:
+        """One in running text is firm to the end of its paragraph, and void in the next case."""
+        is_new_case = sentence.starts_case or cues.NEW_CASE.search(sentence.text)
+        if is_new_case or (at and self._sentences[at - 1].paragraph != sentence.paragraph):
+            for fact in self._supposed:
+                fact.until = min(fact.until, at - 1)
+                if is_new_case and fact.where.block is sentence.block:
+                    fact.void_after = at - 1
+            self._supposed = [] if is_new_case else self._supposed[-50:]
+
+    def _inline(self, nodes: Sequence[Node], setting: Setting) -> Expr:
+        try:
+            setting.guesses, setting.bound = [], []
+            found = parser.read(nodes, setting)
+        except (Unreadable, InputError):
+            found = Expr("relation", [parser.opaque(nodes)] * 2, "unread", nodes)
+        if found.op == "constant":  # a sentence about `e` or `\pi` makes it a variable
+            found = parser.opaque(nodes).args[0] if parser.opaque(nodes).args else found
+        self._record.mentions.update(set(map(plain_letter, found.letters)))
+        return found
+
+    def _prose(
+        self, sentence: Sentence, where: Where, mood: Mood, host: Sentence
+    ) -> SentenceReader:
+        setting, reader = (
+            self._setting(host, where),
+            SentenceReader(self._record, sentence, where, mood),
+        )
+        formulas = [
+            Expr("display") if isinstance(each, Written) else self._inline(each, setting)
+            for each in sentence.formulas
+        ]
+        reader.read(formulas)
+        return reader
+
+    def _sentence(self, sentence: Sentence, where: Where, mood: Mood) -> Mood:
+        if not sentence.formulas and len(sentence.text) > 60:
+            return Mood.NONE
+        reader = self._prose(sentence, where, mood, sentence)
+        said = reader.said
+        for place, formula in zip(said.places, sentence.formulas, strict=False):
+            if isinstance(formula, Written):
+                self._display(formula, sentence, where, reader, place)
+        is_a_case = any(each.mood in (Mood.IF, Mood.SUPPOSE) for each in said.places)
+        if is_a_case and not sentence.block.states:
+            self._supposed += [fact for fact in said.facts if fact.kind != "definition"]
+        return said.mood
+
+    def _display(
+        self,
+        source: Written,
+        sentence: Sentence,
+        where: Where,
+        reader: SentenceReader,
+        place: Place,
+    ) -> None:
+        latex, era = joined(token.text for token in source.tokens), self._comments.era
+        display = Display(
+            source.opener.span, latex, source.environment, sentence, self._comments.view
+        )
+        display.labels = re.findall(r"\\label\{([^{}]*)\}", latex)
+        self._paper.displays.append(display)
+        display.is_skipped, self._comments.skips_next = self._comments.skips_next, False
+        runs = self._runs[id(source)]
+        if era.broken:
+            message = f"the comment at {era.broken.file}:{era.broken.line} was not read"
+            runs = InputError(
+                display.span, f"{message}, and may bear on this display", "mend it first"
+            )
+        if isinstance(runs, InputError) or display.is_skipped or not runs:
+            if not display.is_skipped:
+                display.fault = runs if isinstance(runs, InputError) else _empty(display)
+            display.why_given = "" if era.broken else displays.why_given(sentence, place, ())
+            for letter in set(re.findall(r"\\[A-Za-z]+|[A-Za-z]", latex)):
+                self._record.mentions[plain_letter(letter)] += 1
+                self._record.notes[letter].append(Note(where, doubt=Doubt.LOOSE))
+            return
+        where, before = Where(where.sentence, where.block, self._record.count), []
+        letters: set[str] = set()
+        is_a_problem = False
+        for run in runs:
+            try:
+                chain = displays.chain_of(run, self._setting(sentence, where), display, where)
+            except InputError as error:
+                display.fault = display.fault or error
+                continue
+            letters.update(*(link.formula.letters for link in chain if link.formula))
+            said = [
+                self._aside(nodes, chain[max(at, 0) :][:1] or chain, sentence, where)
+                for at, nodes in run.asides.items()
+                if nodes
+            ]
+            self._classify(chain, sentence, place)
+            is_a_problem |= not chain and any(node.text in _EXTREMA for node in run.sides[0][:2])
+            for link in chain if is_a_problem else ():
+                link.is_step, display.why_given = False, "it states a problem"
+            if run.joined_by and (step := displays.implied(before, run.joined_by, chain)):
+                step.is_step = any(link.is_step for link in chain)
+                for link in (*before, *chain):
+                    link.is_step = False
+                display.chains.append([step])
+            display.chains.append(before := chain)
+            self._keep(chain, reader, place, said)
+        self._record.mentions.update(set(map(plain_letter, letters)))
+        self._finish(display, place)
+
+    def _aside(
+        self, nodes: Sequence[Node], links: Sequence[Link], host: Sentence, where: Where
+    ) -> Said:
+        sentence = aside(nodes, host)
+        said = self._prose(sentence, where, Mood.NONE, host).said
+        for fact in said.facts:
+            fact.until = min(fact.until, where.sentence)
+        is_odd = any(
+            not isinstance(each, Written) and each[0].text in (*OPERATORS, *parser.LINKS)
+            for each in sentence.formulas
+        )
+        for link in links:
+            link.facts += said.facts
+            link.references += sentence.references
+            found = cues.HEDGE.search(sentence.text) or cues.NEGATION.search(sentence.text)
+            is_condition = any(each.mood.supposes for each in said.places) and not said.facts
+            if found or is_condition or sentence.text in ("!", "?"):
+                link.hedge = found[0] if found else written(nodes)
+            if is_odd and not all(node.text == r"\tag" for node in nodes):
+                link.guesses += (
+                    f"`{written(nodes)[:60]}` is a remark, and no part of the formula",
+                )
+        return said
+
+    def _classify(self, chain: Sequence[Link], sentence: Sentence, place: Place) -> None:
+        mood = place.mood
+        for link in chain:
+            display, formula = link.display, link.formula
+            why = displays.why_given(sentence, place, chain)
+            name = formula.name if formula else "="
+            if name in (":=", "=:") or (name == r"\equiv" and link is chain[0]):
+                why = why or displays.DEFINITION
+            elif name not in EXACT and not displays.APPROXIMATE.fullmatch(name) and len(chain) == 1:
+                why = why or "it compares no numbers"
+            elif formula and link is chain[0] and is_defining(formula) and not why:
+                is_new = self._is_new(formula.args[0], link)
+                why = displays.DEFINITION * displays.is_definition(link, place, is_new)
+            elif (
+                formula
+                and mood is Mood.CHOOSE
+                and len(chain) == 1
+                and cues.DEFINING.search(sentence.text)
+            ):
+                why = why or "it states a problem"
+            link.is_step, display.why_given = not why, display.why_given or why
+
+    def _is_new(self, name: Expr, link: Link) -> bool:
+        if link.display.comments.declaration(name):
+            return False
+        facts = self._record.facts_near(name.letter, link.where.sentence)
+        return not any(
+            f.defines == name.letter and link.where.sees(f.where, f.until) for f in facts
+        )
+
+    def _keep(
+        self, chain: Sequence[Link], reader: SentenceReader, place: Place, said: Sequence[Said]
+    ) -> None:
+        """Record a chain's links as facts for what follows."""
+        found = [(link.formula, [link]) for link in chain if link.formula]
+        found += [(ends, list(links)) for ends, links in displays.ends_of(chain)]
+        is_void = place.mood is Mood.WISH or reader.said.is_negated
+        for formula, links in found:
+            first, steps = links[0], tuple(link for link in links if link.is_step)
+            read = statement(formula, Note(first.where))
+            kind: FactKind = "earlier step" if steps else "stated result"
+            if not steps and (place.mood.supposes or first.where.block.kind == "assumption"):
+                kind = "hypothesis"
+            is_plain = kind == "hypothesis" or first.display.why_given == displays.DEFINITION
+            is_plain |= first.where.block.kind == "definition"
+            if formula.name in (":=", "=:") or (not steps and is_plain and is_defining(formula)):
+                kind = "definition"
+            if read.is_unread or (is_void and not steps and kind != "definition"):
+                for letter in (
+                    ()
+                    if first.where.block.kind == "theorem" and kind == "stated result"
+                    else formula.letters
+                ):
+                    self._record.notes[letter].append(Note(first.where, doubt=Doubt.LOOSE))
+                if is_void:
+                    continue
+            for subject in read.subjects if kind in ("definition", "hypothesis") else ():
+                names = subject.symbol.args[1:] if subject.symbol.op == "call" else ()
+                is_whole = subject.symbol.is_name or (bool(names) and all(x.is_name for x in names))
+                subject.note.introduces = kind == "definition" and is_whole
+                self._record.notes[subject.symbol.letter].append(subject.note)
+            text = (
+                first.written
+                if len(links) == 1
+                else f"{written(formula.args[0].nodes)} … {written(links[-1].nodes[-len(formula.args[1].nodes) - 1 :])}"
+            )
+            for each, _ in read.formulas:
+                fact = reader.fact(each, kind, place, links[-1].span, text)
+                fact.links, fact.labels = steps, first.display.labels
+                for own in said:
+                    fact.general += tuple(x for x in own.general if x.letter in each.letters)
+                    fact.guards += tuple(own.guards)
+                    if any(p.mood is Mood.IF for p in own.places):
+                        fact.until = first.where.sentence - 1
+                if kind != "earlier step" and any(link.guesses for link in links):
+                    fact.until = first.where.sentence - 1
+                self._record.add(fact)
+
+    def _finish(self, display: Display, place: Place) -> None:
+        sentence = display.sentence
+        found = cues.HEDGE.search(sentence.text) or cues.NEGATION.search(sentence.text)
+        at = display.links[0].where.sentence if display.links else 0
+        near = [
+            s
+            for s in self._sentences[max(at - 4, 0) : at + 3]
+            if s.paragraph == sentence.paragraph or s.block is sentence.block
+        ]
+        for each in near:
+            found = found or cues.CONTRADICTION.search(each.text)
+        is_cited = not _PROVES.search(sentence.text)
+        after = self._sentences[at + 1].references if at + 1 < len(self._sentences) else []
+        for link in display.links:
+            link.hedge = link.hedge or (found[0] if found else "")
+            link.references += [*sentence.references, *self._references, *after] * is_cited
+            display.fault = display.fault or link.fault
+        shapes = Shapes(lambda _: (None, False))
+        shapes.infer([link.formula for link in display.links if link.formula], defaults=False)
+        for name, shape in shapes.known.items():
+            self._paper.shapes.setdefault((sentence.section, name), shape)
+        if not display.links:
+            display.why_given = "it has no relation"
+
+
+def _counted(row: Sequence[Node]) -> set[str]:
+    (usage := Usage()).add(row)
+    return usage.counted
+
+
+def _empty(display: Display) -> InputError:
+    return InputError(display.span, "this display is empty", "put `% whp: skip` before it")
