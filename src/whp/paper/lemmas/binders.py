@@ -19,7 +19,7 @@ _LONGEST_REPEATED = 4000  # so that nesting cannot double a term without end
 
 
 def binder(writer: Writer, expr: Expr, wanted: Shape | None) -> Term:
-    head, body = expr.args
+    body = expr.args[1]
     if expr.op == "integral":
         return _integral(writer, expr)
     with _bound(writer, expr) as clause:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from whp.paper.formulas.shapes import EVENT, MATRIX, NUMBER, ROW, TRANSPOSED, VECTOR, Shape, is_zero
 from whp.paper.formulas.tree import BINDERS, ORDERS, Expr
 from whp.paper.lemmas import binders, properties
+from whp.paper.lemmas.conventions import root_of
 from whp.paper.lemmas.variables import ATOM, POWER, PRODUCT, SUM, Term, mark
 from whp.paper.lemmas.writer import Clash, Writer
-from whp.paper.lemmas.conventions import root_of
 from whp.paper.text.statements import is_normal
 
 _CONNECTIVES = {"and": "and", "or": "or", "implies": "==>", "iff": "<==>"}
@@ -235,10 +235,14 @@ class TermWriter(Writer):
     def _write_norm(self, expr: Expr, _: Shape | None) -> Term:
         inner = self.term(expr.args[0], VECTOR)
         if inner.shape in (VECTOR, ROW) and expr.name in _NORMS:
-    if not expr.name and self.has_other_norms:
+            if not expr.name and self.has_other_norms:
                 self.guess("a norm with no subscript is the Euclidean one")
             return Term(f"norm({inner.text}{_NORMS[expr.name]})")
-        if inner.shape is VECTOR and expr.args[1:] and self.plan.shapes.visit(expr.args[1]) is MATRIX:
+        if (
+            inner.shape is VECTOR
+            and expr.args[1:]
+            and self.plan.shapes.visit(expr.args[1]) is MATRIX
+        ):
             product = Expr("mul", (expr.args[1], expr.args[0]))
             return Term(f"sqrt({self.term(Expr('dot', (expr.args[0], product))).text})")
         if inner.shape is MATRIX and "F" in expr.name and len(inner.text) < _LONGEST_REPEATED:
