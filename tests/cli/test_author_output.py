@@ -13,7 +13,7 @@ from command_line import verify, whp
 from whp.api.relations import PaperOrigin
 from whp.api.served import checking
 from whp.cli.common import new_loader
-from whp.render.html.paper import typeset_display, typeset_formula, typeset_title
+from whp.render.html.paper import plain_commands, typeset_display, typeset_formula, typeset_title
 from whp.results.outcomes import DISPLAY, DisplayCount, Outcome, ShownDisplay
 from whp.results.source import InputError, Span
 from whp.results.verdicts import FactUsed, SpotCheck, StepResult, TheoremResult, Verdict, Witness
@@ -187,7 +187,14 @@ def page():
 def test_the_page_has_each_display_in_order_with_its_steps(found):
     found(PROVED, CONDITIONAL, OPEN, SLIP)
     shown = Tags(page().partition('id="paper"')[2])
-    parts = ["Setup", "it defines x", "Proof", "hypothesis, setup.tex:40", "eta^2 <= 1", "η>0"]
+    parts = [
+        "Setup",
+        "it defines x",
+        "Proof",
+        "hypothesis, setup.tex:40",
+        "eta^2 <= 1",
+        r"\eta > 0",
+    ]
     parts += ["nothing bounds c", "likely slip", "2x = x + x", "it would need"]
     assert sorted(parts, key=shown.text.index) == parts and shown.names["article"] == 5
 
@@ -214,7 +221,7 @@ def test_an_authors_text_stays_text(found):
     ],
 )
 def test_a_formula_sets_no_link_style_or_direction(latex):
-    html = typeset_formula(latex)
+    html = typeset_display(ShownDisplay(at(1), "given", latex))
     if "<math" in html:
         assert not Tags(html).attributes & {"href", "style", "class", "mathbackground"}
         assert "9999" not in html and "\u202e" not in html
@@ -261,6 +268,12 @@ def test_what_authors_write_is_typeset(latex, text, rows):
 def test_a_display_that_cannot_be_typeset_is_its_source(latex):
     shown = Tags(typeset_display(ShownDisplay(at(1), "given", latex)))
     assert (shown.names, shown.text) == ({"pre": 1}, latex)
+
+
+def test_a_step_that_may_have_a_macro_stays_as_it_is_written():
+    plain = plain_commands([ShownDisplay(at(1), "given", r"\Pr(A) \leq \eta")])
+    assert typeset_formula(r"\eta \ge 0", plain).startswith("<math")
+    assert Tags(typeset_formula(r"\P(A) \ge 0", plain)).text == r"\P(A) \ge 0"
 
 
 def test_a_title_has_words_and_formulas():

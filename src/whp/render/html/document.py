@@ -80,6 +80,7 @@ def page(dossier: Dossier, passages: Mapping[Key, Passage], texts: Mapping[str, 
         unproved=describe_unproved(steps, dossier.mark),
         coverage=dossier.displays and papers.describe_coverage(dossier.displays, steps),
         paper=parts,
+        plain=paper.plain_commands(dossier.shown),
         choices=paper.filters(parts),
         urgent=[(each, step) for each in blocks for step in each.steps if papers.is_urgent(step)],
         assumed=assumed,
@@ -154,7 +155,7 @@ def _environment(folder: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"prose": prose, "untabulated": untabulated, "figure": _figure}
-    typesetters = paper.typeset_display, paper.typeset_formula, paper.typeset_clause
+    typesetters = paper.typeset_display, paper.typeset_formula
     others = paper.typeset_title, paper.kind_of, papers.finding, papers.remark, papers.line_of
     environment.filters |= {each.__name__: each for each in (*typesetters, *others)}
     environment.filters["file_name"] = lambda file: file.removeprefix(folder)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -22,6 +22,8 @@ from whp.results.outcomes import Outcome, ShownDisplay
 from whp.results.verdicts import StepResult
 
 _LONGEST = 20_000  # characters of a formula that is still typeset
+_COMMAND = re.compile(r"\\[A-Za-z]+")
+_RELATIONS = frozenset((r"\le", r"\leq", r"\ge", r"\geq"))  # which a repair may bring in
 # What the filter offers, by the name of its class.
 _FILTERS = {
     "alarm": "alarms",
@@ -86,19 +88,18 @@ def typeset_display(display: ShownDisplay) -> Markup:
         return Markup('<pre class="source">{}</pre>').format(harmless(display.latex.strip()))
 
 
-def typeset_formula(latex: str) -> Markup:
-    """One link, or one fact. With a dollar sign, it is words with formulas among them."""
+def plain_commands(shown: Sequence[ShownDisplay]) -> Set[str]:
+    """Those that are left once the macros are expanded, so the author has not redefined them."""
+    return _RELATIONS.union(*(_COMMAND.findall(display.latex) for display in shown))
+
+
+def typeset_formula(latex: str, plain: Set[str]) -> Markup:
+    """A link or a fact, as it is written. An author's `\\P` must not be set as LaTeX's."""
     with suppress(NotConverted):
-        return (
-            _mixed(latex) if "$" in latex and "\\text" not in latex else mathml(_rewritten(latex))
-        )
+        if plain >= set(_COMMAND.findall(latex)):
+            has_words = "$" in latex and r"\text" not in latex
+            return _mixed(latex) if has_words else mathml(_rewritten(latex))
     return Markup('<code class="written">{}</code>').format(harmless(latex))
-
-
-def typeset_clause(clause: str) -> Markup:
-    """Its backticks mark formulas."""
-    parts = enumerate(re.split(r"`([^`]+)`", harmless(clause)))
-    return Markup("").join(typeset_formula(part) if at % 2 else part for at, part in parts)
 
 
 def typeset_title(latex: str) -> Markup:
