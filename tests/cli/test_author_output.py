@@ -276,6 +276,11 @@ def test_a_step_that_may_have_a_macro_stays_as_it_is_written():
     assert Tags(typeset_formula(r"\P(A) \ge 0", plain)).text == r"\P(A) \ge 0"
 
 
+def test_a_fact_in_words_is_no_product_and_a_slanted_relation_no_letter():
+    assert typeset_formula("the loss is convex", set()) == "the loss is convex"
+    assert "<mo>⩽</mo>" in typeset_formula(r"a \leqslant b", {r"\leqslant"})
+
+
 def test_a_title_has_words_and_formulas():
     title = typeset_title(r"H\"older~\emph{in} \texorpdfstring{$L_2$}{L2}\label{a}")
     assert title.startswith("Ho\u0308lder in <math") and Tags(title).text.endswith(" L2")

@@ -19,6 +19,7 @@ _SIZED = pairs(
 _SIGNS = pairs("~ ∼ ⟹ ⟹ ⟺ ⟺ : : ⟨ ⟨ ⟩ ⟩ ⪰ ⪰")
 _OPENING, _CLOSING = frozenset("([{⌊⌈⟨"), frozenset(")]}⌋⌉⟩|‖")
 _TIGHT = _OPENING | _CLOSING | frozenset("/!∀∃¬′")
+_OPERATOR = re.compile("[;≔≕\u27f0-\u27ff\u2a00-\u2aff]")  # the library takes these for letters
 _LETTERS = frozenset("∞…∇")
 _FUNCTIONS = {"Pr", "sup", "inf", "𝔼", "ln", "log", "exp", "min", "max", "arctan"}
 _FUNCTIONS |= {"sin", "cos", "sinh", "cosh", "tanh", "tr", "Var", "Cov"}
@@ -62,6 +63,8 @@ def _mend_token(token: Element, in_script: bool) -> None:
         raise NotConverted(text)
     if token.tag == "mi" and text in _SIGNS:
         token.tag, text = "mo", _SIGNS[text]
+    elif token.tag == "mi" and _OPERATOR.fullmatch(text):
+        token.tag = "mo"
     elif token.tag == "mo" and (text in _LETTERS or (text.isascii() and text.isalpha())):
         token.tag, token.attrib = "mi", {"mathvariant": "normal"}
     elif token.tag == "mi" and "Α" <= text <= "Ω":  # TeX sets these upright

@@ -23,6 +23,7 @@ from whp.results.verdicts import StepResult
 
 _LONGEST = 20_000  # characters of a formula that is still typeset
 _COMMAND = re.compile(r"\\[A-Za-z]+")
+_WORDS = re.compile(r"\$|^[^\\]*\b[A-Za-z]{2,} [a-z]{3,}\b")  # as in a fact that is a sentence
 _RELATIONS = frozenset((r"\le", r"\leq", r"\ge", r"\geq"))  # which a repair may bring in
 # What the filter offers, by the name of its class.
 _FILTERS = {
@@ -97,7 +98,7 @@ def typeset_formula(latex: str, plain: Set[str]) -> Markup:
     """A link or a fact, as it is written. An author's `\\P` must not be set as LaTeX's."""
     with suppress(NotConverted):
         if plain >= set(_COMMAND.findall(latex)):
-            has_words = "$" in latex and r"\text" not in latex
+            has_words = _WORDS.search(latex) and r"\text" not in latex
             return _mixed(latex) if has_words else mathml(_rewritten(latex))
     return Markup('<code class="written">{}</code>').format(harmless(latex))
 
