@@ -6,10 +6,11 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from checks.benchmark import evaluation, interfaces, papers, peers, simulation, speed
+from checks.benchmark import documents, evaluation, interfaces, papers, peers, simulation, speed
 from checks.benchmark.section import CASES, Findings, Settings, Unmeasurable
 
 SECTIONS: dict[str, Callable[[Settings], Findings]] = {
+    "documents": documents.run,
     "eval": evaluation.run,
     "interfaces": interfaces.run,
     "papers": papers.run,
@@ -30,6 +31,9 @@ def main(arguments: list[str]) -> int:
         metavar="FOLDER",
         help="folders with files true*.whp and false*.whp",
     )
+    parser.add_argument(
+        "--documents", type=Path, metavar="FOLDER", help="of papers, each a folder or a .tex file"
+    )
     parser.add_argument("--timeout", type=float, default=3, metavar="S", help="for one case")
     options = parser.parse_args(arguments)
     if unknown := [name for name in options.sections if name not in SECTIONS]:
@@ -39,7 +43,7 @@ def main(arguments: list[str]) -> int:
 
     missed = False
     try:
-        settings = Settings.of(options.cases, options.timeout)
+        settings = Settings.of(options.cases, options.timeout, options.documents)
         for name in options.sections or SECTIONS:
             findings = SECTIONS[name](settings)
             print(f"## {name}\n\n{findings.markdown()}\n", flush=True)

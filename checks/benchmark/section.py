@@ -19,9 +19,10 @@ class Unmeasurable(Exception):
 class Settings:
     files: dict[Path, bool]  # each with the truth of all its cases
     timeout: float
+    documents: Path | None = None  # a folder of papers
 
     @staticmethod
-    def of(folders: Sequence[Path], timeout: float) -> Settings:
+    def of(folders: Sequence[Path], timeout: float, documents: Path | None = None) -> Settings:
         files: dict[Path, bool] = {}
         for folder in folders:
             labelled = {
@@ -32,7 +33,9 @@ class Settings:
             if not labelled:
                 raise Unmeasurable(f"{folder} has no file true*.whp or false*.whp")
             files |= labelled
-        return Settings(files, timeout)
+        if documents is not None and not documents.is_dir():
+            raise Unmeasurable(f"{documents} is not a folder")
+        return Settings(files, timeout, documents)
 
 
 class Target(NamedTuple):

@@ -270,7 +270,7 @@ class _Reader:
             name = formula.name if formula else "="
             if name in (":=", "=:") or (name == r"\equiv" and link is chain[0]):
                 why = why or displays.DEFINITION
-            elif name not in EXACT and not displays.APPROXIMATE.fullmatch(name) and len(chain) == 1:
+            elif name not in EXACT and not displays.APPROXIMATE.fullmatch(name):
                 why = why or "it compares no numbers"
             elif formula and link is chain[0] and is_defining(formula) and not why:
                 is_new = self._is_new(formula.args[0], link)

@@ -90,7 +90,7 @@ def _rows(nodes: Sequence[Node]) -> list[list[Node]]:
             if node.text not in (r"\lvert", r"\rvert"):
                 depth += (node.text in BRACKETS) - (node.text in CLOSERS)
             rows[-1].append(node)
-    return [grouped(row) for row in rows if row]
+    return [grouped(row) for row in rows if any(n.text not in ("&", r"\dots") for n in row)]
 
 
 def _is_finished(run: Run) -> bool:

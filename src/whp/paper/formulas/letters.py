@@ -157,7 +157,7 @@ def _is_called(cursor: Cursor, symbol: Expr) -> bool:
     if symbol.name in _CONSTANTS and not symbol.args and not is_atom(inner):
         return False
     if is_atom(inner):
-        return True
+        return cursor.peek(1) != "^" or not _is_bare(cursor, symbol)
     if (is_bare := _is_bare(cursor, symbol)) is not None:
         return not is_bare
     return bool(_USUAL_FUNCTIONS.fullmatch(re.sub(r"\\(hat|tilde|bar)\{|[}']", "", symbol.name)))

@@ -48,7 +48,7 @@ def read(cursor: Cursor) -> Expr | None:
         return _integral(cursor, start)
     if text == r"\nabla" or (node.args and [n.text for n in node.args[0]] == [r"\nabla"]):
         return _gradient(cursor, start)
-    if text in _REACHING or (word and _REACHING_WORD.fullmatch(word)):
+    if _reaches(cursor):
         cursor.take()
         cursor.script("_"), cursor.script("^")
         while cursor.peek() and cursor.peek() not in RELATIONS:
@@ -74,6 +74,14 @@ def read(cursor: Cursor) -> Expr | None:
         whole = cursor.opaque(cursor.nodes[start : cursor.at])
         return cursor.made(start, "order", (whole,))
     return None
+
+
+def _reaches(cursor: Cursor, ahead: int = 0) -> bool:
+    r"""As `\lim` and `\arg\min` do, to the end of their side."""
+    head = head_of(cursor.nodes[cursor.at + ahead]) if cursor.peek(ahead) else None
+    return cursor.peek(ahead) in _REACHING or bool(
+        head and _REACHING_WORD.fullmatch(word_of(head[0]))
+    )
 
 
 def _has_no_list(cursor: Cursor) -> bool:
@@ -246,7 +254,7 @@ def _body(cursor: Cursor, start: int, own: Sequence[str], op: str) -> Expr:
     first, terms = cursor.at, [cursor.term()]
     end, count, guesses = cursor.at, 1, len(cursor.setting.guesses)
     for _ in range(_MOST_TERMS if cursor.depth < _DEEPEST_LOOK else 0):
-        if cursor.peek() not in SIGNS or cursor.peek(1) in _BINDERS:
+        if cursor.peek() not in SIGNS or cursor.peek(1) in _BINDERS or _reaches(cursor, 1):
             break
         cursor.depth += 1  # a look ahead within a look ahead would take exponential time
         try:

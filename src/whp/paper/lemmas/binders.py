@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 
 from whp.paper.formulas.shapes import EVENT, NUMBER, VECTOR, Shape, slot
 from whp.paper.formulas.tree import BINDERS, Expr, bound_by, conjuncts, written
-from whp.paper.lemmas.plan import domain_key, draw_key, law_key
+from whp.paper.lemmas.plan import domain_key, draw_key, is_idle, law_key
 from whp.paper.lemmas.variables import ATOM, SUM, Term
 from whp.paper.lemmas.writer import Binding, Clash, Writer
 from whp.syntax.tex.nodes import spelling
@@ -68,7 +68,13 @@ def _bound(writer: Writer, expr: Expr) -> Iterator[str]:
             space = writer.variables.declare(("space", key), f"{names[0]}_range", kind="space").name
             name = writer.bound_name(f"{names[0]}_choice")
             own, clause = (
-                Binding(Term(name), (*names, f"{names[0]}_choice"), space, key),
+                Binding(
+                    Term(name),
+                    (*names, f"{names[0]}_choice"),
+                    space,
+                    key,
+                    draw=key if expr.args[1:] and is_idle(expr) else None,
+                ),
                 f"{name} : {space}",
             )
     with writer.binding(own):

@@ -70,6 +70,14 @@ class Lemma:
             v.spelling for v, x in atoms if not (comments.declaration(x) or known(x.letter).is_firm)
         ]
 
+    @property
+    def strangers(self) -> set[str]:
+        """The letters that stand on one side only, and of which no more than a range is known."""
+        left, right = (quantities(side) for side in (self.goal.args[0], self.goal.args[-1]))
+        facts = (each.premise for each in self.assumptions if each.premise)
+        said = (quantities(each.formula) for each in facts if not relevance.is_range(each.fact))
+        return (left ^ right).difference(*said)
+
     def assumption_at(self, line: int) -> Assumption | None:
         """In the lemma's text, after a heading of one line."""
         at = line - 1 - self.text.count("\n") + len(self.assumptions)

@@ -81,9 +81,17 @@ def domain_key(binder: Expr) -> str:
     return binder.args[0].substituted(names).key
 
 
+def is_idle(expr: Expr) -> bool:
+    r"""As `\sup_\theta \|w\|` is. Then other letters of its body must depend on its own."""
+    if expr.op not in ("sup", "inf") or expr.args[0].op != "over":
+        return False
+    used = {letter.rstrip("_") for letter in expr.args[1].letters}
+    return used.isdisjoint(each.name for each in bound_by(expr))
+
+
 def draw_key(mean: Expr) -> str:
     r"""`\mathbb{E}_x` and `\mathbb{E}_{x \sim D}` are the same draw."""
-    return ",".join(each.name for each in bound_by(mean)) or mean.args[0].key * bool(
+    return ",".join(dict.fromkeys(each.name for each in bound_by(mean))) or mean.args[0].key * bool(
         mean.args[0].args
     )
 
@@ -102,7 +110,8 @@ def law_key(mean: Expr) -> str:
 
 
 def _has_nested_means(formula: Expr) -> bool:
-    return any(len(around) > 1 for _, around in _atoms(formula))
+    means = (each for each in formula.parts if each.op == "mean")
+    return any(len({draw_key(p) for p in each.parts if p.op == "mean"}) > 1 for each in means)
 
 
 def _atoms(
@@ -113,6 +122,8 @@ def _atoms(
         yield expr, around
     if expr.op == "mean":
         around |= {draw_key(expr)}
+    elif is_idle(expr):
+        around |= {domain_key(expr)}
     skipped = expr.op in ("mean", "call", "gradient") or (
         expr.op in BINDERS and expr.args[0].op == "over"
     )

@@ -14,7 +14,7 @@ from whp.paper.text.statements import bounds, is_normal
 _VERB = r"(?:\s*,?\s*(?:that |which |to )?(?:is|are|be|has|have|denotes?)\b|, (?=an?\b|each\b))"
 _BARE = r"(?:invertible|symmetric|convex|positive|non-?negative|independent|real|fixed|psd)\b"
 _PREDICATE = re.compile(
-    rf"(?:(?:,? and|,) {INLINE})*(?:{_VERB}|(?= (?:with|of) (?:mean|zero|variance|values|a finite)| {_BARE}))"
+    rf"(?:(?:,? and|,) {INLINE})*(?:{_VERB}|(?= (?:with|of) (?:mean|zero|variance|values|(?:a )?finite)| {_BARE}))"
     rf"(?P<words>(?:(?!\b(?:let|then|so|hence|thus|such that|where|if|for|suppose|assume|we|satisf\w+"
     rf"|since|because|and (?:that|the)|once)\b|(?:,|\band|\bwith) {INLINE}(?!-)|[.;:{DISPLAY}]).)*)",
     re.IGNORECASE,
@@ -149,7 +149,7 @@ _ANY = re.compile("|".join(f"(?:{each})" for each in _MEANINGS), re.IGNORECASE)
 # The description of the subject ends where that of something else starts.
 _OBJECT = re.compile(
     rf"\b(that|whose|which|after|on|at(?! most)|from|for|by|over|between|under|as"
-    rf"|of(?! (variance|mean|{INLINE}))|in(?! {INLINE})|with(?! (mean|zero|variance|values|a finite)))\b"
+    rf"|of(?! (variance|mean|{INLINE}))|in(?! {INLINE})|with(?! (mean|zero|variance|values|(?:a )?finite)))\b"
 )
 
 

@@ -187,6 +187,6 @@ def is_defining(link: Expr) -> bool:
         return False
     left, right = link.args
     if left.op == "call" and left.name != "infix":
-        is_plain = all(each.op in ("symbol", "number") for each in left.args[1:])
+        is_plain = all(each.op in ("symbol", "number", "list") for each in left.args[1:])
         return is_plain and not re.match(r"\\nabla|.*KL", left.letter) and left not in right.parts
     return left.op == "symbol" and left not in right.parts
