@@ -108,7 +108,9 @@ def findings(documents: Sequence[Measured], unit: float) -> Findings:
     targets = [
         _share("displays read", total["read"], total["displays"], 75),
         _share("steps checked", sum(total[each] for each in _CHECKED), total["steps"], 40),
-        _share(f"planted slips caught; {total['checked']} edits stay true", total["caught"], slips, 90),
+        _share(
+            f"planted slips caught; {total['checked']} edits stay true", total["caught"], slips, 90
+        ),
         Target("alarms, to be read", ", ".join(alarms) or "none", "", True),
     ]
     if long := [each for each in documents if each.displays.total() >= _LONG]:

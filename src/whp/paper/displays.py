@@ -32,6 +32,7 @@ class Link:
     where: Where
     fault: InputError | None = None
     guesses: tuple[str, ...] = ()  # on how it reads
+    tail: int = 0  # how many of its nodes are its relation and its right side
     is_step: bool = True
     is_inner: bool = False  # its chain has other links
     facts: list[Fact] = field(default_factory=list)  # that stand beside it
@@ -40,8 +41,14 @@ class Link:
     hedge: str = ""  # words near it that may limit what it claims
 
     @property
+    def pieces(self) -> list[Sequence[Node]]:
+        """Its left side and the rest, between which the source may have a remark."""
+        at = len(self.nodes) - self.tail
+        return [each for each in (self.nodes[:at], self.nodes[at:]) if each]
+
+    @property
     def written(self) -> str:
-        return written(self.nodes)
+        return " ".join(map(written, self.pieces))
 
 
 @dataclass(eq=False, slots=True)
@@ -77,8 +84,11 @@ def chain_of(run: Run, setting: Setting, display: Display, where: Where) -> list
         nodes = (*run.sides[at], sign, *run.sides[at + 1])
         span = sign.token.through(place_of(nodes[len(run.sides[at]) :])).span
         link = Link(None, span, nodes, display, where, is_inner=len(run.relations) > 1)
-        if isinstance(left, InputError) or isinstance(right, InputError):
-            link.fault = left if isinstance(left, InputError) else right  # type: ignore[assignment]
+        link.tail = 1 + len(run.sides[at + 1])
+        if isinstance(left, InputError):
+            link.fault = left
+        elif isinstance(right, InputError):
+            link.fault = right
         else:
             link.formula = Expr("relation", (left[0], right[0]), parser.LINKS[sign.text], nodes)
             link.guesses = (*left[1], *right[1])

@@ -10,6 +10,7 @@ from whp.check.papers.solving import Question, Solver
 from whp.paper.displays import Link
 from whp.paper.lemmas import slips
 from whp.paper.lemmas.lemma import Inexact, Lemma, lemma_of
+from whp.paper.lemmas.respelling import respelt
 from whp.paper.reading import Paper
 from whp.paper.text.notes import Doubt
 from whp.results.outcomes import Outcome, Progress
@@ -110,10 +111,10 @@ class Rounds:
         yield from self._solver.solve(_question(self.lemmas[lemma.link]) for lemma in again)
 
     def _has_failed(self, link: Link) -> bool:
-        verdict = self.outcomes[link].result.verdict
-        return verdict is Verdict.REFUTED or (
-            verdict is Verdict.OPEN and not self.lemmas[link].is_declared
-        )
+        """Or may have, though the quick search for a witness found none."""
+        verdict, lemma = self.outcomes[link].result.verdict, self.lemmas[link]
+        is_suspect = not lemma.is_declared and (lemma.doubt < Doubt.LOOSE or lemma.goal.name == "=")
+        return verdict is Verdict.REFUTED or (verdict is Verdict.OPEN and is_suspect)
 
     def _repair(self, links: Sequence[Link]) -> Iterator[Progress]:
         edits = {link: slips.repairs(self.lemmas[link]) for link in links}
@@ -133,7 +134,7 @@ class Rounds:
                 )
             if isinstance(answer, Outcome) and answer.result.verdict is Verdict.PROVED:
                 edit = edits[link][int(str(answer.result.suggestion).partition("_")[2])][0]
-                repair = edit.applied(link.nodes)
+                repair = " ".join(respelt(each, edit.nodes, edit.text) for each in link.pieces)
                 if lemma.is_declared:
                     result = replace(result, repair=repair if result.is_alarm else None)
                 elif slips.stands(lemma, edit, steps.used(lemma, answer.result)):
@@ -173,4 +174,6 @@ def _leans_on(lemma: Lemma, found: TheoremResult, failed: dict[Link, StepResult]
 
 
 def _question(lemma: Lemma) -> Question:
-    return Question(lemma.text, None if lemma.is_declared else solving.step)
+    if lemma.is_declared:
+        return Question(lemma.text)
+    return Question(lemma.text, solving.glance if lemma.lacks_a_fact else solving.step)

@@ -30,7 +30,13 @@ _KEPT = ("message", "suggestion", "uses", "granted")
 def step(statement: Statement, session: Session, precedents: Precedents | None) -> Judgement:
     from whp.check.search.paper_steps import check_step  # a run from the cache needs no prover
 
-    return check_step(statement, session, precedents)
+    return check_step(statement, session, precedents, is_brief=False)
+
+
+def glance(statement: Statement, session: Session, precedents: Precedents | None) -> Judgement:
+    from whp.check.search.paper_steps import check_step
+
+    return check_step(statement, session, precedents, is_brief=True)
 
 
 def repairs(statement: Statement, session: Session, precedents: Precedents | None) -> Judgement:

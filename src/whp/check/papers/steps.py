@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from whp.paper.displays import Link
@@ -55,7 +55,7 @@ def checked(lemma: Lemma, found: TheoremResult, earlier: Mapping[Link, StepResul
             conditions += [place] * (not proviso or bool(fact.links))
         elif Verdict.CONDITIONAL in verdicts:
             conditions.append(f"the conditions of {place}")
-        conditions += each.guesses
+        conditions += [x for x in each.guesses if not _is_among(x, conditions)]
     conditions = list(dict.fromkeys(conditions))
     return replace(
         left_open(lemma, f"rests on: {'; '.join(conditions)}" * bool(conditions)),
@@ -63,6 +63,13 @@ def checked(lemma: Lemma, found: TheoremResult, earlier: Mapping[Link, StepResul
         facts=_facts(used(lemma, found)),
         conditions=tuple(conditions),
     )
+
+
+def _is_among(clause: str, conditions: Sequence[str]) -> bool:
+    """As "`x` is a vector" is, after "`x`, `y` are vectors"."""
+    names, kind = set(re.findall("`.*?`", clause)), clause.split()[-1][:5]
+    said = (each for each in conditions if each.split()[-1][:5] == kind)
+    return bool(names) and names <= {name for each in said for name in re.findall("`.*?`", each)}
 
 
 def _of_a_family(sign: str) -> str:

@@ -1,7 +1,7 @@
 """The brief search on a step of a paper, which may take for granted what papers do.
 
-A label tells what an assumption is: a `fact` is firm, a `grant` makes a proof conditional, and a
-`guess` is only a sign. A condition of definedness that has no quick proof is assumed, and reported.
+A label tells what an assumption is: a `fact` is firm, a `range` or a `grant` makes a proof
+conditional, and a `guess` is only a sign. A condition of definedness that has no quick proof is assumed, and reported.
 The gate then judges the lemma that has just the assumptions which the proof needed.
 """
 
@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cmp_to_key
 
 from whp import refute
 from whp.check.files.precedents import Precedents
@@ -20,6 +21,7 @@ from whp.check.session import Session
 from whp.check.workers.limits import OutOfTime
 from whp.elaborate.outline import Assume, Claim, Have, Statement, Variable
 from whp.evaluate.certify import certain_truth
+from whp.evaluate.values import World
 from whp.gate import verdicts as gate
 from whp.gate.evidence import Counterexample, Evidence, Finding
 from whp.gate.verdicts import Judgement
@@ -30,20 +32,24 @@ from whp.prove.budget import Depth
 from whp.prove.context import Context
 from whp.prove.engine import empty_context
 from whp.results.verdicts import Verdict
-from whp.terms.build import FALSE
+from whp.terms.build import FALSE, ZERO, le
 from whp.terms.printing import show
 from whp.terms.term import Term
 
-_SIDE_WORK, _FIRST_WORK, _PLAIN_WORK, _FULL_WORK = 40, 60, 150, 600
+_SIDE_WORK, _FIRST_WORK, _PLAIN_WORK, _FULL_WORK = 40, 60, 150, 400
+_QUICK = refute.Effort.QUICK
+_UNPROVED = "no proof was found from what was read"
 _EVALUATION = 20_000
 _MOST_REPAIRS_TRIED = 6
 
 
-def check_step(statement: Statement, session: Session, precedents: Precedents | None) -> Judgement:
+def check_step(
+    statement: Statement, session: Session, precedents: Precedents | None, is_brief: bool
+) -> Judgement:
     search = _Search(statement, session, precedents)
     try:
         with session.timed(statement.heading.span):
-            return search.step()
+            return search.step(is_brief)
     except OutOfTime as late:
         return search.left_open(str(late))
 
@@ -56,6 +62,27 @@ def check_repairs(
     with suppress(OutOfTime), session.timed(statement.heading.span):
         return search.repair()
     return search.left_open("no repair was found in time")
+
+
+def _fails(formula: Term, world: World) -> bool:
+    return certain_truth(formula, world, _EVALUATION)[0] is False
+
+
+def _tightest_first(edits: Sequence[Have], world: World) -> list[Have]:
+    """Of those that mend that world. Many edits make an inequality true, but only with room to spare."""
+
+    def slack(edit: Have) -> Term:
+        formula = edit.claim.formula
+        return formula.args[1] - formula.args[0] if formula.op in ("le", "lt") else ZERO
+
+    def compared(one: Have, other: Have) -> int:
+        return _fails(le(slack(one), slack(other)), world) - _fails(
+            le(slack(other), slack(one)), world
+        )
+
+    return sorted(
+        (x for x in edits if not _fails(x.claim.formula, world)), key=cmp_to_key(compared)
+    )
 
 
 class _Search:
@@ -110,7 +137,7 @@ class _Search:
             self._shown.append(proof)
         return context
 
-    def step(self) -> Judgement:
+    def step(self, is_brief: bool) -> Judgement:
         claim = self._statement.claim
         firm = self._defined(self._with(self._bare, "fact"), claim)
         with suppress(TooLarge):
@@ -118,49 +145,48 @@ class _Search:
                 return self.left_open("this is itself a condition for its terms to be defined")
         if found := self._proved(firm, claim, Depth.PLAIN, _FIRST_WORK):
             return found
-        full = self._with(self._with(firm, "grant"), "guess")
-        # A world that meets equations or quantified facts is dearer to find than a brief proof.
-        is_easy = all(each.op in ("le", "lt") for each in self._sources)
-        if is_easy and (witness := self._witness(full, claim.formula, refute.Effort.QUICK)):
-            return self._refuted(full, witness)
-        for context, depth, work in (
-            (full, Depth.PLAIN, _PLAIN_WORK),
-            (full, Depth.STEP, _FULL_WORK),
-        ):
-            if work and (found := self._proved(context, claim, depth, work)):
+        full = self._with(firm, "range", "grant", "guess")
+        for depth, work in ((Depth.PLAIN, _PLAIN_WORK), (Depth.STEP, _FULL_WORK)):
+            if found := self._proved(full, claim, depth, work):
                 is_firm = all(label.startswith("fact") for label in found.result.uses)
                 return found if is_firm else self._proved(firm, claim, depth, work // 3) or found
+            if is_brief:
+                return self.left_open(_UNPROVED)
+            if depth is Depth.PLAIN and (witness := self._witness(full, claim.formula, _QUICK)):
+                return self._refuted(full, witness)
         if self._precedents and not claims.is_scalar(claim.formula):
             proof = Lookup(self._precedents, full, claim).quick_proof
             if proof and (found := self._judged(full, claim, proof)):
                 return found
-        return self.left_open("no proof was found from what was read")
+        return self.left_open(_UNPROVED)
 
     def repair(self) -> Judgement:
         claim, proof = self._statement.claim, self._statement.proof
-        facts = self._with(self._with(self._with(self._bare, "fact"), "grant"), "guess")
-        full = self._defined(facts, claim)
-        witness = self._witness(full, claim.formula, refute.Effort.QUICK)
+        near = self._defined(self._with(self._bare, "fact", "range", "guess"), claim)
+        full = self._with(near, "grant")
+        witness = self._witness(full, claim.formula, _QUICK)
         if not (witness := witness or self._witness(full, claim.formula, refute.Effort.MODERATE)):
             return self.left_open("no witness was found")
         failed = self._refuted(full, witness)
         tried, worlds = 0, [witness.point]
-        for step in proof.steps if proof and failed.result.verdict is Verdict.REFUTED else ():
-            assert isinstance(step, Have)
+        edits = proof.steps if proof and failed.result.verdict is Verdict.REFUTED else ()
+        for step in _tightest_first([each for each in edits if isinstance(each, Have)], worlds[0]):
             formula = step.claim.formula
-            if any(certain_truth(formula, world, _EVALUATION)[0] is False for world in worlds):
+            if any(_fails(formula, world) for world in worlds[1:]):
                 continue
-            if other := self._witness(full, formula, refute.Effort.QUICK):
+            if other := self._witness(full, formula, _QUICK):
                 worlds.append(other.point)
                 continue
             if (tried := tried + 1) > _MOST_REPAIRS_TRIED:
                 break
             known = len(self._conditions)
-            context = self._defined(full, step.claim)
+            context = self._defined(near, step.claim)
             found = len(self._conditions) == known or not any(
                 each.op in ("le", "lt") for each in list(self._conditions)[known:]
             )
-            if found and (mended := self._proved(context, step.claim, Depth.STEP, _FULL_WORK)):
+            contexts = dict.fromkeys((context, self._with(context, "grant")) if found else ())
+            proofs = (self._proved(each, step.claim, Depth.STEP, _FULL_WORK) for each in contexts)
+            if mended := next(filter(None, proofs), None):
                 result = replace(
                     mended.result, witness=failed.result.witness, suggestion=step.label
                 )

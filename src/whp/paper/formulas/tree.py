@@ -155,12 +155,16 @@ def plainly(expr: Expr) -> str:
     return expr.name if expr.op in ("symbol", "number") else spelling(expr.nodes) or expr.name
 
 
+def without_layout(source: str) -> str:
+    return " ".join(_LAYOUT.sub(" ", source).split())
+
+
 def written(nodes: Sequence[Node]) -> str:
     """As the author has it, unless it is only a part of a macro's text."""
     if not nodes:
         return ""
     place = place_of(nodes)
-    text = " ".join(_LAYOUT.sub(" ", place.file.text[place.start : place.end]).split())
+    text = without_layout(place.file.text[place.start : place.end])
     opened, closed = len(re.findall(r"(?<!\\)\{", text)), len(re.findall(r"(?<!\\)\}", text))
     is_whole = opened == closed and text.count(r"\left") == text.count(r"\right")
     return text if is_whole else spelling(nodes)

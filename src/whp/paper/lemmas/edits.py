@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 from whp.paper.formulas.tree import BINDERS, Expr, bound_by, number, written
-from whp.syntax.tex.nodes import GROUP, Node, place_of, spelling
+from whp.syntax.tex.nodes import GROUP, Node
 
 Kind = Literal["constant", "sign", "exponent", "factor", "relation", "reversal"]
 
@@ -27,53 +26,6 @@ class Edit:
     nodes: Sequence[Node]  # what it replaces
     text: str  # by this LaTeX
     letters: frozenset[str] = frozenset()  # whose value could explain the link as it stands
-
-    def applied(self, link: Sequence[Node]) -> str:
-        """The link in the paper's notation."""
-        whole, part = place_of(link), place_of(self.nodes)
-        if part.file is whole.file and _stands_alone(self.nodes, link):
-            text = whole.file.text
-            before, after = text[whole.start : part.start], text[part.end : whole.end]
-            is_argument = re.search(r"([_^]|\\[td]?frac|\\sqrt)\s*$|\\[td]?frac\s*\w\s*$", before)
-            new = f"{{{self.text}}}" if is_argument and len(self.text) > 1 else self.text
-            return tidy(f"{before}{' ' * before[-1:].isalpha()}{new} {after}")
-        return tidy(_respelt(link, self.nodes, self.text))
-
-
-def tidy(text: str) -> str:
-    text = re.sub(
-        r"(?<!\\)%.*|\\\\(\[[^\]]*\])?|&|\\(notag|nonumber|q?quad)\b|\\label\{[^}]*\}", " ", text
-    )
-    return re.sub(r" (?=[}^_)])", "", " ".join(text.split()))
-
-
-def _stands_alone(part: Sequence[Node], link: Sequence[Node]) -> bool:
-    """Whether its place in the source holds nothing else, as that of a macro's text may."""
-    place, own = place_of(part), {id(node.token) for node in part}
-
-    def overlaps(nodes: Sequence[Node]) -> bool:
-        return any(
-            (place.start <= node.token.start and node.token.end <= place.end)
-            or any(map(overlaps, node.args))
-            for node in nodes
-            if id(node.token) not in own
-        )
-
-    source = place.file.text[place.start : place.end]
-    return not overlaps(link) and source.count("{") == source.count("}")
-
-
-def _respelt(nodes: Sequence[Node], part: Sequence[Node], text: str) -> str:
-    def replaced(row: Sequence[Node]) -> tuple[Node, ...]:
-        kept = []
-        for node in row:
-            if not any(node.token is each.token for each in part):
-                kept.append(node._replace(args=tuple(map(replaced, node.args))))
-            elif node.token is part[0].token:
-                kept.append(Node(f" {text} ", node.token))
-        return tuple(kept)
-
-    return spelling(replaced(nodes))
 
 
 def edits(link: Expr) -> Iterator[Edit]:
@@ -212,6 +164,10 @@ def _within(expr: Expr, link: Expr, is_term: bool = False) -> Iterator[_Change]:
         for kind, new, nodes, text, letters in (
             () if is_head else _within(inner, link, bool(is_inner_term))
         ):
+            if expr.op == "power" and at and not inner.letters:
+                kind, letters = "exponent", expr.letters
+                if new == number(1):
+                    continue
             if (
                 expr.op == "add"
                 and at
@@ -263,7 +219,7 @@ def _of_part(expr: Expr, link: Expr) -> Iterator[_Change]:
             _NONE,
         )
     elif op == "sum" and not any(x.letter in args[1].letters for x in bound_by(expr)):
-        yield "factor", args[1], nodes, written(args[1].nodes), _NONE
+        yield "sign", args[1], nodes, written(args[1].nodes), _NONE  # as likely as a wrong sign
     elif op == "div" and args[0].letters and args[1].letters and len(nodes) == 1:
         text = rf"\frac{{{written(args[1].nodes)}}}{{{written(args[0].nodes)}}}"
         yield "factor", expr.with_args(args[::-1]), nodes, text, expr.letters

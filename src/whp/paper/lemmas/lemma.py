@@ -36,7 +36,7 @@ class Inexact(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Assumption:
-    label: str  # starts with `fact` if it is firm, `guess` if it is only a sign, and else `grant`
+    label: str  # starts with `fact` if it is firm, and else with `range`, `grant` or `guess`
     text: str
     premise: Premise | None = None
     guesses: tuple[str, ...] = ()
@@ -71,12 +71,26 @@ class Lemma:
         ]
 
     @property
+    def doubt(self) -> Doubt:
+        return max(self.doubts.values(), default=Doubt.NONE)
+
+    @property
     def strangers(self) -> set[str]:
         """The letters that stand on one side only, and of which no more than a range is known."""
         left, right = (quantities(side) for side in (self.goal.args[0], self.goal.args[-1]))
         facts = (each.premise for each in self.assumptions if each.premise)
         said = (quantities(each.formula) for each in facts if not relevance.is_range(each.fact))
-        return (left ^ right).difference(*said)
+        wholes = [{each.rstrip("_") for each in side} for side in (left, right)]
+        alone = (left ^ right).difference(*said)
+        return {
+            x for x in alone if self.doubts.get(x) and x.rstrip("_") not in wholes[0] & wholes[1]
+        }
+
+    @property
+    def lacks_a_fact(self) -> bool:
+        """Most likely. Then only a letter that cancels could make it true, and that is soon seen."""
+        has_conventions = any(each.guesses and not each.premise for each in self.assumptions)
+        return self.doubt >= Doubt.LOOSE and bool(self.strangers) and not has_conventions
 
     def assumption_at(self, line: int) -> Assumption | None:
         """In the lemma's text, after a heading of one line."""
@@ -247,7 +261,10 @@ def _written(
         except Clash:
             scope.doubted |= quantities(formula)
             continue
-        label = f"{'fact' if premise.is_firm else 'grant'}_{len(lemma.assumptions) + 1}"
+        kind = (
+            "fact" if premise.is_firm else "range" if relevance.is_range(premise.fact) else "grant"
+        )
+        label = f"{kind}_{len(lemma.assumptions) + 1}"
         guesses = _guesses(paper, writer, writer.account, scope)
         lemma.assumptions.append(Assumption(label, text, premise, tuple(guesses)))
         lemma.account.declarations |= writer.account.declarations
@@ -318,7 +335,7 @@ def _guesses(paper: Paper, writer: TermWriter, account: Account, scope: Scope) -
             guessed.setdefault("fixed", []).append(name)
     return [
         *account.guesses,
-        *(_clause(kind, list(dict.fromkeys(names))) for kind, names in guessed.items()),
+        *(_clause(kind, sorted(set(names))) for kind, names in guessed.items()),
     ]
 
 

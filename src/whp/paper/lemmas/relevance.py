@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from whp.paper.formulas.tree import ORDERS, Expr, number, relation
 from whp.paper.lemmas.binders import memberships
@@ -67,11 +68,14 @@ class _Chooser:
         for _ in range(2):  # a definition brings in letters, which may have their own
             for use in self._definitions():
                 self._take(use, is_unfolded=True)
-        results = sorted(self._results(), key=lambda pair: -pair[0])
-        for use in list({use.formula: use for _, use in reversed(results)}.values())[::-1][
-            :_MOST_RESULTS
-        ]:
-            self._take(use, is_unfolded=False)
+        ranked = (use for _, use in sorted(self._results(), key=lambda pair: -pair[0]))
+        results = list({use.formula: use for use in reversed(list(ranked))}.values())[::-1]
+        for is_supposed in (True, False):
+            own = (
+                x for x in results if (x.fact.kind == "hypothesis" and not x.proviso) is is_supposed
+            )
+            for use in islice(own, _MOST_RESULTS):
+                self._take(use, is_unfolded=False)
         self._chosen += [*self._properties(), *self._ranges()]
         used, letters = {use.fact for use in self._chosen}, self._letters()
         for fact, proviso in self._pool:

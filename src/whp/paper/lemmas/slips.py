@@ -6,13 +6,12 @@ the sign of one letter mends much, so an edit counts only if nothing unread coul
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from whp.paper.formulas.tree import Expr
 from whp.paper.lemmas.edits import Edit, edits
 from whp.paper.lemmas.lemma import Assumption, Lemma
-from whp.paper.lemmas.matching import quantities
 from whp.paper.lemmas.relevance import is_range
 from whp.paper.lemmas.writer import Account, Clash
 from whp.paper.text.notes import Doubt
@@ -57,12 +56,7 @@ def why_unrefuted(lemma: Lemma) -> str:
 def repairs(lemma: Lemma) -> list[tuple[Edit, str]]:
     """The edits that would count, each with its formula."""
     goal = lemma.link.formula
-    if (
-        goal is None
-        or why_unsure(lemma)
-        or len(goal.parts) > _LARGEST
-        or not _is_self_contained(lemma)
-    ):
+    if goal is None or why_unsure(lemma) or len(goal.parts) > _LARGEST or lemma.lacks_a_fact:
         return []
     found, writer = [], lemma.writer
     for edit in islice((each for each in edits(lemma.goal) if _counts(lemma, each)), _MOST_EDITS):
@@ -76,38 +70,30 @@ def repairs(lemma: Lemma) -> list[tuple[Edit, str]]:
     return found
 
 
-def _level(lemma: Lemma, letters: frozenset[str] | None = None) -> Doubt:
-    own = (doubt for x, doubt in lemma.doubts.items() if letters is None or x in letters)
-    return max(own, default=Doubt.NONE)
+def _is_loose(lemma: Lemma, letters: Iterable[str]) -> bool:
+    return any(lemma.doubts.get(each, Doubt.NONE) >= Doubt.LOOSE for each in letters)
 
 
-def _is_self_contained(lemma: Lemma) -> bool:
-    """No small edit gets rid of a quantity that stands on one side, and of which nothing is known."""
-    left, right = (quantities(side) for side in (lemma.goal.args[0], lemma.goal.args[-1]))
-    said = set().union(*(quantities(a.premise.formula) for a in lemma.assumptions if a.premise))
-    return _level(lemma) < Doubt.LOOSE or (left ^ right) <= said
+def _is_plain(lemma: Lemma) -> bool:
+    return lemma.doubt < Doubt.LOOSE and not any(x.is_unknown for x in lemma.account.declarations)
 
 
 def _counts(lemma: Lemma, edit: Edit) -> bool:
     goal = lemma.goal
-    is_plain = _level(lemma) < Doubt.LOOSE and not any(
-        d.is_unknown for d in lemma.account.declarations
-    )
-    if is_plain:
+    if _is_plain(lemma):
         return True
-    if any(map(_is_bare, goal.args)) and not lemma.link.is_inner:
-        return False  # it may be an equation that is being solved
-    if edit.kind == "reversal":
-        return lemma.link.is_inner and not any(map(_is_bare, goal.args))
-    if goal.name != "=" or edit.kind == "relation":
+    if any(map(_is_bare, goal.args)) and (not lemma.link.is_inner or goal.name != "="):
+        return False  # it may be a condition that is being solved, or the end of a long argument
+    if edit.kind == "relation":
         return False
-    if edit.kind == "sign" and any(
-        part.op in ("mean", "sup", "inf") for part in edit.formula.parts
-    ):
-        return (
-            _level(lemma, frozenset(lemma.writer.plan.random)) < Doubt.LOOSE
-        )  # it may be symmetric
-    return _level(lemma, edit.letters) < Doubt.LOOSE
+    is_inside = edit.kind == "sign" and _means(edit.formula) != _means(goal)
+    if is_inside and _is_loose(lemma, lemma.writer.plan.random):
+        return False  # its law may be symmetric
+    return edit.kind == "reversal" or not _is_loose(lemma, edit.letters)
+
+
+def _means(formula: Expr) -> set[Expr]:
+    return {part for part in formula.parts if part.op == "mean"}
 
 
 def _is_bare(side: Expr) -> bool:
@@ -116,10 +102,13 @@ def _is_bare(side: Expr) -> bool:
 
 def stands(lemma: Lemma, edit: Edit, used: Sequence[Assumption]) -> bool:
     """Whether a repair that was proved from these shows a slip."""
-    if _level(lemma) < Doubt.LOOSE:
+    if _is_plain(lemma):
         return True
-    if edit.kind == "reversal":  # with a fact the other way round, the two may make an equation
-        return all(
-            not a.premise or a.premise.fact.defines or is_range(a.premise.fact) for a in used
-        )
-    return not any(each.premise and each.premise.proviso for each in used)
+    facts = [each.premise for each in used if each.premise]
+    if any(each.guesses and not each.premise for each in used):
+        return False
+    if edit.kind == "reversal":  # with a result the other way round, the two may make an equation
+        results = (each.fact for each in facts if not is_range(each.fact))
+        is_result = any(each.links or each.kind == "stated result" for each in results)
+        return (lemma.link.is_inner and not is_result) or not facts
+    return all(each.fact.defines or not each.proviso or is_range(each.fact) for each in facts)

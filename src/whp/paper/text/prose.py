@@ -10,12 +10,14 @@ from whp.paper.formulas.tree import Expr, plain_letter, written
 from whp.paper.text import cues, descriptions
 from whp.paper.text.cues import Mood, Place
 from whp.paper.text.notes import FOREVER, Doubt, Fact, FactKind, Note, Record, Where
-from whp.paper.text.sentences import DISPLAY, INLINE, Sentence
+from whp.paper.text.sentences import DISPLAY, INLINE, REFERENCE, Sentence
 from whp.paper.text.statements import EACH, Statement, statement
 from whp.results.source import Span
-from whp.syntax.tex.nodes import place_of
+from whp.syntax.tex.nodes import Node, place_of
+from whp.syntax.tex.scanner import Written
 
 _BARE_LETTER = re.compile(r"(?<![\w.'’(\\-])([B-HJ-Zb-z]|\\[A-Za-z]+)(?![\w.'’)-])")
+_END_OF_CLAUSE = re.compile(rf"[.;:{DISPLAY}]|, (?:and )?(?:then|let)|$")
 _INTRODUCING = (Mood.LET, Mood.CHOOSE, Mood.FOR)
 # An object, as in "the graph of f", is only named.
 _AS_AN_OBJECT = re.compile(r"\b(of|at|in|on|for|from|by|about|through|like|length|and)\s*$")
@@ -125,7 +127,7 @@ class SentenceReader:
             )
             kind: FactKind = "hypothesis" if mood.supposes else "stated result"
             nodes = each.nodes or formula.nodes
-            text = written(formula.nodes) if each.nodes else self._clause(place, formula)
+            text = written(formula.nodes) if each.nodes else self._clause(place)
             fact = self.fact(
                 each, "definition" if is_definition else kind, place, place_of(nodes).span, text
             )
@@ -133,13 +135,15 @@ class SentenceReader:
             fact.guards += guards
             self._record.add(fact)
 
-    def _clause(self, place: Place, formula: Expr) -> str:
+    def _clause(self, place: Place) -> str:
         """The words that a fact was read from."""
-        text = self._sentence.text
-        start = max(text.rfind(",", 0, place.at) + 1, place.at - 40)
-        own = text[start : place.at].replace(INLINE, "…").split(" ")[start > 0 :]
-        rest = re.split(r"[.;:¶]|, (?:and )?(?:then|let)", text[place.at + 1 :])[0][:70]
-        return f"{' '.join(own)}${written(formula.nodes)}${rest.replace(INLINE, '…')}".strip()
+        text, formulas = self._sentence.text, self._sentence.formulas
+        start = max(text.rfind(each, 0, place.at) for each in (",", ":", DISPLAY)) + 1
+        start = text.find(" ", place.at - 40) if place.at - start > 40 else start
+        end = _END_OF_CLAUSE.search(text[: place.at + 90], place.at)
+        own = iter(formulas[text.count(INLINE, 0, start) + text.count(DISPLAY, 0, start) :])
+        words = text[start : end.start() if end else len(text)].replace(REFERENCE, "…")
+        return re.sub(INLINE, lambda _: f"${_source(next(own))}$", words).strip()
 
     def fact(self, formula: Expr, kind: FactKind, place: Place, span: Span, text: str) -> Fact:
         """One that this sentence states at that place. The caller records it."""
@@ -175,6 +179,10 @@ class SentenceReader:
             fact.void_after = -1
         if own[1:]:
             own[0].formula = Expr("property", [f.formula.args[0] for f in own], "independent")
+
+
+def _source(formula: Sequence[Node] | Written) -> str:
+    return "" if isinstance(formula, Written) else written(formula)
 
 
 def _is_simple(value: Expr) -> bool:
