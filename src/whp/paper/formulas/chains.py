@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+from whp.paper.formulas import remarks
 from whp.paper.formulas.groups import grouped, split
 from whp.paper.formulas.parser import LINKS
-from whp.syntax.tex.nodes import GROUP, TEXT, Node
+from whp.syntax.tex.nodes import GROUP, LINE_BREAK, TEXT, Node, spelling
 from whp.syntax.tex.symbols import (
     BRACKETS,
     CLOSERS,
@@ -22,7 +24,8 @@ from whp.syntax.tex.symbols import (
 
 IMPLICATIONS = (r"\implies", r"\iff")
 _PUNCTUATION = frozenset((*".,;", r"\blacksquare", r"\square", r"\Box"))
-_QUANTIFIERS = commands("forall exists")
+_QUANTIFIERS = remarks.QUANTIFIERS
+_PROBLEMS = ("min", "max", r"\sup", r"\inf", r"\arg", TEXT)
 _UNFINISHED = frozenset(
     (*OPERATORS, *LINKS, *FUNCTIONS, *IMPLICATIONS, ":", *commands("sum prod sup inf pm"))
 )
@@ -33,6 +36,7 @@ _ENGLISH = re.compile(
     r"|that|which|via|minimi[sz]e|maximi[sz]e|find|there|let|implies|therefore)\b",
     re.IGNORECASE,
 )
+_MOST_LEADS = 8
 _NEXT_CLAIM = re.compile(r"\W*(and|while|but|whereas|(and )?(so|then|thus|hence|therefore))\W*")
 
 
@@ -44,6 +48,11 @@ class Run:
     relations: list[Node] = field(default_factory=list)
     asides: dict[int, list[Node]] = field(default_factory=dict)  # by link: what stands beside it
     joined_by: Node | None = None  # the arrow that leads to it from the chain before
+    guesses: dict[int, str] = field(default_factory=dict)  # by link: on how the lines were read
+    limits: dict[int, str] = field(default_factory=dict)  # by link: words that may be a condition
+
+    def guess(self, link: int, nodes: Sequence[Node], reading: str) -> None:
+        self.guesses.setdefault(max(link, 0), f"`{spelling(nodes[:30])[:60]}` {reading}")
 
 
 @dataclass(slots=True)
@@ -51,42 +60,101 @@ class _Line:
     formulas: list[list[Node]] = field(default_factory=lambda: [[]])
     aside: list[Node] = field(default_factory=list)
     is_closed: bool = False  # by punctuation
+    has_lead: bool = False  # words that lead to its formula
 
 
-def runs(nodes: Sequence[Node]) -> list[Run]:
+def runs(nodes: Sequence[Node], environment: str = "") -> list[Run]:
     found = [Run()]
     is_closed = False
     lead: list[Node] = []  # words on a line of their own
+    limit, is_flush = "", False  # the chain began to the right of an `&`
     for row in _rows(nodes):
-        line = _line(row, _is_finished(found[-1]))
-        first = len(found)
+        last = found[-1]
+        line = _line(row, _is_finished(last))
+        first, start = len(found), len(last.relations) - 1
         for at, formula in enumerate(filter(None, line.formulas)):
-            if at or _starts_anew(found[-1], formula, is_closed):
+            if at or _starts_anew(last, formula, is_closed):
                 found.append(Run())
-            elif at == 0:
-                first -= 1
+                is_unclear = environment == "multline" and not is_closed
+                is_unclear |= _may_go_on(row, formula, is_closed, is_flush)
+                if is_unclear and not at and last.relations:
+                    last.guess(start, formula, "starts a new chain")
+                    found[-1].guess(0, formula, "starts a new chain")
+            else:
+                first, start = first - 1, start + (formula[0].text in LINKS)
+                if _may_start_anew(last, row, formula, environment):
+                    for link in (start, start + 1):
+                        last.guess(link, formula, "goes on from the line above")
+            if not found[-1].sides[0]:
+                is_flush = row[0].text == "&" or line.has_lead
             _extend(found, formula)
         if not any(line.formulas) and row and row[0].text == r"\\":
-            lead += line.aside
+            lead = [*lead[-_MOST_LEADS:], *line.aside]
+            limit = limit or remarks.limit_between(row[0].words)
             continue
+        words = limit or remarks.limit(row, line.aside)
+        hides = not line.has_lead and remarks.may_hide_a_term(line.aside)
         for run in found[min(first, len(found) - 1) :]:
             link = len(run.relations) - 1
             run.asides.setdefault(link, []).extend([*lead, *line.aside])
+            own = range(max(start, 0) if run is last else 0, max(link, 0) + 1)
+            run.limits |= dict.fromkeys(own if words else (), words)
+        if hides:
+            seen = [node for node in line.aside if node.text != r"\tag"]
+            found[-1].guess(link, seen, "is a remark, and no part of the formula")
         is_closed = line.is_closed or (is_closed and not any(line.formulas))
-    return [run for run in found if run.relations or run.sides[0]]
+    found = [run for run in found if run.relations or run.sides[0]]
+    _note_strays(found)
+    return found
+
+
+def _may_go_on(row: Sequence[Node], formula: Sequence[Node], closed: bool, flush: bool) -> bool:
+    """Of a line that is taken for a new chain, though it stands where the last would go on."""
+    is_open = formula[0].text == "-" or not (closed or flush or formula[0].text == TEXT)
+    return is_open and row[0].text == "&" and sum(node.text == "&" for node in row) == 1
+
+
+def _may_start_anew(
+    run: Run, row: Sequence[Node], formula: Sequence[Node], environment: str
+) -> bool:
+    """Of a line that is taken to go on: a minus sign may also start a left side."""
+    if formula[0].text != "-" or not run.sides[-1]:
+        return False
+    if run.sides[-1][-1].text == "-":  # the two may cancel, or be one that is repeated
+        return True
+    has_own_side = environment == "gather" or (row[0].text != "&" and "&" in _texts(row))
+    return _is_finished(run) and has_own_side and not _texts(formula).isdisjoint(LINKS)
+
+
+def _texts(row: Sequence[Node]) -> set[str]:
+    return {node.text for node in row}
+
+
+def _note_strays(found: Sequence[Run]) -> None:
+    """A term with no relation may be a part of the chain beside it."""
+    for before, after in pairwise(found):
+        if after.joined_by or bool(before.relations) == bool(after.relations):
+            continue
+        run, stray = (before, after) if before.relations else (after, before)
+        if stray.sides[0][0].text not in _PROBLEMS:
+            link = len(run.relations) - 1 if run is before else 0
+            run.guess(link, stray.sides[0], "is no part of the formula")
 
 
 def _rows(nodes: Sequence[Node]) -> list[list[Node]]:
     r"""Grouped. A row with an open bracket takes in the next, and `\intertext` has its own."""
     rows: list[list[Node]] = [[]]
-    depth = 0
+    depth, is_broken = 0, False
     for at, node in enumerate(nodes):
         if node.text == r"\\":
             following = [each.text for each in nodes[at + 1 : at + 4] if each.text != "&"]
             if depth <= 0 or (following and following[0] in LINKS):
                 rows += [[node], []] if node.words else [[]]
                 depth = 0
+            is_broken = depth > 0
         elif node.text != "&" or depth <= 0:
+            if is_broken:
+                node, is_broken = node._replace(gap=LINE_BREAK), False
             if node.text not in (r"\lvert", r"\rvert"):
                 depth += (node.text in BRACKETS) - (node.text in CLOSERS)
             rows[-1].append(node)
@@ -107,20 +175,16 @@ def _line(row: Sequence[Node], after_a_link: bool) -> _Line:
             line.aside.append(node._replace(text=r"\tag"))
             if text not in LINKS:
                 continue
-        if text == "&" or (text in _PUNCTUATION and not _is_decimal(row, at)):
+        if text == "&" or (text in _PUNCTUATION and not _is_in_a_number(row, at)):
             if in_aside and text != "&":
                 line.aside.append(node)
             is_apart = True
             if text != "&" and (not solid or at > solid[-1] or row[solid[-1]].text == r"\tag"):
                 line.is_closed = True
-            if text in ",;" and formula and not in_aside and solid and at < solid[-1]:
-                if (
-                    not any(each.text in LINKS for each in formula)
-                    and len(formula) < 8
-                    and text == ","
-                ):
-                    formula.append(node)  # as in `x, y \ge 0`
-                    is_apart = False
+            is_inside = text == "," and not in_aside and bool(solid) and at < solid[-1]
+            if is_inside and 0 < len(formula) < 8 and _texts(formula).isdisjoint(LINKS):
+                formula.append(node)  # as in `x, y \ge 0`
+                is_apart = False
             continue
         is_apart |= node.gap >= WIDE or (node.gap >= THICK and _is_condition(row[at:]))
         is_done = bool(formula) and not _is_unfinished(formula)
@@ -129,7 +193,7 @@ def _line(row: Sequence[Node], after_a_link: bool) -> _Line:
             line.formulas.append([])
         elif words is not None or text in _QUANTIFIERS:
             is_lead = is_lead or not (any(line.formulas) or (after_a_link and at and text == TEXT))
-            in_aside = True
+            in_aside, line.has_lead = True, line.has_lead or is_lead
             line.aside.append(node)
         elif in_aside and _ends_aside(line, row[at:], is_lead, is_apart):
             in_aside = is_lead = False
@@ -154,9 +218,12 @@ def _is_unfinished(row: Sequence[Node]) -> bool:
     return last.text in _UNFINISHED
 
 
-def _is_decimal(row: Sequence[Node], at: int) -> bool:
-    following = row[at + 1] if at + 1 < len(row) else None
-    return row[at].text == "." and bool(following and following.text.isdigit())
+def _is_in_a_number(row: Sequence[Node], at: int) -> bool:
+    """As in `0.5` and `1,000`."""
+    following = "".join(node.text[0] for node in row[at + 1 : at + 5])
+    if row[at].text == "," and at and row[at - 1].text.isdigit():
+        return bool(re.match(r"\d{3}(?!\d)", following)) and not row[at + 1].gap
+    return row[at].text == "." and following[:1].isdigit()
 
 
 def _prose(row: Sequence[Node], at: int, is_done: bool, is_apart: bool) -> str | None:
@@ -182,6 +249,7 @@ def _prose(row: Sequence[Node], at: int, is_done: bool, is_apart: bool) -> str |
         return words
     is_one_word = len(words.split()) == 1 and not words.startswith(" ")
     is_named = after in ("_", "^") or (is_one_word and after in (GROUP, *LINKS))
+    is_named |= not is_apart and words == words.strip() and after in (*OPERATORS, *LINKS)
     if is_done and not is_named and (is_apart or not is_one_word):
         return words
     return words if words.rstrip().endswith(":") else None
@@ -190,7 +258,7 @@ def _prose(row: Sequence[Node], at: int, is_done: bool, is_apart: bool) -> str |
 def _ends_aside(line: _Line, rest: Sequence[Node], is_lead: bool, is_apart: bool) -> bool:
     node, last = rest[0], line.aside[-1]
     if not is_lead:  # the chain may go on after a remark in brackets
-        is_shut = last.text == GROUP or last.words.rstrip().endswith(")")
+        is_shut = last.text == GROUP or last.words.rstrip().endswith(")") or remarks.is_whole(last)
         return node.text in LINKS and last.text in (TEXT, GROUP) and is_shut
     if node.text == ":":
         return True
@@ -254,7 +322,7 @@ def _extend(found: list[Run], formula: Sequence[Node]) -> None:
         elif node.text not in LINKS or (node.text == r"\to" and any(n.text == ":" for n in side)):
             # Some end a line with the operator that starts the next.
             if at or not side or side[-1].text != node.text or node.text not in OPERATORS - {"-"}:
-                side.append(node)
+                side.append(node if at or not side else node._replace(gap=LINE_BREAK))
         elif at or side or not run.relations or run.relations[-1].text != node.text:
             run.relations.append(node)
             run.sides.append([])

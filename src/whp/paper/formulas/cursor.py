@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from whp.paper.formulas.tree import Expr
+from whp.paper.formulas.unknowns import Unknowns
 from whp.paper.formulas.usage import Usage
 from whp.syntax.tex.nodes import Node, spelling
 
@@ -24,9 +25,11 @@ class Setting:
 
     kind_of: Callable[[str], str] = lambda _: ""  # "function", "number" and so on, or ""
     usages: Sequence[Usage] = ()  # the nearest first
+    unknowns: Unknowns = field(default_factory=Unknowns)
     in_comment: bool = False
     bound: list[str] = field(default_factory=list)
     summed: list[str] = field(default_factory=list)  # the subscripts of the sums that are open
+    labelled: list[str] = field(default_factory=list)  # letters that a brace's label bounds
     guesses: list[str] = field(default_factory=list)  # each a clause on how a part was read
 
     def guess(self, nodes: Sequence[Node], reading: str) -> None:

@@ -17,6 +17,7 @@ _SEPARATORS = (",", ";", MID)
 _CONSTANTS = {"e": "e", r"\pi": "pi", r"\uppi": "pi"}
 _USUAL_FUNCTIONS = re.compile(r"[fghF]|\\(ell|phi|varphi|psi|Phi|Psi|Gamma|Pi|math(cal|rm)|text).*")
 _NOT_AN_INDEX = re.compile(r".*(\\top|\\[a-z]+\{[Ttc]\})|T|-.*|.*(/|\\frac).*")
+_ENGLISH = ("and", "or", "if", "for", "as", "by")
 _WORD = re.compile(r"ln|log|exp|KL|kl|Pr|err|[vV]ar|Cov|tr|Tr|diag|[a-zA-Z][a-z]*[aeiou][a-z]{2,}")
 
 
@@ -87,7 +88,10 @@ def _word(cursor: Cursor) -> str:
     if end == cursor.at + 1 or not is_letter(nodes[cursor.at].text):
         return ""
     word = spelling(nodes[cursor.at : end])
-    if not _WORD.fullmatch(word) or list(word) == sorted(set(word)) != ["K", "L"]:
+    if word in _ENGLISH and nodes[cursor.at].gap:
+        cursor.setting.guess(nodes[cursor.at : end], "is a product, and no word")
+    is_in_order = list(word) == sorted(set(word)) and word not in ("KL", "kl", "ln")
+    if not _WORD.fullmatch(word) or is_in_order:
         return ""
     is_called = end < len(nodes) and nodes[end].text == GROUP
     if (len(word) < 4 and not is_called) or all(map(cursor.setting.kind_of, word)):
@@ -113,7 +117,15 @@ def indices(cursor: Cursor, script: Sequence[Node]) -> list[Expr]:
     script = grouped(script)
     if len(script) == 2 and all(is_letter(node.text) for node in script):
         return [cursor.inner([node]) for node in script]
-    return [cursor.inner(part) for part in split(script, ",", ";")[0] if part]
+    return [cursor.inner(part) for part in split(script, ",")[0] if part]
+
+
+def may_act_on(cursor: Cursor, symbol: Expr, following: Node) -> bool:
+    r"""Whether a factor may be a function or an operator, as in `EX` and `\mathop{T} x`."""
+    first, kind = symbol.nodes[0].text, cursor.setting.kind_of(symbol.letter)
+    if first == r"\underbrace":
+        return following.words == "( )" and kind not in ("number", "declared", "matrix")
+    return first == r"\mathop" or (first == "E" and not kind and following.text.isupper())
 
 
 def _is_index(cursor: Cursor, name: str, script: Sequence[Node]) -> bool:
@@ -135,7 +147,7 @@ def _is_index(cursor: Cursor, name: str, script: Sequence[Node]) -> bool:
     )
     is_counted = any(name in usage.counted for usage in setting.usages[:2])
     if spelling(script) == "2":
-        return is_counted and not cursor.peek(-1) == "_" and not is_vector
+        return is_counted and cursor.peek(-1) != "_" and not is_vector
     return is_counted or bool(is_vector and not is_digit(script[0].text))
 
 
@@ -209,5 +221,5 @@ def is_derivative(cursor: Cursor, fraction: Node) -> bool:
         return False
     marks = {node.words.strip() or node.text for node in (top[0], bottom[0])}
     if marks == {"d"} and head_of(bottom[1]):
-        return len(top) == 1 or not cursor.setting.kind_of("d") == "declared"
+        return len(top) == 1 or cursor.setting.kind_of("d") != "declared"
     return marks == {r"\partial"}

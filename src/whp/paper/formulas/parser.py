@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from whp.paper.formulas import letters, operators
+from whp.paper.formulas import letters, operators, unknowns
 from whp.paper.formulas.cursor import Cursor, Setting, Unreadable
 from whp.paper.formulas.groups import MID, grouped, split
 from whp.paper.formulas.names import head_of
@@ -14,6 +14,7 @@ from whp.syntax.tex.nodes import (
     CASES,
     EULER,
     GROUP,
+    LINE_BREAK,
     MATRIX,
     MAX_NESTING,
     TEXT,
@@ -37,6 +38,7 @@ LINKS = {
     ":=": ":=",
     "=:": "=:",
 }
+_RELATION_NAMES = frozenset(LINKS.values())
 _CONNECTIVES = (
     ("iff", (r"\iff",)),
     ("implies", (r"\implies", "==>")),
@@ -49,6 +51,7 @@ _ENDS_A_PRODUCT = frozenset(
 )
 _ENCLOSING = {"| |": "abs", r"\lfloor \rfloor": "floor", r"\lceil \rceil": "ceil"}
 _PLAIN = ("( )", "[ ]", r"\{ \}", "{ }")
+_BOUNDED = re.compile(r"(\\[A-Za-z]+|(?<![A-Za-z])[A-Za-z]) ?(?=[<>=]|\\[lg]e|\\in\b)")
 _TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathsf{T}", r"\mathrm{t}", r"\mathbf{T}", r"\mathtt{T}")
 
 
@@ -58,7 +61,9 @@ def read(nodes: Sequence[Node], setting: Setting) -> Expr:
 
 
 def opaque(nodes: Sequence[Node]) -> Expr:
-    return Expr("opaque", list(dict.fromkeys(_symbols(nodes))), spelling(nodes), nodes)
+    name = spelling(nodes)
+    name = f"{{{name}}}" if name in _RELATION_NAMES else name  # so that it passes for no relation
+    return Expr("opaque", list(dict.fromkeys(_symbols(nodes))), name, nodes)
 
 
 def _symbols(nodes: Sequence[Node]) -> Iterator[Expr]:
@@ -107,9 +112,9 @@ class _Parser(Cursor):
             words = (n._replace(text=n.words.strip()) if _is_connective(n) else n for n in nodes)
             nodes = list(words)
             texts = {node.text for node in nodes}
-        if not texts.isdisjoint(LINKS) or self.setting.in_comment:
-            if (formula := self._formula(nodes, texts)) is not None:
-                return formula
+        may_claim = not texts.isdisjoint(LINKS) or self.setting.in_comment
+        if may_claim and (formula := self._formula(nodes, texts)) is not None:
+            return formula
         found = self._sum()
         if self.peek():
             raise Unreadable(self.nodes[self.at])
@@ -199,7 +204,9 @@ class _Parser(Cursor):
     def _check_juxtaposed(self, before: Expr) -> None:
         node = self.nodes[self.at]
         seen = (*before.nodes, node)
-        if node.text == r"\frac" and before.op == "number":
+        if node.gap == LINE_BREAK:
+            self.setting.guess(seen, "is a product, though a line ends in it")
+        elif node.text == r"\frac" and before.op == "number":
             if all(is_digit(each.text) for argument in node.args for each in argument):
                 self.setting.guess(seen, "is a product, and no mixed number")
         elif is_digit(node.text) or node.text == ".":
@@ -216,10 +223,25 @@ class _Parser(Cursor):
             and re.fullmatch(r"[\w.*]+", spelling(node.args[0]))
         ):
             self.setting.guess(seen, "ends in a factor, and no label")
+        elif node.words == "| |" and self._has_other_pairs():
+            self.setting.guess(seen, "has its bars paired from the left")
+        elif before in self.setting.unknowns.names and node.words == "( )":
+            self.setting.guess(seen, "is a product, and no call")
+        elif before.op == "symbol" and letters.may_act_on(self, before, node):
+            self.setting.guess(seen, "is a product")
+
+    def _has_other_pairs(self) -> bool:
+        """Of the bars that come next, as in `|a|b|c|`."""
+        at = self.at - 1
+        while at > 0 and self.nodes[at].words != "| |" and self.at - at < 8:
+            at -= 1
+        between, ends = self.nodes[at + 1 : self.at], (self.nodes[at], self.nodes[self.at])
+        is_term = bool(between) and not {between[0].text, between[-1].text} & _ENDS_A_PRODUCT
+        return is_term and all(x.words == "| |" and x.token.text == "|" for x in ends)
 
     def factor(self) -> Expr:
         start = self.at
-        found = operators.read(self) or letters.read(self) or self._atom()
+        found = self._unknown() or operators.read(self) or letters.read(self) or self._atom()
         while (text := self.peek()) in ("^", "_", "'", "!"):
             script = self.take()
             if text == "!" and self.peek() != "!":
@@ -236,7 +258,22 @@ class _Parser(Cursor):
                     start, "call", (head, found, *letters.indices(self, script.args[0]))
                 )
             else:
+                while text == "!" and self.peek() == "!":
+                    self.take()
                 found = opaque(self.nodes[start : self.at])
+        return found
+
+    def _unknown(self) -> Expr | None:
+        start, known = self.at, self.setting.unknowns
+        if not self.peek() or not (patterns := known.at(self.nodes, start)):
+            return None
+        self.at += len(patterns[0].nodes)
+        own, rest = self.nodes[start : self.at], self.nodes[self.at : self.at + unknowns.FARTHEST]
+        if unknowns.may_go_on(own, rest, self.starts_factor()):
+            self.setting.guess([*own, *rest[:2]], "does not end where an unknown does")
+            self.at = start
+            return None
+        known.families[found := opaque(own)] = patterns
         return found
 
     def _raised(self, start: int, base: Expr, script: Sequence[Node]) -> Expr:
@@ -284,6 +321,7 @@ class _Parser(Cursor):
             if text == r"\frac":
                 return self.made(start, "div", args)
             if text in (r"\underbrace", r"\boxed"):
+                self.setting.labelled += _BOUNDED.findall(node.words)
                 return Expr(args[0].op, args[0].args, args[0].name, (node,))
             name = "binomial" if text == r"\binom" else "root" if args[1:] else "sqrt"
             return self.made(start, "function", args, name)
@@ -303,12 +341,17 @@ class _Parser(Cursor):
                 break
             self.take()
         text = "".join(node.text for node in self.nodes[start : self.at])
-        if len(text) > MAX_DIGITS or not re.fullmatch(r"\d*\.?\d+", text):
+        if len(text) > MAX_DIGITS:
+            raise Unreadable(self.nodes[start], f"starts a number of over {MAX_DIGITS} digits")
+        if not re.fullmatch(r"\d*\.?\d+", text):
             raise Unreadable(self.nodes[start], "is not a number that whp can read")
-        rest = self.nodes[self.at : self.at + 3]
-        if re.match(r"e[-+]?\d", spelling(rest)) and not any(node.spaced for node in rest):
-            if text == "1" or is_digit(self.peek(1)) or self.peek(2) == "0":
-                self.setting.guess(self.nodes[start : self.at + 3], "is a multiple of `e`")
+        if re.fullmatch(r"0\d\d", text):  # as in `\max(1,000)`
+            self.setting.guess(self.nodes[start : self.at], "is a number of its own")
+        rest = self.nodes[self.at : self.at + 2 + (self.peek(1) in SIGNS)]
+        may_be_a_power = self.peek() == "e" and re.match(r"e[-+]?\d", spelling(rest))
+        is_usual = text == "1" or is_digit(self.peek(1)) or self.peek(2) == "0"
+        if may_be_a_power and is_usual and not any(node.spaced for node in rest):
+            self.setting.guess(self.nodes[start : self.at + 3], "is a multiple of `e`")
         return self.made(start, "number", (), "0" * (text[0] == ".") + text)
 
     def _group(self, start: int, node: Node) -> Expr:

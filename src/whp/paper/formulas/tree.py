@@ -31,7 +31,9 @@ BINDERS = frozenset(("sum", "prod", "sup", "inf", "integral"))
 ORDERS = frozenset(("<", "<=", ">", ">="))
 EXACT = ORDERS | {"=", "!=", r"\preceq", r"\succeq"}
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\\\(\[[^\]]*\])?|&|\\(notag|nonumber|q?quad)\b|\\label\{[^}]*\}")
-_DECORATION = re.compile(r"\\(?:hat|bar|tilde|check|breve|underline|dot|ddot)\b|[{} ']|[_^].*")
+_DECORATION = re.compile(
+    r"\\(?:hat|bar|tilde|check|breve|underline|dot|ddot|mathbf|boldsymbol|vec)\b|[{} ']|[_^].*"
+)
 
 
 class Expr:
@@ -149,7 +151,8 @@ def plainly(expr: Expr) -> str:
     parts = list(map(plainly, expr.args))
     if expr.op == "symbol" and parts:
         name, script = expr.name.removesuffix("^"), "^" if expr.name.endswith("^") else "_"
-        return f"{name}{script}{parts[0] if len(','.join(parts)) == 1 else '{' + ','.join(parts) + '}'}"
+        held = ",".join(parts)
+        return name + script + (held if len(held) == 1 else f"{{{held}}}")
     if expr.op in ("add", "neg"):
         return "+".join(parts).replace("+-", "-") if expr.op == "add" else f"-{parts[0]}"
     return expr.name if expr.op in ("symbol", "number") else spelling(expr.nodes) or expr.name

@@ -24,7 +24,7 @@ class Usage:
     bare: Counter[str] = field(default_factory=Counter)  # as a factor or a term
     counted: set[str] = field(default_factory=set)  # whose superscript is an index
 
-    labels: set[str] = field(default_factory=set)  # that are all of a subscript or an argument
+    labels: set[str] = field(default_factory=set)  # `e` or `\pi`, if used as a variable is
 
     def update(self, other: Usage) -> None:
         self.called.update(other.called)
@@ -32,22 +32,26 @@ class Usage:
         self.counted |= other.counted
         self.labels |= other.labels
 
-    def add(self, row: Sequence[Node], is_term: bool = False, is_vector: bool = False) -> None:
-        """Of a grouped row."""
+    def add(self, row: Sequence[Node], is_term: bool = False) -> None:
+        """Of a grouped row: a side of a display if `is_term`, and else an inline formula."""
+        texts = [node.text for node in row[:2]]
+        if not is_term and texts[:1] in (["e"], [r"\pi"]) and texts[1:] in ([], [r"\in"], [":"]):
+            self.labels.add(texts[0])
+        self._add(row, is_term)
+
+    def _add(self, row: Sequence[Node], is_term: bool, is_vector: bool = False) -> None:
         is_term = is_term or any(node.text in _ARITHMETIC for node in row)
         for at, node in enumerate(row):
-            if node.text in ("_", GROUP) and (held := node.args[0]) and held[0].text == "e":
-                if [each.text for each in held[1:2]] in ([], [r"\in"]):
-                    self.labels.update(
-                        "e" * (node.text == "_" or bool(at and head_of(row[at - 1])))
-                    )
+            is_held = node.text == "_" or (node.text == GROUP and at and head_of(row[at - 1]))
+            if is_held and [each.text for each in node.args[0][:2]] in (["e"], ["e", r"\in"]):
+                self.labels.add("e")
             if (head := head_of(node)) is not None:
                 self._note(head[0], row, at, is_term, is_vector)
             elif node.text == GROUP:
-                self.add(node.args[0], False, node.words in _OF_VECTORS)
+                self._add(node.args[0], False, node.words in _OF_VECTORS)
             elif node.text != "_":
                 for argument in node.args:
-                    self.add(grouped(argument), True)
+                    self._add(grouped(argument), True)
 
     def _note(
         self, name: str, row: Sequence[Node], at: int, is_term: bool, is_vector: bool

@@ -11,16 +11,18 @@ from itertools import pairwise
 
 from whp.paper.formulas.cursor import Setting, Unreadable
 from whp.paper.formulas.groups import grouped, split
-from whp.paper.formulas.parser import read
+from whp.paper.formulas.names import head_of
+from whp.paper.formulas.parser import opaque, read
 from whp.paper.formulas.tree import ORDERS, Expr, conjuncts
+from whp.paper.formulas.unknowns import Unknowns, reaches
 from whp.paper.text.blocks import Block
 from whp.paper.text.comment_spelling import nodes_of
 from whp.paper.text.notes import Fact, Note, Where
 from whp.paper.text.statements import bounds
 from whp.results.source import InputError, Span, did_you_mean
-from whp.syntax.tex.nodes import Node, place_of, spelling
+from whp.syntax.tex.nodes import GROUP, Node, place_of, spelling
 from whp.syntax.tex.scanner import Written
-from whp.syntax.tex.symbols import RELATIONS, THICK
+from whp.syntax.tex.symbols import OPERATORS, RELATIONS, SIGNS, THICK
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
 
 _WORDS = ("let", "assume", "unknown", "reset", "skip")
@@ -44,7 +46,7 @@ class Era:
 
     def __init__(self) -> None:
         self.declarations: dict[Expr, list[Declaration]] = defaultdict(list)
-        self.patterns: list[Declaration] = []  # with `\cdot` for a part
+        self.unknowns = Unknowns()
         self.assumptions: dict[Expr, list[Fact]] = defaultdict(list)  # by each quantity in them
         self.all: list[Fact] = []
         self.called: set[str] = set()
@@ -64,12 +66,11 @@ class View:
     count: int
 
     def declaration(self, quantity: Expr) -> Declaration | None:
-        for each in reversed(self.era.declarations.get(quantity, ())):
-            if each.order <= self.count:
-                return each
-        for each in reversed(self.era.patterns):
-            if each.order <= self.count and _fits(each.quantity, quantity):
-                return each
+        """Its own, or else that of its family."""
+        for name in (quantity, *self.era.unknowns.families.get(quantity, ())):
+            own = self.era.declarations.get(name, [])
+            if at := bisect_right(own, self.count, key=lambda each: each.order):
+                return own[at - 1]
         return None
 
     def assumptions(self, quantity: Expr) -> Sequence[Fact]:
@@ -86,16 +87,6 @@ class View:
         if self.declaration(formula) or formula.op == "symbol":
             return [formula]
         return [found for each in formula.args for found in self.quantities(each)]
-
-
-def _fits(pattern: Expr, expr: Expr) -> bool:
-    if pattern.op == "hole" or (pattern.op == "list" and pattern.key == _ONE_HOLE):
-        return True
-    is_alike = (pattern.op, pattern.name, len(pattern.args)) == (expr.op, expr.name, len(expr.args))
-    return is_alike and all(map(_fits, pattern.args, expr.args))
-
-
-_ONE_HOLE = Expr("list", [Expr("hole")]).key
 
 
 class Comments:
@@ -141,16 +132,13 @@ class Comments:
             near = "" if word in _WORDS else did_you_mean(word, _WORDS)
             raise comment.fault("this `% whp:` comment says nothing that whp knows", near or fix)
 
-    def _read(self, nodes: Sequence[Node], calls: bool = False) -> Expr:
-        setting = Setting((lambda _: "function") if calls else self._kind_of, (), in_comment=True)
+    def _read(self, nodes: Sequence[Node]) -> Expr:
+        setting = Setting(self.era.kind_of, (), self.era.unknowns, in_comment=True)
         found = read(nodes, setting)
-        if setting.guesses and not calls:
+        if setting.guesses:
             message = f"this reads two ways, of which one is that {setting.guesses[0]}"
             raise place_of(nodes).fault(message, "add brackets, or `*` for a product")
         return found
-
-    def _kind_of(self, letter: str) -> str:
-        return self.era.kind_of(letter)
 
     def _fact(self, formula: Expr, nodes: Sequence[Node]) -> Fact:
         self.era.count += 1
@@ -193,18 +181,11 @@ class Comments:
             self._let(each, (), is_unknown)
 
     def _let(self, nodes: Sequence[Node], kind: Sequence[Node], is_unknown: bool) -> None:
-        era, quantity = self.era, self._read(nodes, calls=True)
-        if quantity.op == "mul" and all(is_letter(node.text) for node in nodes):
-            raise _fault(nodes, "is not one name", "put commas between the names")
-        if quantity.op in ("add", "neg", "mul", "div", "number", "relation") and nodes[1:]:
-            fix = (
-                "declare as in `let m : nat`, and give an unknown no operator outside its brackets"
-            )
-            raise _fault(nodes, "is neither a name nor one quantity", fix)
+        era, quantity = self.era, _quantity(nodes)
         word = spelling(kind) or "real"
         ends: list[Expr] | None = []
         if word not in ("real", "nat", "int"):
-            members = self._read(kind)
+            members = self._read(kind) if kind[0].text == GROUP else opaque(kind)
             is_interval = (
                 members.op == "list" and len(members.args) == 2 and "{" not in members.name
             )
@@ -226,11 +207,36 @@ class Comments:
             reason = f"has another type since line {old.span.line}, and premises that use it"
             raise _fault(nodes, reason, "put `% whp: reset` before this line")
         era.declarations[quantity].append(new)
-        era.patterns += [new] * any(each.op == "hole" for each in quantity.parts)
-        if quantity.op == "call":
-            era.called.add(quantity.letter)
-        elif quantity.op == "symbol":
+        if quantity.op == "symbol":
             era.numbers.add(quantity.letter)
+            (era.unknowns.names.add if is_unknown else era.unknowns.names.discard)(quantity)
+            return
+        era.unknowns.add(quantity)
+        if nodes[-1].text == GROUP and (called := _symbol(nodes[:-1])):
+            era.called.add(called.letter)
+
+
+def _symbol(nodes: Sequence[Node]) -> Expr | None:
+    if not nodes or not head_of(nodes[0]):
+        return None
+    try:
+        found = read(nodes, Setting(lambda _: "declared", in_comment=True))
+    except Unreadable:
+        return None
+    return found if found.op == "symbol" else None
+
+
+def _quantity(nodes: Sequence[Node]) -> Expr:
+    """A symbol, or else an unknown that is matched as it prints."""
+    if found := _symbol(nodes):
+        return found
+    if all(is_letter(node.text) for node in nodes) and any(node.spaced for node in nodes[1:]):
+        raise _fault(nodes, "is not one name", "put commas between the names")
+    barred = {*RELATIONS, *(SIGNS if any(map(reaches, nodes)) else OPERATORS)}
+    if is_digit(nodes[0].text) or any(node.text in barred for node in nodes):
+        fix = "declare as in `let m : nat`, and give an unknown no operator outside its brackets"
+        raise _fault(nodes, "is neither a name nor one quantity", fix)
+    return opaque(nodes)
 
 
 _TYPES = "write `real`, `int`, `nat` or an interval, such as `(0, 1]` or `[0, oo)`"

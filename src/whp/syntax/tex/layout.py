@@ -44,9 +44,9 @@ _WITHOUT_ARGUMENTS = frozenset().union(
     symbols.BIG_OPERATORS,
     RELATIONS,
     symbols.commands(
-        r"\ | not over choose nabla partial in notin sim to mid forall exists infty top dots sup inf"
+        r"\ | not over choose nabla partial in notin sim to mid forall exists infty top dots"
         " lim Pr arg det preceq succeq prec succ approx lesssim gtrsim implies iff land lor cap cup"
-        " odot circ otimes subset subseteq setminus star dagger pm"
+        " odot circ otimes subset subseteq setminus star dagger pm sup inf"
     ),
 )
 _IN_MATHS_ONLY = symbols.GREEK | symbols.ACCENTS | symbols.FONTS | {r"\top"}

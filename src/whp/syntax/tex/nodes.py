@@ -10,6 +10,7 @@ from whp.syntax.tex import symbols
 from whp.syntax.tex.tokens import Token, joined
 
 MAX_NESTING = 60
+LINE_BREAK = 1 << 20  # as the gap before the first node of a line
 
 TEXT = r"\text"
 GROUP = r"\group"  # a pair of brackets, whose `words` are the two of them with a space between
@@ -66,6 +67,9 @@ def _parts(node: Node) -> Iterator[str]:
     if node.text in (GROUP, CASES, MATRIX):
         edges = node.text, node.text.replace("begin", "end")
         opener, closer = node.words.split() if node.text == GROUP else edges
+        if opener in ("|", r"\|") and any(each.words == node.words for each in node.args[0]):
+            yield from (SIDED[opener][0], spelling(node.args[0]), SIDED[opener][1])
+            return
         yield from (_UNSIDED.get(opener, opener), spelling(node.args[0]))
         yield _UNSIDED.get(closer, closer)
         return

@@ -138,7 +138,7 @@ INVISIBLE = commands(
     " negmedspace negthickspace small footnotesize scriptsize normalsize large Large tiny nonscript"
     " MoveEqLeft IEEEnonumber IEEEyesnumber ignorespaces unskip aftergroup bgroup egroup"
     " ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct smash"
-    " lefteqn shoveleft shoveright mathclap mathllap mathrlap footnotemark"
+    " lefteqn shoveleft shoveright mathclap mathllap mathrlap footnotemark allowdisplaybreaks"
 )
 INVISIBLE_WITH_ARGUMENT = {  # and how many
     **dict.fromkeys(commands("label vphantom vspace color textcolor index raisetag"), 1),
