@@ -39,6 +39,7 @@ class Link:
     references: list[str] = field(default_factory=list)
     order: int = field(default_factory=count().__next__)
     hedge: str = ""  # words near it that may limit what it claims
+    limit: str = ""  # words beside it that may be a condition, which a comment does not state
 
     @property
     def pieces(self) -> list[Sequence[Node]]:
@@ -91,7 +92,8 @@ def chain_of(run: Run, setting: Setting, display: Display, where: Where) -> list
             link.fault = right
         else:
             link.formula = Expr("relation", (left[0], right[0]), parser.LINKS[sign.text], nodes)
-            link.guesses = (*left[1], *right[1])
+            link.guesses = (*left[1], *right[1], *filter(None, [run.guesses.get(at)]))
+        link.limit = run.limits.get(at, "")
         links.append(link)
     return links
 
@@ -119,7 +121,9 @@ def implied(before: Sequence[Link], arrow: Node, after: Sequence[Link]) -> Link 
     formula = Expr(arrow.text[1:], list(map(conjunction, parts)), "", nodes)
     guesses = tuple(each for link in (*before, *after) for each in link.guesses)
     span = arrow.token.through(place_of(after[-1].nodes)).span
-    return Link(formula, span, nodes, after[0].display, after[0].where, guesses=guesses)
+    limit = max(link.limit for link in (*before, *after))
+    display, where = after[0].display, after[0].where
+    return Link(formula, span, nodes, display, where, guesses=guesses, limit=limit)
 
 
 def why_given(sentence: Sentence, place: Place, chain: Sequence[Link]) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from whp.paper import displays
+from whp.paper.declared import set_prose_aside
 from whp.paper.displays import Display, Link
 from whp.paper.formulas import chains, parser
 from whp.paper.formulas.cursor import Setting, Unreadable
@@ -28,7 +29,6 @@ from whp.syntax.tex.inputs import Inputs
 from whp.syntax.tex.layout import lay_out
 from whp.syntax.tex.nodes import TEXT, Node
 from whp.syntax.tex.scanner import Scanner, Written
-from whp.syntax.tex.symbols import OPERATORS
 from whp.syntax.tex.tokens import joined
 
 _MOST_NESTED_PARTS = 3
@@ -76,6 +76,7 @@ def read_paper(name: str, levels: int = _MOST_NESTED_PARTS) -> Paper:
     paper.has_other_logarithms = any(map(_OTHER_BASE.search, texts.values()))
     paper.has_other_norms = any(map(_OTHER_NORM.search, texts.values()))
     _Reader(paper, sentences).read()
+    set_prose_aside(paper.displays)
     return paper
 
 
@@ -115,7 +116,9 @@ class _Reader:
             try:
                 if formula.fault:
                     raise formula.fault
-                runs = self._runs[id(formula)] = chains.runs(lay_out(formula.tokens))
+                is_gathered = any(x.text == r"\begin{gathered}" for x in formula.tokens[:9])
+                layout = "gather" if is_gathered else formula.environment
+                runs = self._runs[id(formula)] = chains.runs(lay_out(formula.tokens), layout)
                 for side in (side for run in runs for side in run.sides):
                     usage.add(side, is_term=True)
                 for run in filter(lambda run: run.relations, runs):
@@ -130,7 +133,8 @@ class _Reader:
         def kind_of(letter: str) -> str:
             return self._comments.era.kind_of(letter) or self._record.kind_at(letter, where)
 
-        return Setting(kind_of, [self._usages[each] for each in (sentence, sentence.section, None)])
+        usages = [self._usages[each] for each in (sentence, sentence.section, None)]
+        return Setting(kind_of, usages, self._comments.era.unknowns)
 
     def _end_suppositions(self, sentence: Sentence, at: int) -> None:
         """One in running text is firm to the end of its paragraph, and void in the next case."""
@@ -214,11 +218,14 @@ class _Reader:
         is_a_problem = False
         for run in runs:
             try:
-                chain = displays.chain_of(run, self._setting(sentence, where), display, where)
+                setting = self._setting(sentence, where)
+                chain = displays.chain_of(run, setting, display, where)
             except InputError as error:
                 display.fault = display.fault or error
                 continue
             letters.update(*(link.formula.letters for link in chain if link.formula))
+            letters.update(() if chain else parser.opaque(run.sides[0]).letters)
+            self._record.mentions.update(map(plain_letter, setting.labelled))
             said = [
                 self._aside(nodes, chain[max(at, 0) :][:1] or chain, sentence, where)
                 for at, nodes in run.asides.items()
@@ -245,10 +252,6 @@ class _Reader:
         said = self._prose(sentence, where, Mood.NONE, host).said
         for fact in said.facts:
             fact.until = min(fact.until, where.sentence)
-        is_odd = any(
-            not isinstance(each, Written) and each[0].text in (*OPERATORS, *parser.LINKS)
-            for each in sentence.formulas
-        )
         for link in links:
             link.facts += said.facts
             link.references += sentence.references
@@ -256,10 +259,6 @@ class _Reader:
             is_condition = any(each.mood.supposes for each in said.places) and not said.facts
             if found or is_condition or sentence.text in ("!", "?"):
                 link.hedge = found[0] if found else written(nodes)
-            if is_odd and not all(node.text == r"\tag" for node in nodes):
-                link.guesses += (
-                    f"`{written(nodes)[:60]}` is a remark, and no part of the formula",
-                )
         return said
 
     def _classify(self, chain: Sequence[Link], sentence: Sentence, place: Place) -> None:

@@ -120,6 +120,7 @@ def lemma_of(
     commented, is_cut = _from_comments(link, goal, whole)
     scope = Scope(paper, link, failed)
     declared = {each for fact in commented for each in view.quantities(fact.formula)}
+    declared = {each for each in declared if not paper.record.is_mentioned(each.letter)}
     bound = {x for p in goal.parts if p.op in binders.BINDERS for x in binders.bound_by(p)}
     own = [each for each in view.quantities(goal) if each not in bound]
     is_declared = all(view.declaration(each) or each in declared for each in own)

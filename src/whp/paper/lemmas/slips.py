@@ -25,12 +25,14 @@ def why_unsure(lemma: Lemma) -> str:
     link = lemma.link
     if link.where.block.argues_by_contradiction:
         return "the text argues by contradiction"
-    if link.hedge:
-        return f"the words `{link.hedge.strip()}` may limit what it claims"
+    if words := link.hedge or link.limit * lemma.is_declared:
+        return f"the words `{words.strip()[:60]}` may limit what it claims"
     if link.guesses:
         return f"it may read otherwise than that {link.guesses[0]}"
     if varying := [x for x, doubt in lemma.doubts.items() if doubt is Doubt.VARYING]:
         return f"`{varying[0]}` is a constant that may change"
+    if "i" in lemma.doubts and "i" not in lemma.writer.plan.indices:
+        return "`i` may be imaginary"
     return ""
 
 
@@ -44,13 +46,19 @@ def why_unrefuted(lemma: Lemma) -> str:
         return f"whp does not know what `{next(iter(lemma.account.opaque))[:60]}` means"
     if lemma.guesses:
         return f"it is only a guess that {lemma.guesses[0]}"
-    if "i" in lemma.doubts and "i" not in lemma.writer.plan.indices:
-        return "`i` may be imaginary"
+    names = (x.name for x in lemma.goal.args if x.is_name and lemma.goal.name == "=")
+    if new := [x for x in names if x in lemma.untyped and not _is_spoken_of(lemma, x)]:
+        return f"it may be a definition of `{new[0]}`"
     if lemma.link.references and not lemma.is_declared:
         used = {label for a in lemma.assumptions if a.premise for label in a.premise.fact.labels}
         if not used.issuperset(lemma.link.references):
             return "it cites something that was not used"
     return why_unsure(lemma)
+
+
+def _is_spoken_of(lemma: Lemma, name: str) -> bool:
+    facts = (each.premise.formula for each in lemma.assumptions if each.premise)
+    return sum(name in each.letters for each in (*lemma.goal.args, *facts)) > 1
 
 
 def repairs(lemma: Lemma) -> list[tuple[Edit, str]]:
@@ -86,6 +94,9 @@ def _counts(lemma: Lemma, edit: Edit) -> bool:
         return False  # it may be a condition that is being solved, or the end of a long argument
     if edit.kind == "relation":
         return False
+    is_negated = any(Expr("neg", [side]) in edit.formula.args for side in goal.args)
+    if is_negated and goal.name != "=" and not lemma.link.is_inner:
+        return False  # that mends nearly any bound, such as one that holds only in a range
     is_inside = edit.kind == "sign" and _means(edit.formula) != _means(goal)
     if is_inside and _is_loose(lemma, lemma.writer.plan.random):
         return False  # its law may be symmetric

@@ -138,7 +138,11 @@ class Writer(ABC):
 
     def declared(self, expr: Expr) -> Term | None:
         """What a comment declares, unless a binder reaches into it."""
-        if not (found := self.comments.declaration(expr)) or self.bindings_in(expr):
+        if not (found := self.comments.declaration(expr)):
+            return None
+        if self.bindings_in(expr):
+            if not expr.is_name:  # the comment may be meant for each member
+                self.account.opaque[written(expr.nodes)] = None
             return None
         text = spelling(expr.nodes) or found.quantity.name
         term, variable = self.applied(("declared", expr), text, NUMBER, (), found.whole)
