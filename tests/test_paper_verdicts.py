@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 from command_line import verify, whp
-from papers import paper
+from papers import lemmas_of, paper
 
 import whp as library
-from whp.syntax.tex.paper import read_paper
+from whp.paper.lemmas import slips
+from whp.paper.lemmas.lemma import lemma_of
+from whp.paper.reading import read_paper
 
 pytestmark = pytest.mark.usefixtures("no_suggestions")
 
@@ -56,9 +58,21 @@ def verdicts(*lines):
 @pytest.mark.parametrize("text", [*MENTIONS, *NO_MENTIONS])
 def test_what_counts_as_a_mention(text):
     display = r"\begin{align} x &\le x^2 \label{x} \\[1ex] &\le x^4 \end{align}"
-    expected = {"x"} if text in MENTIONS else set()
-    assert paper(f"{text}\n{display}").displays[-1].chains[0].mentioned == expected
-    assert paper(f"{display}\n{text}").displays[0].chains[0].mentioned == expected
+    for whole in (f"{text}\n{display}", f"{display}\n{text}"):
+        assert paper(whole).record.is_mentioned("x") is (text in MENTIONS)
+
+
+def takes_x_for_any_real(read, at):
+    lemma = lemma_of(read, read.displays[at].links[-1])
+    has_facts = any(each.premise for each in lemma.assumptions)
+    return not has_facts and not slips.why_unrefuted(lemma)
+
+
+@pytest.mark.parametrize("text", MENTIONS)
+def test_a_mention_is_a_fact_or_stops_a_refutation(text):
+    display = r"\[ x \le x^2 \]"
+    assert not takes_x_for_any_real(paper(f"{text}\n{display}"), -1)
+    assert not takes_x_for_any_real(paper(f"{display}\n{text}"), 0)
 
 
 @pytest.mark.parametrize(
@@ -71,16 +85,16 @@ def test_what_counts_as_a_mention(text):
     ],
 )
 def test_a_mention_in_the_same_display(written):
-    (display,) = paper(rf"\begin{{align}} {written} \end{{align}}").displays
-    assert display.chains[0].mentioned == {"x"}
+    read = paper(rf"\begin{{align}} {written} \end{{align}}")
+    assert not takes_x_for_any_real(read, 0)
 
 
 def test_a_part_that_is_checked_by_itself_has_its_letters_from_the_whole():
     Path("parts").mkdir()
     Path("parts/one.tex").write_text(r"\[ x \le y \]")
-    for name, mentioned in (("two", set()), ("one", {"x"})):
+    for name, is_free in (("two", True), ("one", False)):
         Path("main.tex").write_text(rf"Let $x < 0$. \input{{parts/{name}}}")
-        assert read_paper("parts/one.tex").displays[0].chains[0].mentioned == mentioned
+        assert takes_x_for_any_real(read_paper("parts/one.tex"), 0) is is_free
 
 
 def test_a_letter_that_the_prose_speaks_of():
@@ -91,23 +105,46 @@ def test_a_letter_that_the_prose_speaks_of():
         r"\[ \eta = 2n \] We call $\eta$ the rate.",
         r"\[ A^2 \ge 0 > 1 \] \[ R \le R^2 \]",
     )
-    matrices, false, undefined, defined, mixed, alone = ran.json["theorems"]
-    assert (ran.status, matrices["verdict"], matrices["passed"]) == (1, "conditional", False)
-    assert "`A`, `B` being numbers" in matrices["message"]
-    for each, letter in ((false, "z"), (undefined, "n"), (defined, r"\eta")):
-        assert (each["verdict"], each["steps"][0]["verdict"]) == ("open", "open")
-        assert letter in each["witness"]
+    matrices, bounded, defined, mixed, alone = ran.json["theorems"]
+    assert (ran.status, ran.json["displays"]["given"], matrices["verdict"]) == (1, 1, "refuted")
+    assert {bounded["verdict"], defined["verdict"]} <= {"proved", "conditional"}
     assert [step["verdict"] for step in mixed["steps"]] == ["conditional", "refuted"]
     assert (mixed["verdict"], alone["verdict"]) == ("refuted", "refuted")
-    assert "rests on `A`, `B` being numbers" in whp("verify", "a.tex::line_1").out
-    assert "may say more elsewhere: A, B" in whp("import", "a.tex").out
+
+
+def test_a_letter_of_which_the_prose_says_what_whp_cannot_read():
+    ran = checked(
+        r"The operators $A$ and $B$ are as above. \[ (A+B)^2 = A^2 + 2AB + B^2 \]",
+        r"Here $z$ is tame. \[ \exp(z) \le 1+z+z^2 \]",
+    )
+    sums, false = ran.json["theorems"]
+    assert (ran.status, sums["verdict"], sums["passed"]) == (1, "conditional", False)
+    assert "`A`, `B` are numbers" in sums["message"]
+    assert (false["verdict"], "z" in false["witness"]) == ("open", True)
+    assert false["steps"][0].get("repair") is None
+    assert "`A`, `B` are numbers" in whp("verify", "a.tex::line_1").out
+    assert "the paper may say more of A, B" in whp("import", "a.tex").out
     assert library.verify("a.tex::line_1", jobs=1)[0].verdict == "conditional"
+
+
+def test_an_assumption_alone_does_not_declare_a_letter():
+    assert verdicts("% whp: assume x < 5", r"Here $x$ is tame. \[ x \ge 0 \]") == ["open"]
+
+
+def test_prose_has_no_say_where_comments_declare_every_letter():
+    found = verdicts(
+        "% whp: let x : real",
+        r"\begin{theorem} \[ x^2 \ge 0 \] \[ x \ge 0 \] \end{theorem}",
+        r"\begin{proof} Suppose not. For large $x > 1$, or else, \[ x \ge 1 \] \end{proof}",
+        r"We want \[ x = 2 \] and \[ x^2 \ge x \quad\text{for } x \ge 1 \]",
+    )
+    assert found == ["proved", "refuted", "refuted", "refuted", "open"]
 
 
 def test_a_comment_declares_a_letter_until_a_reset():
     displays = r"Let $x$ be given. \[ x^2 \ge 0 \] \[ x \le 0 \] \[ \ln x \le x \]"
     assert verdicts("% whp: let x : real", displays, "% whp: reset", displays) == [
-        *("proved", "refuted", "undefined", "conditional", "open", "open"),
+        *("proved", "refuted", "undefined", "conditional", "open", "conditional"),
     ]
 
 
@@ -115,7 +152,10 @@ def test_a_built_in_name_that_the_paper_may_mean_otherwise():
     displays = r"\[ \pi \le 1 \] \[ e > 2 \] \[ \log 8 = 3 \] \[ e^{-1} < \uppi \] \[ i^2 = -1 \]"
     assert verdicts(displays) == ["refuted", "proved", "refuted", "proved", "open"]
     prose = r"Fix a prior $\pi$ and an edge $e \in E$. All logarithms are to base 2."
-    assert verdicts(prose, displays) == ["open", "conditional", "open", "proved", "open"]
+    assert verdicts(prose, displays) == ["open", "open", "open", "proved", "open"]
+    assert not any(
+        step.get("repair") for x in checked(prose, displays).json["theorems"] for step in x["steps"]
+    )
 
 
 def test_what_mathematics_defines_is_not_undefined():
@@ -127,7 +167,7 @@ def test_what_mathematics_defines_is_not_undefined():
         r"\[ \sum_{k=1}^\infty \frac{(-1)^k}{k} < 0 \] \[ \int_0^1 \frac1t\,dt > 1 \]",
         r"\[ \mathrm{kl}(p, p) = 0 \] \[ \sum_{k=1}^n 1 = n \] \[ (-1)! = 1 \]",
     )
-    assert found == [*["proved"] * 4, "refuted", "undefined", *["open"] * 8, "undefined"]
+    assert found == [*["proved"] * 4, "refuted", "undefined", *["open"] * 7, "proved", "undefined"]
 
 
 @pytest.mark.parametrize(
@@ -159,9 +199,10 @@ def shared(count):
 
 
 def test_a_chain_does_not_grow_with_the_assumptions_that_share_a_letter():
-    chains = [display.chains[0] for display in paper(shared(200)).displays]
-    assert max(len(chain.premises) for chain in chains) < 40
-    assert [len(chains[at].whole().premises) for at in (99, 199)] == [201, 401]
+    read = paper(shared(200))
+    assert max(len(lemma.lines()) for (lemma,) in lemmas_of(read)) < 40
+    wholes = [lemma_of(read, read.displays[at].links[0], whole=True) for at in (99, 199)]
+    assert [len(each.assumptions) for each in wholes] == [200, 400]
 
 
 def test_a_far_assumption_still_counts():

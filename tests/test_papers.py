@@ -18,7 +18,7 @@ PAPER = r"""\newcommand{\eps}{\epsilon}
 \input{part}
 % whp: skip
 \[ \Pr \]
-\[ \ln 2m = 0 \]
+\[ \ln 2\eps = 0 \]
 """
 
 
@@ -51,7 +51,7 @@ def test_the_labelled_papers():
         for number, line in enumerate(case.read_text().splitlines(), 1)
         if line.endswith("% wrong")
     ]
-    assert found["displays"] == {"checked": 11, "skipped": 1, "not_read": 0}
+    assert found["displays"] == {"checked": 11, "skipped": 1, "not_read": 0, "given": 0}
 
 
 def test_a_report_is_in_the_authors_places_and_notation():
@@ -68,8 +68,8 @@ def test_a_report_is_in_the_authors_places_and_notation():
     assert main["steps"][1]["goal"] == r"\eps \le \eps^2"
     assert (main["title"], list(main["witness"])) == ("eq:main", [r"\epsilon"])
     assert (part["file"], part["steps"][0]["line"], part["undeclared"]) == ("part.tex", 2, ["x"])
-    assert r"`\ln2m`" in unread["message"]
-    assert ran.json["displays"] == {"checked": 2, "skipped": 1, "not_read": 1}
+    assert r"`\ln2\epsilon`" in unread["message"]
+    assert ran.json["displays"] == {"checked": 2, "skipped": 1, "not_read": 1, "given": 0}
     assert Path("paper.tex").read_text() == PAPER
 
     Path("paper.tex").write_text("\\[ 1 < 2 \\]\n" + PAPER)
@@ -77,8 +77,7 @@ def test_a_report_is_in_the_authors_places_and_notation():
     assert [each["cached"] for each in again] == [False, True, True, False]
     assert [step["line"] for step in again[1]["steps"]] == [5, 6, 6]
     text = whp("verify", "paper.tex").out
-    assert text.endswith("5 displays: 3 checked, 1 skipped, 1 not read\n")
-    assert "undeclared, so real: x" in text
+    assert "3 of 5 displays read, 0 given, 1 skipped; 6 steps: 4 proved" in text
     assert "::error file=paper.tex,line=6," in whp("verify", "paper.tex", "--format", "github").out
     assert verify("paper.tex::eq:main").verdicts == [("line_4", "refuted")]
     assert [each.verdict.value for each in library.verify("part.tex", jobs=1)] == ["proved"]
@@ -87,13 +86,14 @@ def test_a_report_is_in_the_authors_places_and_notation():
 def test_the_imported_file_has_the_same_verdicts():
     ran = whp("import", "paper.tex")
     assert (ran.status, ran.err) == (1, "4 displays: 2 imported, 1 skipped, 1 not read\n")
-    assert re.search(r"^# paper.tex:10: not read: .*argument ends", ran.out, re.MULTILINE)
+    assert re.search(r"^# paper.tex:10: not read: .*reads two ways", ran.out, re.MULTILINE)
     assert whp("import", "paper.tex", "--json").json["text"] == ran.out
     Path("paper.whp").write_text(ran.out)
     checked = verify("paper.whp", "--jobs", 1)
-    assert checked.verdicts == [("line_3", "refuted"), ("line_2_of_part", "proved")]
-    steps = checked.json["theorems"][0]["steps"]
-    assert [step["verdict"] for step in steps] == ["proved", "refuted", "proved"]
+    assert checked.verdicts == [
+        *(("line_3_step_1", "proved"), ("line_3_step_2", "refuted"), ("line_3_step_3", "proved")),
+        ("line_2_of_part", "proved"),
+    ]
 
 
 def test_what_whp_does_not_model_is_never_refuted():
@@ -101,13 +101,13 @@ def test_what_whp_does_not_model_is_never_refuted():
         r"% whp: let \|w\| : [0, oo), x, y : real",
         r"% whp: assume x <= \|w\|",
         r"\[ 2\|w\| \le 1 + \|w\|^2 \] \[ \|w\| \le 1 \] \[ \ln\|w\| \le \|w\| \] \[ x \le 1 \]",
-        r"\[ y \ge 1 \quad \text{($y \ge 2$)} \] \[ \eta = 2y \]",
+        r"\[ y \ge 1 \quad \text{($y \ge 2$)} \] \[ \eta = 2y \] \[ 2y = \zeta \]",
         r"\[ y \ge 1 \quad\text{(Jensen)} \]",
     )
     assert (proved["verdict"], other["verdict"]) == ("proved", "refuted")
     for step in (false, undefined, linked):
         assert (step["verdict"], r"\|w\|" in step["witness"]) == ("open", True)
-    assert (remarked["verdict"], "is a condition" in remarked["message"]) == ("open", True)
+    assert (remarked["verdict"], "may limit" in remarked["message"]) == ("open", True)
     assert (defined["verdict"], "a definition" in defined["message"]) == ("open", True)
 
 
@@ -121,8 +121,8 @@ def test_the_other_verdicts():
         r"\[ n > 0 \]",
     )
     assert undeclared["verdict"] == "refuted"
-    assert r"undeclared, so taken as any real: `\alpha`" in undeclared["detail"]
-    assert undefined["verdict"] == premise["verdict"] == "undefined"
+    assert (undefined["verdict"], undefined["conditions"]) == ("conditional", ["`x > 0`"])
+    assert premise["verdict"] == "undefined"
     assert [step["verdict"] for step in vacuous] == ["vacuous", "vacuous"]
     assert "the comment at a.tex:4" in premise["message"]
 

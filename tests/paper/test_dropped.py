@@ -3,16 +3,16 @@
 from pathlib import Path
 
 import pytest
-from papers import chains_of, paper, reading
+from papers import chains_of, fate, last_lemma, paper, reading
 
-from whp.syntax.tex.paper import read_paper
+from whp.paper.reading import read_paper
 
+LETTERS = "let a, b, c, k, n, x, y : real"
 AFTER_A_STEP = [
     *(rf"\quad\text{{by convexity}} {rest}" for rest in ("- 2", "2", "x", "(x - 2)")),
     r"\quad\text{by convexity of } f - 2",
     r"\quad\text{by Lemma } 2 - x",
     r"\quad\text{by Lemma } 2 \le 0",
-    r"\quad\text{by } (3) \le 0",
     r"\quad\text{by convexity $- 2$}",
     r"& \text{by convexity} & 1 &= 0",
     r"\quad\text{since } x > 0 \qquad 1 = 0",
@@ -37,8 +37,6 @@ MISREAD = [
     r"0 = \underbrace{x}^{2}",
     r"\{x\} < 1",
     r"|[n]| = n",
-    r"x_i = x_{\mathrm{i}}",
-    r"\mathsf{e} > 2",
     r"a \underset{\sim}{<} b",
     r"a \overset{+}{\le} b",
     r"X \overset{\mathcal{D}}{=} Y",
@@ -83,7 +81,7 @@ ONE_WAY = {
         "p <= exp(-x_hat) + exp(-sqrt(x)) + exp(-1/2)"
     ],
     "0 < p, p < 1, q < 1": ["0 < p", "p < 1"],
-    "p > 0, 0 < 2 p < 1": ["p > 0", "0 < 2*p < 1"],
+    "p > 0, 0 < 2 p < 1": ["p > 0", "0 < 2*p", "2*p < 1"],
 }
 INPUTS = [
     *(rf"\{name}{{parts/a}}" for name in ("subfileinclude", "includestandalone")),
@@ -118,17 +116,23 @@ def main(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("written", [*(rf"x \le x + 1 {r}" for r in AFTER_A_STEP), *MISREAD])
 def test_what_may_be_a_term_or_another_claim_is_not_dropped(written):
-    (display,) = paper(rf"\begin{{align}} {written} \end{{align}}").displays
-    assert display.fault is not None
+    assert fate(rf"\begin{{align}} {written} \end{{align}}", LETTERS) not in ("read", "given")
 
 
-def test_a_relation_after_a_remark_is_a_step():
-    assert reading(r"\[ a = b \quad\text{by convexity} \le 0 \]") == ["a = b <= 0"]
+@pytest.mark.parametrize("remark", [r"\text{by convexity}", r"\text{by } (3)"])
+def test_a_relation_after_a_remark_is_a_step(remark):
+    assert reading(rf"\[ a = b \quad{remark} \le 0 \]") == ["a = b <= 0"]
+
+
+def test_an_upright_index_and_an_e_without_serifs_are_other_names():
+    assert reading(r"\[ x_i \le x_{\mathrm{i}} \] \[ \mathsf{e} > 2 \]") == [
+        *("x_i <= x_i_v2", "e_mathsf > 2"),
+    ]
 
 
 @pytest.mark.parametrize("remark", REMARKS)
 def test_a_remark_is_still_passed_over(remark):
-    assert reading(rf"\begin{{align}} a = b {remark} \end{{align}}") == ["a = b"]
+    assert reading(rf"\begin{{align}} a = b {remark} \end{{align}}", LETTERS) == ["a = b"]
 
 
 @pytest.mark.parametrize(
@@ -136,8 +140,8 @@ def test_a_remark_is_still_passed_over(remark):
 )
 def test_two_fonts_are_two_names(other):
     text = rf"\[ {other} + x_{{{other}}} \le \text{{R}} + x_{{\mathrm{{R}}}} \]"
-    (display,) = paper(text, rf"let {other}, \mathrm{{R}} : real").displays
-    assert len(display.chains[0].spellings) == 4
+    lemma = last_lemma(text, rf"let {other}, \mathrm{{R}} : real")
+    assert len(lemma.account.atoms) == 4
 
 
 @pytest.mark.parametrize("written", TWO_WAYS)
@@ -147,10 +151,8 @@ def test_an_assumption_that_reads_two_ways_is_refused(written):
 
 @pytest.mark.parametrize(("written", "formulas"), ONE_WAY.items())
 def test_an_assumption_that_reads_one_way(written, formulas):
-    read = paper(r"\[ p = p \]", f"assume {written}")
-    chains_of(read)
-    lines = [line for line, _ in read.displays[0].chains[0].premises]
-    assert [line[7:] for line in lines if line.startswith("assume")] == formulas
+    lemma = last_lemma(r"\[ p = p \]", f"assume {written}")
+    assert [each.text for each in lemma.assumptions] == formulas
 
 
 @pytest.mark.parametrize("text", INPUTS)

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
-from papers import chains_of, paper, reading, refusal
+from papers import chains_of, fate, last_lemma, meaning, paper, reading, refusal
 
+from whp.paper.lemmas.lemma import lemma_of
+from whp.paper.reading import read_paper
 from whp.syntax.tex import inputs, macros
-from whp.syntax.tex.paper import read_paper
 
 MACROS = {
     r"\newcommand{\c}{a + b} \[ 2\c = \frac1\c \]": "2*a + b = 1/(a + b)",
@@ -50,7 +51,7 @@ NOT_PRINTED = [
 ASSUMPTIONS = {
     r"m < 1 \lor m > 2 \land m < 5, m > 0": ["(m < 1 or (m > 2 and m < 5))", "m > 0"],
     "m >= 2": ["m >= 2"],
-    r"0 < \delta <= 1/2*m": ["0 < delta <= 1/2*m"],
+    r"0 < \delta <= 1/2*m": ["0 < delta", "delta <= 1/2*m"],
     r"m \ge \frac{1}{\delta}, m != 3 and delta < m.": ["m >= 1/delta", "m != 3", "delta < m"],
     "sqrt(m) >= ln(m)^2 + m^-1 + m^10 * 2**(m/2)": ["sqrt(m) >= ln(m)^2 + m^(-1) + m^10*2^(m/2)"],
     "m >= 1e-3 * -2": ["m >= 1*10^(-3)*(-1)*2"],
@@ -60,9 +61,7 @@ ASSUMPTIONS = {
 
 
 def premises(text, *comments):
-    read = paper(text, *comments)
-    chains_of(read)
-    return [line for line, _ in read.displays[-1].chains[0].premises]
+    return [re.sub(r"^assume \w+:", "assume", x) for x in last_lemma(text, *comments).lines()[:-1]]
 
 
 @pytest.mark.parametrize(("text", "chain"), MACROS.items())
@@ -88,7 +87,6 @@ def test_both_branches_of_an_unknown_conditional_are_read():
     [
         (r"\ifpdf \def\c{1} \else \def\c{2} \fi \[ \c = 1 \]", "two definitions"),
         (r"\documentclass{a} \ifthenelse{a}{\def\c{1}}{\def\c{2}} \[ \c = 1 \]", "two definitions"),
-        (r"\[ \ifpdf 1 \else 2 \fi = 1 \]", r"`\ifpdf` is neither"),
         (r"\def\a{\a} \[ \a = 1 \]", "expands for ever"),
         (r"\def\a{\b\b}\def\b{x\a} \[ \a = 1 \]", "expands for ever"),
         (r"\def\a#1{\a{#1#1}} \[ \a x = 1 \]", "expands for ever"),
@@ -105,6 +103,10 @@ def test_both_branches_of_an_unknown_conditional_are_read():
 def test_a_display_that_cannot_be_followed(text, reason, monkeypatch):
     monkeypatch.setattr(macros, "MAX_EXPANSION", 2000)
     assert reason in refusal(text).message
+
+
+def test_an_unknown_conditional_in_a_display_is_opaque():
+    assert fate(r"\[ \ifpdf 1 \else 2 \fi = 1 \]") == "opaque"
 
 
 @pytest.mark.parametrize(
@@ -156,23 +158,22 @@ def test_files_that_multiply_come_to_an_end(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("written", "formulas"), ASSUMPTIONS.items())
 def test_an_assumption(written, formulas):
     found = premises(r"\[ m = m \]", "let m : nat", f"assume {written}")
-    assert [line[7:] for line in found if line.startswith("assume")] == formulas
+    assumed = [line[7:] for line in found if line.startswith("assume")]
+    assert list(map(meaning, assumed)) == list(map(meaning, formulas))
 
 
 def test_a_chain_gets_the_premises_that_are_linked_to_it():
     comments = "assume a <= b", r"let z : nat, b : (0, c], \hat a, a : (-oo, 1)", "assume z > 1"
-    assert premises(r"\[ a = 0 \]", *comments) == [
-        "let c : real",
-        "let a : (-oo, 1)",
-        "let b : (0, c]",
-        "assume a <= b",
-    ]
+    assert set(premises(r"\[ a = 0 \]", *comments)) == {
+        *("let a : real", "let b : real", "let c : real"),
+        *("assume a < 1", "assume b > 0", "assume b <= c", "assume a <= b"),
+    }
 
 
 def test_a_comment_uses_the_macros_and_holds_until_a_reset():
-    text = "\\def\\eps{\\epsilon}\n%whp: let \\eps : (0, 1) % small\n\\[ \\epsilon = 0 \\]\n"
-    assert premises(text) == ["let epsilon : (0, 1)"]
-    assert premises(text + "% whp: reset\n\\[ \\eps = 0 \\]") == ["let epsilon : real"]
+    text = "\\def\\eps{\\epsilon}\n%whp: let \\eps : (0, 1) % small\n\\[ \\epsilon \\le 2 \\]\n"
+    assert premises(text) == ["let epsilon : real", "assume epsilon > 0", "assume epsilon < 1"]
+    assert "assume epsilon > 0" not in premises(text + "% whp: reset\n\\[ \\eps \\ge 0 \\]")
 
 
 def test_skip_passes_over_one_display():
@@ -232,10 +233,10 @@ def test_an_unknown_is_matched_as_it_prints():
         r"\text{FTL regret}",
     ],
 )
-def test_the_comment_that_a_refusal_suggests_settles_it(quantity):
-    text = rf"\[ 0 \le 2 {quantity} + 1 \]"
-    comment = refusal(text).fix.rpartition("% whp: ")[2].removesuffix("`")
-    assert re.fullmatch(r"0 <= 2\*\w+ \+ 1", reading(text, comment)[0])
+def test_any_quantity_may_be_an_unknown(quantity):
+    lemma = last_lemma(rf"\[ 0 \le 2 {quantity} + 1 \]", f"unknown {quantity}")
+    assert re.fullmatch(r"0 <= 2\*\w+ \+ 1", lemma.claim)
+    assert (lemma.is_declared, lemma.guesses) == (True, [])
 
 
 @pytest.mark.parametrize(
@@ -249,19 +250,24 @@ def test_the_comment_that_a_refusal_suggests_settles_it(quantity):
     ],
 )
 def test_unknowns_are_told_apart(unknown, written, count):
-    (display,) = paper(rf"\[ 0 = {written} \]", f"unknown {unknown}").displays
-    assert len(display.chains[0].unknowns) == count
+    lemma = last_lemma(rf"\[ 0 = {written} \]", f"unknown {unknown}", "let c : real")
+    assert (sum(x.op == "opaque" for x in lemma.account.atoms.values()), lemma.guesses) == (
+        count,
+        [],
+    )
 
 
 def test_a_letter_that_an_unknown_calls_is_no_factor_though_it_is_declared():
-    assert "a call" in refusal(r"\[ L(g) = 1 \]", "unknown L(h)", "let L : (0, oo)").message
+    assert reading(r"\[ L(g) = 1 \]", "unknown L(h)", "let L : (0, oo)") == ["L(g) = 1"]
 
 
 def test_a_new_type_for_a_family_reaches_the_members_already_met():
     text = "\\[ f(x) \\le 1 \\]\n% whp: unknown f(\\cdot) : real\n\\[ f(x) \\le 1 \\]"
-    displays = paper(text, r"unknown f(\cdot) : [0, 1]").displays
-    types = [display.chains[0].premises[0][0] for display in displays]
-    assert types == ["let f_x : [0, 1]", "let f_x : real"]
+    read = paper(text, r"unknown f(\cdot) : [0, 1]")
+    lemmas = [lemma_of(read, display.links[0]) for display in read.displays]
+    assert [[each.text for each in lemma.assumptions] for lemma in lemmas] == [
+        *(["f_x >= 0", "f_x <= 1"], []),
+    ]
 
 
 def test_a_comment_without_its_colon_is_still_obeyed():
@@ -272,39 +278,53 @@ def test_a_comment_without_its_colon_is_still_obeyed():
 def test_a_family_of_unknowns():
     text = r"\[ \|a + b\| + \Pr(X \ge (t)) \le \|a+b\|\|c\| + \Pr(X > t) \]"
     comment = r"unknown \|\cdot\| : [0, oo), \Pr(\cdot) : [0, 1]"
-    assert premises(text, comment) == [
-        "let norm_a_plus_b : [0, oo)",
-        "let Pr_X_ge_t : [0, 1]",
-        "let norm_c : [0, oo)",
-        "let Pr_X_t : [0, 1]",
-    ]
+    assert set(premises(text, comment)) == {
+        *(f"let {x} : real" for x in ("norm_a_plus_b", "Pr_X_ge_t", "norm_c", "Pr_X_t")),
+        *(f"assume {x} >= 0" for x in ("norm_a_plus_b", "Pr_X_ge_t", "norm_c", "Pr_X_t")),
+        *("assume Pr_X_ge_t <= 1", "assume Pr_X_t <= 1"),
+    }
 
 
 @pytest.mark.parametrize(
-    ("unknown", "written", "reason"),
+    ("unknown", "written"),
     [
-        (r"\ell(x_i)", r"\sum_{i=1}^n \ell(x_i)", "a sequence"),
-        (r"f(\cdot)", r"\sum_{i=1}^n f(i)", "a sequence"),
-        (r"\norm{i}", r"\sum_{i=1}^n \norm{i}", "a sequence"),
-        (r"\sum_i x_i", r"\sum_i x_i y_i", "may not end"),
-        (r"\mathbb{E} X", r"\mathbb{E} X Y", "may not end"),
-        (r"\mathbb{E} X", r"\mathbb{E} X^2", "may not end"),
-        (r"\mathbb{E}(\cdot)", r"\mathbb{E}(X - m)^2", "may not end"),
-        (r"\nabla f", r"\nabla f(x)", "may not end"),
-        (r"\norm{a}", r"\norm{a + b}", "nor a macro"),
-        (r"\|w\|", r"\|w\|_1", "no clear meaning"),
-        (r"\|\cdot\|", r"\|a + \|b\| c\|", "a norm"),
-        ("R", "R(h)", "a call or a product"),
-        (r"\mathbb{E}", r"\mathbb{E} X", "a call or a product"),
-        ("L(h), L", "L(g)", "a call or a product"),
-        (r"\sum_t f_t(w), f_t(u)", r"\sum_t f_t(w) - f_t(u)", "also used outside"),
-        (r"\sup_{h \in H} L(h), R(h)", r"\sup_{h \in H} L(h) + 1 - R(h)", "also used outside"),
-        (r"\mathbb{E}_x f(x), g(x)", r"\mathbb{E}_x f(x) - g(x)", "also used outside"),
-        (r"\|\cdot\|", r"\|w - c\|g\| u\|", "may not end"),
-        (r"\mathbb{E} f(X)", r"\mathbb{E} f(X) Y", "may not end"),
-        ("nD(p, q)", "nD(p, q)^2", "may not end"),
-        ("s^2(b-a)", "s^2(b-a)^2", "may not end"),
+        (r"\sum_i x_i", r"\sum_i x_i y_i"),
+        (r"\mathbb{E} X", r"\mathbb{E} X Y"),
+        (r"\mathbb{E} X", r"\mathbb{E} X^2"),
+        (r"\mathbb{E}(\cdot)", r"\mathbb{E}(X - m)^2"),
+        (r"\nabla f", r"\nabla f(x)"),
+        (r"\|w\|", r"\|w\|_1"),
+        ("R", "R(h)"),
+        (r"\sum_t f_t(w), f_t(u)", r"\sum_t f_t(w) - f_t(u)"),
+        (r"\sup_{h \in H} L(h), R(h)", r"\sup_{h \in H} L(h) + 1 - R(h)"),
+        (r"\mathbb{E}_x f(x), g(x)", r"\mathbb{E}_x f(x) - g(x)"),
+        (r"\|\cdot\|", r"\|w - c\|g\| u\|"),
+        (r"\mathbb{E} f(X)", r"\mathbb{E} f(X) Y"),
+        ("nD(p, q)", "nD(p, q)^2"),
+        ("s^2(b-a)", "s^2(b-a)^2"),
     ],
 )
-def test_an_unknown_is_not_taken_for_more_or_less_than_it_is(unknown, written, reason):
-    assert reason in refusal(rf"\[ 0 = {written} \]", f"unknown {unknown}").message
+def test_an_unknown_is_not_taken_for_less_than_is_meant(unknown, written):
+    assert fate(rf"\[ 0 = {written} \]", f"unknown {unknown}") in ("guessed", "refused")
+
+
+@pytest.mark.parametrize(
+    ("unknown", "written", "claim"),
+    [
+        (r"\ell(x_i)", r"\sum_{i=1}^n \ell(x_i)", "sum[i in 1..n](ell_x_i(i))"),
+        (r"f(\cdot)", r"\sum_{i=1}^n f(i)", "sum[i in 1..n](f_i(i))"),
+        (r"\norm{i}", r"\sum_{i=1}^n \norm{i}", "sum[i in 1..n](norm_i(i))"),
+        (r"\norm{a}", r"\norm{a + b}", "norm_a_plus_b"),
+        (r"\|\cdot\|", r"\|a + \|b\| c\|", "lVert_a_plus_norm_b_c_rV"),
+        (r"\mathbb{E}", r"\mathbb{E} X", "E(X)"),
+        ("L(h), L", "L(g)", "L(g)"),
+    ],
+)
+def test_an_unknown_is_not_taken_for_another_quantity(unknown, written, claim):
+    assert reading(rf"\[ 0 = {written} \]", f"unknown {unknown}") == [f"0 = {claim}"]
+
+
+@pytest.mark.parametrize("member", [r"\ell(x_i)", "x_i"])
+def test_what_is_declared_and_then_summed_is_never_refuted(member):
+    text = rf"\[ 0 \le \sum_{{i=1}}^n {member} \]"
+    assert fate(text, f"let n : nat, {member} : [0, 1]") == "opaque"
