@@ -34,12 +34,17 @@ class Link:
     guesses: tuple[str, ...] = ()  # on how it reads
     tail: int = 0  # how many of its nodes are its relation and its right side
     is_step: bool = True
-    is_inner: bool = False  # its chain has other links
+    is_beside_words: bool = False  # which whp did not read
+    chain: Sequence[Link] = ()
     facts: list[Fact] = field(default_factory=list)  # that stand beside it
     references: list[str] = field(default_factory=list)
     order: int = field(default_factory=count().__next__)
     hedge: str = ""  # words near it that may limit what it claims
     limit: str = ""  # words beside it that may be a condition, which a comment does not state
+
+    @property
+    def is_inner(self) -> bool:
+        return len(self.chain) > 1
 
     @property
     def pieces(self) -> list[Sequence[Node]]:
@@ -70,6 +75,10 @@ class Display:
         return [link for chain in self.chains for link in chain]
 
     @property
+    def formulas(self) -> list[Expr]:
+        return [link.formula for link in self.links if link.formula]
+
+    @property
     def steps(self) -> list[list[Link]]:
         """By chain."""
         return list(filter(None, ([x for x in chain if x.is_step] for chain in self.chains)))
@@ -80,11 +89,11 @@ def chain_of(run: Run, setting: Setting, display: Display, where: Where) -> list
     sides = [_side(nodes, setting, run) for nodes in run.sides]
     if not run.relations and isinstance(sides[0], InputError):
         raise sides[0]
-    links = []
+    links: list[Link] = []
     for at, (sign, (left, right)) in enumerate(zip(run.relations, pairwise(sides), strict=True)):
         nodes = (*run.sides[at], sign, *run.sides[at + 1])
         span = sign.token.through(place_of(nodes[len(run.sides[at]) :])).span
-        link = Link(None, span, nodes, display, where, is_inner=len(run.relations) > 1)
+        link = Link(None, span, nodes, display, where, chain=links)
         link.tail = 1 + len(run.sides[at + 1])
         if isinstance(left, InputError):
             link.fault = left

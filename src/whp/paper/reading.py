@@ -16,14 +16,15 @@ from whp.paper.formulas.cursor import Setting, Unreadable
 from whp.paper.formulas.shapes import Shape, Shapes
 from whp.paper.formulas.tree import EXACT, Expr, plain_letter, written
 from whp.paper.formulas.usage import Usage
+from whp.paper.recording import record_chain
 from whp.paper.text import cues
 from whp.paper.text.blocks import Block
 from whp.paper.text.comments import Comments
 from whp.paper.text.cues import Mood, Place
-from whp.paper.text.notes import Doubt, Fact, FactKind, Note, Record, Where
+from whp.paper.text.habits import Habits
+from whp.paper.text.notes import Doubt, Fact, Note, Record, Where
 from whp.paper.text.prose import Said, SentenceReader, is_defining
 from whp.paper.text.sentences import Sentence, Splitter, aside
-from whp.paper.text.statements import statement
 from whp.results.source import InputError
 from whp.syntax.tex.inputs import Inputs
 from whp.syntax.tex.layout import lay_out
@@ -32,13 +33,7 @@ from whp.syntax.tex.scanner import Scanner, Written
 from whp.syntax.tex.tokens import joined
 
 _MOST_NESTED_PARTS = 3
-_OTHER_BASE = re.compile(
-    r"\b[Ll]og(?:arithm)?s?\b[^.]{0,80}?\bbase[\s~$-]*(?:is\s+\$?)?(?:2|10|two|ten)\b"
-    r"|\b(?:[Bb]inary|[Dd]ecimal|[Bb]ase[\s~$-]*(?:2|10|two|ten)\$?)\s+log"
-    r"|\\log\b[^.\\]{0,30}(?:=|\\equiv|for|means|denotes)[\s$]*\\log *_"
-)
 _EXTREMA = ("min", "max", r"\sup", r"\inf", r"\arg", TEXT)
-_OTHER_NORM = re.compile(r"\b(dual|arbitrary|any|some|general|a) norm|Banach|normed")
 _PROVES = re.compile(r"\bprov(e|es|ing)\b|\bproof\b|\bestablish", re.IGNORECASE)
 
 
@@ -51,12 +46,11 @@ class Paper:
     record: Record = field(default_factory=Record)
     labelled: dict[str, Block] = field(default_factory=dict)
     shapes: dict[tuple[Block, str], Shape] = field(default_factory=dict)  # as a section uses a slot
-    has_other_norms: bool = False  # so a bare one may not be Euclidean
-    has_other_logarithms: bool = False  # so `\log` may not be natural
+    habits: Habits = field(default_factory=Habits)
 
 
 def read_paper(name: str, levels: int = _MOST_NESTED_PARTS) -> Paper:
-    """A part is read within the paper that inputs it. Raises `InputError` if it cannot be opened."""
+    """A part is read within the paper that inputs it. Raises `InputError` if it does not open."""
     inputs = Inputs(name)
     if (whole := inputs.whole()) and levels:
         paper, own = read_paper(os.path.relpath(whole), levels - 1), os.path.realpath(name)
@@ -73,8 +67,7 @@ def read_paper(name: str, levels: int = _MOST_NESTED_PARTS) -> Paper:
     paper.record.is_partial = bool(splitter.errors or whole or inputs.says_it_is_a_part)
     for text in scanner.passed_over:
         paper.record.mentions.update(re.findall(r"\\[A-Za-z]+|[A-Za-z]", text))
-    paper.has_other_logarithms = any(map(_OTHER_BASE.search, texts.values()))
-    paper.has_other_norms = any(map(_OTHER_NORM.search, texts.values()))
+    paper.habits = Habits.of(texts.values())
     _Reader(paper, sentences).read()
     set_prose_aside(paper.displays)
     return paper
@@ -87,6 +80,7 @@ class _Reader:
         self._runs: dict[int, list[chains.Run] | InputError] = {}
         self._usages: dict[object, Usage] = defaultdict(Usage)
         self._supposed: list[Fact] = []  # in running text, and still firm
+        self._has_cases: Block | None = None
         self._references: list[str] = []  # of the sentence before
 
     def read(self) -> None:
@@ -139,6 +133,8 @@ class _Reader:
     def _end_suppositions(self, sentence: Sentence, at: int) -> None:
         """One in running text is firm to the end of its paragraph, and void in the next case."""
         is_new_case = sentence.starts_case or cues.NEW_CASE.search(sentence.text)
+        if is_new_case and (sentence.block.kind != "section" or "ase" in sentence.text):
+            self._has_cases = sentence.block
         if is_new_case or (at and self._sentences[at - 1].paragraph != sentence.paragraph):
             for fact in self._supposed:
                 fact.until = min(fact.until, at - 1)
@@ -180,8 +176,9 @@ class _Reader:
             if isinstance(formula, Written):
                 self._display(formula, sentence, where, reader, place)
         is_a_case = any(each.mood in (Mood.IF, Mood.SUPPOSE) for each in said.places)
+        is_a_case |= sentence.block is self._has_cases
         if is_a_case and not sentence.block.states:
-            self._supposed += [fact for fact in said.facts if fact.kind != "definition"]
+            self._supposed += [f for f in said.facts if f.kind == "hypothesis" or f.is_a_case]
         return said.mood
 
     def _display(
@@ -213,9 +210,20 @@ class _Reader:
                 self._record.mentions[plain_letter(letter)] += 1
                 self._record.notes[letter].append(Note(where, doubt=Doubt.LOOSE))
             return
-        where, before = Where(where.sentence, where.block, self._record.count), []
+        self._chains(display, runs, where, reader, place)
+        self._finish(display, where)
+
+    def _chains(
+        self,
+        display: Display,
+        runs: Sequence[chains.Run],
+        where: Where,
+        reader: SentenceReader,
+        place: Place,
+    ) -> None:
+        sentence, is_a_problem = display.sentence, False
+        before: list[Link] = []
         letters: set[str] = set()
-        is_a_problem = False
         for run in runs:
             try:
                 setting = self._setting(sentence, where)
@@ -223,27 +231,27 @@ class _Reader:
             except InputError as error:
                 display.fault = display.fault or error
                 continue
-            letters.update(*(link.formula.letters for link in chain if link.formula))
             letters.update(() if chain else parser.opaque(run.sides[0]).letters)
             self._record.mentions.update(map(plain_letter, setting.labelled))
-            said = [
+            asides = [
                 self._aside(nodes, chain[max(at, 0) :][:1] or chain, sentence, where)
                 for at, nodes in run.asides.items()
                 if nodes
             ]
-            self._classify(chain, sentence, place)
             is_a_problem |= not chain and any(node.text in _EXTREMA for node in run.sides[0][:2])
-            for link in chain if is_a_problem else ():
-                link.is_step, display.why_given = False, "it states a problem"
+            for link in chain:
+                why = "it states a problem" if is_a_problem else self._why_given(link, place)
+                link.is_step, display.why_given = not why, display.why_given or why
             if run.joined_by and (step := displays.implied(before, run.joined_by, chain)):
-                step.is_step = any(link.is_step for link in chain)
+                step.is_step, step.chain = any(link.is_step for link in chain), [step]
                 for link in (*before, *chain):
                     link.is_step = False
                 display.chains.append([step])
             display.chains.append(before := chain)
-            self._keep(chain, reader, place, said)
+            if not any(each.joined_by for each in runs):  # either end of an arrow may be false
+                record_chain(self._record, chain, reader, place, asides)
+        letters.update(*(formula.letters for formula in display.formulas))
         self._record.mentions.update(set(map(plain_letter, letters)))
-        self._finish(display, place)
 
     def _aside(
         self, nodes: Sequence[Node], links: Sequence[Link], host: Sentence, where: Where
@@ -259,29 +267,25 @@ class _Reader:
             is_condition = any(each.mood.supposes for each in said.places) and not said.facts
             if found or is_condition or sentence.text in ("!", "?"):
                 link.hedge = found[0] if found else written(nodes)
+            link.is_beside_words |= (
+                bool(re.search(r"[A-Za-z]{2}", sentence.text)) and not said.places
+            )
         return said
 
-    def _classify(self, chain: Sequence[Link], sentence: Sentence, place: Place) -> None:
-        mood = place.mood
-        for link in chain:
-            display, formula = link.display, link.formula
-            why = displays.why_given(sentence, place, chain)
-            name = formula.name if formula else "="
-            if name in (":=", "=:") or (name == r"\equiv" and link is chain[0]):
-                why = why or displays.DEFINITION
-            elif name not in EXACT and not displays.APPROXIMATE.fullmatch(name):
-                why = why or "it compares no numbers"
-            elif formula and link is chain[0] and is_defining(formula) and not why:
-                is_new = self._is_new(formula.args[0], link)
-                why = displays.DEFINITION * displays.is_definition(link, place, is_new)
-            elif (
-                formula
-                and mood is Mood.CHOOSE
-                and len(chain) == 1
-                and cues.DEFINING.search(sentence.text)
-            ):
-                why = why or "it states a problem"
-            link.is_step, display.why_given = not why, display.why_given or why
+    def _why_given(self, link: Link, place: Place) -> str:
+        formula, sentence, is_first = link.formula, link.display.sentence, link is link.chain[0]
+        name = formula.name if formula else "="
+        if why := displays.why_given(sentence, place, link.chain):
+            return why
+        if name in (":=", "=:") or (name == r"\equiv" and is_first):
+            return displays.DEFINITION
+        if name not in EXACT and not displays.APPROXIMATE.fullmatch(name):
+            return "it compares no numbers"
+        if formula and is_first and is_defining(formula):
+            is_new = self._is_new(formula.args[0], link)
+            return displays.DEFINITION * displays.is_definition(link, place, is_new)
+        is_chosen = place.mood is Mood.CHOOSE and not link.is_inner
+        return "it states a problem" if is_chosen and cues.DEFINING.search(sentence.text) else ""
 
     def _is_new(self, name: Expr, link: Link) -> bool:
         if link.display.comments.declaration(name):
@@ -291,77 +295,34 @@ class _Reader:
             f.defines == name.letter and link.where.sees(f.where, f.until) for f in facts
         )
 
-    def _keep(
-        self, chain: Sequence[Link], reader: SentenceReader, place: Place, said: Sequence[Said]
-    ) -> None:
-        """Record a chain's links as facts for what follows."""
-        found = [(link.formula, [link]) for link in chain if link.formula]
-        found += [(ends, list(links)) for ends, links in displays.ends_of(chain)]
-        is_void = place.mood is Mood.WISH or reader.said.is_negated
-        for formula, links in found:
-            first, steps = links[0], tuple(link for link in links if link.is_step)
-            read = statement(formula, Note(first.where))
-            kind: FactKind = "earlier step" if steps else "stated result"
-            if not steps and (place.mood.supposes or first.where.block.kind == "assumption"):
-                kind = "hypothesis"
-            is_plain = kind == "hypothesis" or first.display.why_given == displays.DEFINITION
-            is_plain |= first.where.block.kind == "definition"
-            if formula.name in (":=", "=:") or (not steps and is_plain and is_defining(formula)):
-                kind = "definition"
-            if read.is_unread or (is_void and not steps and kind != "definition"):
-                for letter in (
-                    ()
-                    if first.where.block.kind == "theorem" and kind == "stated result"
-                    else formula.letters
-                ):
-                    self._record.notes[letter].append(Note(first.where, doubt=Doubt.LOOSE))
-                if is_void:
-                    continue
-            for subject in read.subjects if kind in ("definition", "hypothesis") else ():
-                names = subject.symbol.args[1:] if subject.symbol.op == "call" else ()
-                is_whole = subject.symbol.is_name or (bool(names) and all(x.is_name for x in names))
-                subject.note.introduces = kind == "definition" and is_whole
-                self._record.notes[subject.symbol.letter].append(subject.note)
-            text = (
-                first.written
-                if len(links) == 1
-                else f"{written(formula.args[0].nodes)} … {written(links[-1].nodes[-len(formula.args[1].nodes) - 1 :])}"
-            )
-            for each, _ in read.formulas:
-                fact = reader.fact(each, kind, place, links[-1].span, text)
-                fact.links, fact.labels = steps, first.display.labels
-                for own in said:
-                    fact.general += tuple(x for x in own.general if x.letter in each.letters)
-                    fact.guards += tuple(own.guards)
-                    if any(p.mood is Mood.IF for p in own.places):
-                        fact.until = first.where.sentence - 1
-                if kind != "earlier step" and any(link.guesses for link in links):
-                    fact.until = first.where.sentence - 1
-                self._record.add(fact)
-
-    def _finish(self, display: Display, place: Place) -> None:
-        sentence = display.sentence
-        found = cues.HEDGE.search(sentence.text) or cues.NEGATION.search(sentence.text)
-        at = display.links[0].where.sentence if display.links else 0
-        near = [
-            s
-            for s in self._sentences[max(at - 4, 0) : at + 3]
-            if s.paragraph == sentence.paragraph or s.block is sentence.block
-        ]
-        for each in near:
-            found = found or cues.CONTRADICTION.search(each.text)
-        is_cited = not _PROVES.search(sentence.text)
+    def _finish(self, display: Display, where: Where) -> None:
+        sentence, at = display.sentence, where.sentence
         after = self._sentences[at + 1].references if at + 1 < len(self._sentences) else []
+        cited = (
+            []
+            if _PROVES.search(sentence.text)
+            else [*sentence.references, *self._references, *after]
+        )
+        hedge = self._hedge(sentence, at)
         for link in display.links:
-            link.hedge = link.hedge or (found[0] if found else "")
-            link.references += [*sentence.references, *self._references, *after] * is_cited
+            link.hedge = link.hedge or hedge
+            link.references += cited
             display.fault = display.fault or link.fault
         shapes = Shapes(lambda _: (None, False))
-        shapes.infer([link.formula for link in display.links if link.formula], defaults=False)
+        shapes.infer(display.formulas, defaults=False)
         for name, shape in shapes.known.items():
             self._paper.shapes.setdefault((sentence.section, name), shape)
         if not display.links:
             display.why_given = "it has no relation"
+
+    def _hedge(self, sentence: Sentence, at: int) -> str:
+        """Words that may limit what its displays claim."""
+        found = cues.HEDGE.search(sentence.text) or cues.NEGATION.search(sentence.text)
+        for place, each in enumerate(self._sentences[max(at - 4, 0) : at + 3], max(at - 4, 0)):
+            if each.paragraph == sentence.paragraph or each.block is sentence.block:
+                found = found or cues.CONTRADICTION.search(each.text)
+                found = found or (cues.OTHER_CASE.search(each.text) if place <= at else None)
+        return found[0] if found else ""
 
 
 def _counted(row: Sequence[Node]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Checks the steps of a paper in rounds: each by itself, then the repairs, then what leant on a slip."""
+"""Checks a paper's steps in rounds: each by itself, then the repairs, then what leant on a slip."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ from whp.check.papers import solving, steps
 from whp.check.papers.solving import Question, Solver
 from whp.paper.displays import Link
 from whp.paper.lemmas import slips
-from whp.paper.lemmas.lemma import Inexact, Lemma, lemma_of
+from whp.paper.lemmas.lemma import Inexact, lemma_of
 from whp.paper.lemmas.respelling import respelt
+from whp.paper.lemmas.stated import Lemma
 from whp.paper.reading import Paper
-from whp.paper.text.notes import Doubt
+from whp.paper.text.notes import Doubt, Fact
 from whp.results.outcomes import Outcome, Progress
 from whp.results.source import InputError
 from whp.results.verdicts import StepResult, TheoremResult, Verdict
@@ -27,6 +28,7 @@ class Rounds:
         self.results: dict[Link, StepResult] = {}
         self.unread: dict[Link, InputError] = {}
         self.outcomes: dict[Link, Outcome] = {}
+        self._support: dict[Link, set[Fact]] = {}
         self._slips: dict[Link, StepResult] = {}
 
     def check(self, links: Sequence[Link]) -> Generator[Progress, None, None]:
@@ -118,7 +120,7 @@ class Rounds:
 
     def _repair(self, links: Sequence[Link]) -> Iterator[Progress]:
         edits = {link: slips.repairs(self.lemmas[link]) for link in links}
-        questions = {}
+        questions: dict[Link, Question] = {}
         for link, found in edits.items():
             haves = (f"have edit_{at}: {text}" for at, (_, text) in enumerate(found))
             text = "\n".join(self.lemmas[link].lines(["proof", *haves, "qed"]))
@@ -143,7 +145,7 @@ class Rounds:
                 self._slips[link] = result
 
     def _unsettled(self) -> Iterator[Link]:
-        """The steps that were given a slip for a fact, and those that are used but not yet checked."""
+        """The steps that were given a slip for a fact, and those that are used but unchecked."""
         for link, outcome in self.outcomes.items():
             lemma = self.lemmas[link]
             is_proved = outcome.result.verdict is Verdict.PROVED
@@ -165,7 +167,11 @@ class Rounds:
             return steps.failed(lemma, found)
         if _leans_on(lemma, found, self._slips):
             return steps.left_open(lemma, "it follows only from a step that fails")
-        return steps.checked(lemma, found, self.results)
+        support = self._support[link] = set()
+        for fact in (each.premise.fact for each in steps.used(lemma, found) if each.premise):
+            earlier = (self._support.get(x, set()) for x in fact.links if isinstance(x, Link))
+            support.update([fact] * (not fact.links), *earlier)
+        return steps.checked(lemma, found, self.results, self._support)
 
 
 def _leans_on(lemma: Lemma, found: TheoremResult, failed: dict[Link, StepResult]) -> bool:

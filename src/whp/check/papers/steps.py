@@ -1,14 +1,15 @@
-"""The verdict on one step of a paper, from that on its lemma: in the author's places and notation."""
+"""The verdict on one step of a paper, from that on its lemma, in the author's own terms."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 from whp.paper.displays import Link
 from whp.paper.lemmas import slips
-from whp.paper.lemmas.lemma import Assumption, Lemma
+from whp.paper.lemmas.stated import Assumption, Lemma
+from whp.paper.text.notes import Fact
 from whp.results.source import InputError
 from whp.results.verdicts import FactUsed, StepResult, TheoremResult, Verdict, Witness
 
@@ -36,8 +37,13 @@ def _facts(assumptions: list[Assumption]) -> tuple[FactUsed, ...]:
     return tuple(dict.fromkeys(FactUsed(fact.text, fact.span, fact.kind) for fact in facts))
 
 
-def checked(lemma: Lemma, found: TheoremResult, earlier: Mapping[Link, StepResult]) -> StepResult:
-    """Of a lemma that was proved."""
+def checked(
+    lemma: Lemma,
+    found: TheoremResult,
+    earlier: Mapping[Link, StepResult],
+    support: Mapping[Link, Set[Fact]],
+) -> StepResult:
+    """Of a lemma that was proved. `support` has the facts that each earlier step rests on."""
     conditions = [*lemma.guesses, *(f"`{_brief(lemma.spelt(each))}`" for each in found.granted)]
     for each in used(lemma, found):
         if each.premise is None:
@@ -55,6 +61,9 @@ def checked(lemma: Lemma, found: TheoremResult, earlier: Mapping[Link, StepResul
             conditions += [place] * (not proviso or bool(fact.links))
         elif Verdict.CONDITIONAL in verdicts:
             conditions.append(f"the conditions of {place}")
+        supposed = (own for x in fact.links if isinstance(x, Link) for own in support.get(x, ()))
+        if not all(map(lemma.scope.is_firm, supposed)):
+            conditions.append(f"the hypotheses of {place} still hold")
         conditions += [x for x in each.guesses if not _is_among(x, conditions)]
     conditions = list(dict.fromkeys(conditions))
     return replace(
@@ -119,7 +128,7 @@ def declared(lemma: Lemma, found: TheoremResult) -> StepResult:
         place = f"{culprit.premise.fact.span.file}:{culprit.premise.fact.span.line}"
         result = replace(result, message=f"{message}\nthis comes from the comment at {place}")
     if found.verdict is Verdict.PROVED and lemma.guesses:
-        return checked(lemma, found, {})
+        return checked(lemma, found, {}, {})
     if found.verdict is Verdict.UNDEFINED and found.breaks in _NARROW | lemma.account.narrowed:
         message = f"this may have a meaning that whp does not model: for whp, {message}"
         return replace(result, verdict=Verdict.OPEN, message=message)

@@ -1,8 +1,8 @@
 """The brief search on a step of a paper, which may take for granted what papers do.
 
 A label tells what an assumption is: a `fact` is firm, a `range` or a `grant` makes a proof
-conditional, and a `guess` is only a sign. A condition of definedness that has no quick proof is assumed, and reported.
-The gate then judges the lemma that has just the assumptions which the proof needed.
+conditional, and a `guess` is only a sign. A condition of definedness that has no quick proof is
+assumed, and reported. The gate then judges the lemma that has just what the proof needed.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def check_step(
 def check_repairs(
     statement: Statement, session: Session, precedents: Precedents | None
 ) -> Judgement:
-    """A witness against the claim, and the first `have` of the proof that is proved in its place."""
+    """A witness against the claim, and a `have` of the proof that is proved in its place."""
     search = _Search(statement, session, precedents)
     with suppress(OutOfTime), session.timed(statement.heading.span):
         return search.repair()
@@ -69,7 +69,7 @@ def _fails(formula: Term, world: World) -> bool:
 
 
 def _tightest_first(edits: Sequence[Have], world: World) -> list[Have]:
-    """Of those that mend that world. Many edits make an inequality true, but only with room to spare."""
+    """Of those that mend that world. Many make an inequality true, but with room to spare."""
 
     def slack(edit: Have) -> Term:
         formula = edit.claim.formula
@@ -264,11 +264,9 @@ class _Search:
     def _gate(
         self, assumed: Sequence[Term], claim: Claim, found: Finding, shown: Sequence[Theorem]
     ) -> Judgement:
-        premises = (
-            *self._typed(),
-            *(Assume(None, Claim(f, (), claim.span), claim.span) for f in assumed),
-        )
-        statement = replace(self._statement, premises=premises, claim=claim, proof=None)
+        premises: list[Variable | Assume] = [*self._typed()]
+        premises += [Assume(None, Claim(each, (), claim.span), claim.span) for each in assumed]
+        statement = replace(self._statement, premises=tuple(premises), claim=claim, proof=None)
         return gate.judge(statement, Evidence(found, tuple(shown)))
 
     def _typed(self) -> Iterator[Variable]:

@@ -1,4 +1,4 @@
-"""Infers whether each quantity is a number, a vector or a matrix, from its use and from the text."""
+"""Infers whether each quantity is a number, a vector or a matrix, from its use and the text."""
 
 from __future__ import annotations
 
@@ -88,12 +88,13 @@ class Shapes:
             name: shape for name, (shape, firm) in said.items() if shape and firm
         } | self.known
         self._settle(formulas[:1])
-        for guess in (
+        guesses: Sequence[Callable[[str, Expr], Shape | None]] = (
             lambda name, _: None,
             lambda name, each: None if each.args else _by_font(each, atoms),
             lambda name, _: said[name][0],
             lambda name, each: _by_font(each, atoms),
-        )[: None if defaults else 1]:
+        )
+        for guess in guesses if defaults else guesses[:1]:
             for name, each in atoms.items():
                 if name not in self.known and (shape := guess(name, each)):
                     self.known[name] = shape

@@ -1,6 +1,7 @@
 """Sums, extrema, integrals, means and quantifiers as terms.
 
-A set that whp does not know becomes a list or a space, and each bound letter a function of the place in it.
+A set that whp does not know becomes a list or a space, and each bound letter a function of the
+place in it.
 """
 
 from __future__ import annotations
@@ -43,6 +44,9 @@ def _bound(writer: Writer, expr: Expr) -> Iterator[str]:
             else ""
         )
         own, clause = Binding(Term(name), names, size=size), f"{name} in {low}..{high}"
+    elif interval := _interval(writer, expr):
+        name = writer.bound_name(names[0])
+        own, clause = Binding(Term(name), names), f"{name} : {interval}"
     else:
         key, text = domain_key(expr), written(head.nodes) or names[0]
         outer = (each for each in writer.bindings_in(head) if not set(each.names) & set(names))
@@ -79,6 +83,19 @@ def _bound(writer: Writer, expr: Expr) -> Iterator[str]:
             )
     with writer.binding(own):
         yield clause
+
+
+def _interval(writer: Writer, expr: Expr) -> str:
+    """That an extremum runs over, as a type."""
+    conditions = expr.args[0].args
+    if expr.op not in ("sup", "inf") or len(conditions) != 1 or conditions[0].name != r"\in":
+        return ""
+    point, members = conditions[0].args
+    if not point.is_name or members.op != "list" or len(members.args) != 2 or "{" in members.name:
+        return ""
+    low, high = (_end(writer, each) for each in members.args)
+    opener, closer = members.name.split()
+    return f"{'(' if low == '-oo' else opener}{low}, {high}{')' if high == 'oo' else closer}"
 
 
 def _is_only_a_label(expr: Expr, domains: set[str]) -> bool:
@@ -197,11 +214,8 @@ def forall(writer: Writer, expr: Expr) -> Term:
     with ExitStack() as stack:
         for each in over.args:
             if each.op != "symbol":
-                heads.append(
-                    stack.enter_context(
-                        _bound(writer, Expr(expr.name, [Expr("over", [each], "", each.nodes)]))
-                    )
-                )
+                head = each if each.op == "over" else Expr("over", [each], "", each.nodes)
+                heads.append(stack.enter_context(_bound(writer, Expr("sup", [head]))))
                 continue
             shape = writer.plan.shapes.known.get(each.name, NUMBER)
             own = Term(

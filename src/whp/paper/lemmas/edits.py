@@ -1,4 +1,4 @@
-"""The small edits that may repair a link: a constant, a sign, an exponent, a relation or a factor."""
+"""The small edits that may repair a link: a constant, sign, exponent, relation or factor."""
 
 from __future__ import annotations
 
@@ -207,9 +207,9 @@ def _of_part(expr: Expr, link: Expr) -> Iterator[_Change]:
     elif op == "power" and args[1].op == "number":
         yield "exponent", args[0], nodes, _closed(args[0]), args[0].letters
     elif op == "function" and expr.name == "sqrt":
-        inner = written(args[0].nodes) if args[0].op in _ATOMS else f"({written(args[0].nodes)})"
-        yield "exponent", args[0], nodes, inner, args[0].letters
-        yield "exponent", Expr("power", (args[0], number(2))), nodes, f"{inner}^2", args[0].letters
+        bare = written(args[0].nodes) if args[0].op in _ATOMS else f"({written(args[0].nodes)})"
+        yield "exponent", args[0], nodes, bare, args[0].letters
+        yield "exponent", Expr("power", (args[0], number(2))), nodes, f"{bare}^2", args[0].letters
     elif op == "function" and expr.name in ("min", "max"):
         yield (
             "sign",

@@ -57,6 +57,20 @@ def changed(left: Expr, right: Expr) -> frozenset[Expr]:
     return atoms(left) | atoms(right)
 
 
+def shared(left: Expr, right: Expr) -> int:
+    """How much of one side is carried over to the other, as whole terms and factors."""
+    if left == right:
+        return len(left.parts)
+    for op in ("add", "mul"):
+        ours, theirs = (Counter(each.args if each.op == op else [each]) for each in (left, right))
+        if both := ours & theirs:
+            ours, theirs = ours - both, theirs - both
+            rest = shared(*ours, *theirs) if len(ours) == len(theirs) == 1 else 0
+            return rest + sum(len(each.parts) for each in both.elements())
+    is_alike = (left.op, left.name, len(left.args)) == (right.op, right.name, len(right.args))
+    return sum(map(shared, left.args, right.args)) if is_alike and left.op not in _ATOMS else 0
+
+
 def instances(formula: Expr, names: Sequence[Expr], targets: Set[Expr]) -> Iterator[Values]:
     """Values for some of the names that turn an atom of the formula into one of the targets."""
     found: list[Values] = [{}]

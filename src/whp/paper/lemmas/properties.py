@@ -47,10 +47,10 @@ def written(writer: Writer, expr: Expr) -> str:
     function, point = function_of(writer, subject)
     if name == "concave":
         kind = writer.variables.type_of(point.shape, point.dimensions)
-        value = writer.atom(Expr("call", (subject, subject)), [point])
-        if value.shape is not NUMBER:
+        height = writer.atom(Expr("call", (subject, subject)), [point])
+        if height.shape is not NUMBER:
             raise Clash(expr)
-        return f"convex(fun {point.text} : {kind} => -{value.text})"
+        return f"convex(fun {point.text} : {kind} => -{height.text})"
     return f"{name}({', '.join([function, *(each.text for each in numbers)])})"
 
 

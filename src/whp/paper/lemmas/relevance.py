@@ -71,10 +71,10 @@ class _Chooser:
         ranked = (use for _, use in sorted(self._results(), key=lambda pair: -pair[0]))
         results = list({use.formula: use for use in reversed(list(ranked))}.values())[::-1]
         for is_supposed in (True, False):
-            own = (
+            alike = (
                 x for x in results if (x.fact.kind == "hypothesis" and not x.proviso) is is_supposed
             )
-            for use in islice(own, _MOST_RESULTS):
+            for use in islice(alike, _MOST_RESULTS):
                 self._take(use, is_unfolded=False)
         self._chosen += [*self._properties(), *self._ranges()]
         used, letters = {use.fact for use in self._chosen}, self._letters()
@@ -220,7 +220,8 @@ class _Chooser:
         )
 
     def _properties(self) -> Iterator[_Use]:
-        letters, seen = self._letters(), set()
+        letters = self._letters()
+        seen: set[tuple[str, str]] = set()
         letters |= {
             each.rstrip("_")
             for each in letters
@@ -306,7 +307,7 @@ class _Chooser:
         return Premise(Expr("forall", (over, Expr("list", usable), formula), "sup"), fact, proviso)
 
     def _head(self, name: Expr, guards: Sequence[Expr]) -> Expr:
-        """It runs over the same space as an extremum of the step does, if their sets are the same."""
+        """It runs over the space of an extremum in the step, if their sets are the same."""
         sets = [each.args[1] for each in guards if each.name == r"\in" and each.args[0] == name]
         for binder, condition in memberships(self._goal):
             if (

@@ -15,7 +15,7 @@ _NEW = r"\new"  # the node that stands for the edit
 
 
 def respelt(row: Sequence[Node], part: Sequence[Node], text: str) -> str:
-    """With the part replaced, if the row has it. An edit within a macro's text expands the macros."""
+    """With the part replaced, if the row has it. An edit inside a macro expands the macros."""
     whole, place = place_of(row), place_of(part)
     edited = _replaced(before := _paired(row), _paired(part), Node(_NEW, place))
     if edited == before:

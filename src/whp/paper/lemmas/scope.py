@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Set
-from itertools import chain
 
 from whp.paper.displays import Link
 from whp.paper.reading import Paper
@@ -29,15 +28,23 @@ class Scope:
             self._known[letter] = self._paper.record.known(letter, self._link.where)
         return self._known[letter]
 
+    def is_mentioned(self, letter: str) -> bool:
+        return self._paper.record.is_mentioned(letter)
+
+    def is_firm(self, fact: Fact) -> bool:
+        """Whether it is in scope here."""
+        where = self._link.where
+        is_seen = where.sees(fact.where, min(fact.until, fact.void_after))
+        return is_seen and self._is_current(fact, fact.letters)
+
     def distance(self, fact: Fact) -> int:
         return abs(self._link.where.sentence - fact.where.sentence)
 
     def facts(self, letters: Iterable[str]) -> Iterator[tuple[Fact, str]]:
-        """Those that are cited or speak of the letters, and were not given before, with provisos."""
+        """The new ones among those that are cited or speak of the letters, with their provisos."""
         record, sentence = self._paper.record, self._link.where.sentence
         near = (fact for letter in sorted(letters) for fact in record.facts_near(letter, sentence))
-        near = chain(near, record.laws_near(sentence))
-        for fact in (*self.cited, *near):
+        for fact in (*self.cited, *near, *record.laws_near(sentence)):
             if fact not in self._seen:
                 self._seen.add(fact)
                 proviso = self._proviso(fact)
@@ -61,7 +68,8 @@ class Scope:
         if where.sentence > fact.void_after:
             self.doubted |= fact.letters if where.sees(fact.where) else set()
             return None
-        if fact.kind == "stated result" and fact.formula == link.formula and distance <= 0:
+        is_same = fact.kind == "stated result" and fact.formula == link.formula
+        if is_same and (distance <= 0 or not (is_cited or fact.is_conclusion)):
             return None
         if fact in link.facts:
             return ""
@@ -69,7 +77,7 @@ class Scope:
             is_near = fact.where.block is where.block and not fact.is_conclusion
             is_near &= not (fact.formula.name == "=" and fact.formula.args[1].op == "symbol")
             return "is meant to hold before it is said" if is_near or is_cited else None
-        if where.sees(fact.where, fact.until) and self._is_current(fact, fact.letters):
+        if self.is_firm(fact):
             return ""
         if fact.is_conclusion:
             return "applies here" if is_cited or self._is_in_another_proof(fact) else None
@@ -86,10 +94,8 @@ class Scope:
 
     def _is_before(self, fact: Fact) -> bool:
         """And in another chain: a link seldom needs those above it."""
-        link = self._link
-        own = next(links for links in link.display.chains if link in links)
-        steps = [each for each in fact.links if isinstance(each, Link)]
-        return all(each.order < link.order and each not in own for each in steps)
+        link, steps = self._link, (each for each in fact.links if isinstance(each, Link))
+        return all(each.order < link.order and each.chain is not link.chain for each in steps)
 
     def _is_in_another_proof(self, fact: Fact) -> bool:
         """A theorem may be stated twice, and its proof need not say which it proves."""

@@ -11,12 +11,14 @@ from itertools import islice
 
 from whp.paper.formulas.tree import Expr
 from whp.paper.lemmas.edits import Edit, edits
-from whp.paper.lemmas.lemma import Assumption, Lemma
+from whp.paper.lemmas.matching import shared
 from whp.paper.lemmas.relevance import is_range
+from whp.paper.lemmas.stated import Assumption, Lemma
 from whp.paper.lemmas.writer import Account, Clash
 from whp.paper.text.notes import Doubt
 
 _MOST_EDITS = 160
+_LEAST_COPIED = 3  # parts
 _LARGEST = 220  # parts of a link
 
 
@@ -92,7 +94,7 @@ def _counts(lemma: Lemma, edit: Edit) -> bool:
         return True
     if any(map(_is_bare, goal.args)) and (not lemma.link.is_inner or goal.name != "="):
         return False  # it may be a condition that is being solved, or the end of a long argument
-    if edit.kind == "relation":
+    if edit.kind == "relation" or any(part.op == "opaque" for part in goal.parts):
         return False
     is_negated = any(Expr("neg", [side]) in edit.formula.args for side in goal.args)
     if is_negated and goal.name != "=" and not lemma.link.is_inner:
@@ -100,7 +102,12 @@ def _counts(lemma: Lemma, edit: Edit) -> bool:
     is_inside = edit.kind == "sign" and _means(edit.formula) != _means(goal)
     if is_inside and _is_loose(lemma, lemma.writer.plan.random):
         return False  # its law may be symmetric
-    return edit.kind == "reversal" or not _is_loose(lemma, edit.letters)
+    if edit.kind == "reversal":
+        return True
+    # Some edit makes nearly any inequality true. So it must undo a slip in copying a term.
+    if goal.name != "=" and shared(*edit.formula.args) < shared(*goal.args) + _LEAST_COPIED:
+        return False
+    return edit.letters <= goal.letters and not _is_loose(lemma, edit.letters)
 
 
 def _means(formula: Expr) -> set[Expr]:
@@ -116,7 +123,7 @@ def stands(lemma: Lemma, edit: Edit, used: Sequence[Assumption]) -> bool:
     if _is_plain(lemma):
         return True
     facts = [each.premise for each in used if each.premise]
-    if any(each.guesses and not each.premise for each in used):
+    if any(each.is_convention for each in used):
         return False
     if edit.kind == "reversal":  # with a result the other way round, the two may make an equation
         results = (each.fact for each in facts if not is_range(each.fact))

@@ -27,8 +27,6 @@ _LONGEST_REPEATED = 4000  # so that nesting cannot double a term without end
 
 
 class TermWriter(Writer):
-    has_other_logarithms = has_other_norms = False
-
     def term(self, expr: Expr, wanted: Shape | None = None) -> Term:
         if found := self.declared(expr):
             return found
@@ -44,8 +42,6 @@ class TermWriter(Writer):
                 raise
             self.account.clashes += 1
             return self.opaque(expr, self.plan.shapes.visit(expr) or wanted)
-
-    is_inner = False  # whether a formula that is being written stands inside a term
 
     def _term(self, expr: Expr, wanted: Shape | None) -> Term:
         op = expr.op
@@ -170,23 +166,23 @@ class TermWriter(Writer):
             return Term(f"outer({left.text}, {right.text})", ATOM, MATRIX, sizes)
         self.variables.unify(left.dimensions[-1:], right.dimensions[:1])
         if shapes == (ROW, VECTOR) or (shapes == (VECTOR, VECTOR) and expr.name == r"\cdot"):
-            moved = self._moved.get(left.text)
+            moved = self.rows.get(left.text)
             if moved:  # `x^T A y` is best written with `A y`
                 return self._times(expr, moved[0], self._times(expr, moved[1], right))
             return Term(f"dot({left.text}, {right.text})")
         sizes = (*left.dimensions[:-1], *right.dimensions[1:])
         if shapes == (ROW, MATRIX):
             text = f"transpose({right.text})*{left.within(POWER)}"
-            self._moved = {**self._moved, text: (left, right)}
+            self.rows[text] = left, right
             return Term(text, PRODUCT, ROW, sizes)
         if left.shape is not MATRIX or right.shape not in (MATRIX, VECTOR):
             raise Clash(expr)
         return Term(f"{left.within(PRODUCT)}*{right.within(POWER)}", PRODUCT, right.shape, sizes)
 
-    _moved: dict[str, tuple[Term, Term]] = {}  # noqa: RUF012
-
     def _write_div(self, expr: Expr, wanted: Shape | None) -> Term:
         above, below = self._factor(expr.args[0], wanted), self._factor(expr.args[1], NUMBER)
+        for each in expr.args[1].args if expr.args[1].op == "add" else ():
+            self._factor(each.args[0] if each.op == "neg" and each.args[0].op == "mul" else each)
         if below.shape is not NUMBER or above.shape is EVENT:
             raise Clash(expr)
         return above._replace(text=f"{above.within(PRODUCT)}/{below.within(POWER)}", level=PRODUCT)
@@ -235,7 +231,7 @@ class TermWriter(Writer):
     def _write_norm(self, expr: Expr, _: Shape | None) -> Term:
         inner = self.term(expr.args[0], VECTOR)
         if inner.shape in (VECTOR, ROW) and expr.name in _NORMS:
-            if not expr.name and self.has_other_norms:
+            if not expr.name and self.habits.has_other_norms:
                 self.guess("a norm with no subscript is the Euclidean one")
             return Term(f"norm({inner.text}{_NORMS[expr.name]})")
         if (
@@ -273,7 +269,7 @@ class TermWriter(Writer):
             shape = NUMBER if name == "abs" else terms[0].shape
             return self.applied(("of arrays", name), name, shape, terms)[0]
         texts = ", ".join(each.text for each in terms)
-        if name == "log" and self.has_other_logarithms:
+        if name == "log" and self.habits.has_other_logarithms:
             self.guess(r"`\log` is natural, as `\ln` always is")
         if name == "factorial" and not all(
             each.op in ("number", "neg", "add") for each in first.parts

@@ -13,6 +13,7 @@ from whp.paper.formulas.tree import Expr, plainly, written
 from whp.paper.lemmas.plan import Plan
 from whp.paper.lemmas.variables import ATOM, Term, Variable, Variables, mark
 from whp.paper.text.comments import Declaration, View
+from whp.paper.text.habits import Habits
 from whp.syntax.tex.nodes import spelling
 
 _IDENTITY = re.compile(r"(\\(mathbf|boldsymbol|mathbb|text)\{)?Id?\}?")
@@ -53,8 +54,11 @@ class Account:
 
 
 class Writer(ABC):
-    def __init__(self, plan: Plan, comments: View) -> None:
-        self.plan, self.comments = plan, comments
+    def __init__(self, plan: Plan, comments: View, habits: Habits) -> None:
+        self.plan, self.comments, self.habits = plan, comments, habits
+        self.identities: set[str] = set()  # the letters that were taken for the identity matrix
+        self.is_inner = False  # whether a formula that is being written stands inside a term
+        self.rows: dict[str, tuple[Term, Term]] = {}  # by its text, the factors of each `x^T A`
         self.variables = Variables()
         self.account = Account()
         self.bindings: list[Binding] = []
@@ -159,14 +163,19 @@ class Writer(ABC):
         if own and not own.space and expr.is_name:
             return own.variable
         if shape is MATRIX and _IDENTITY.fullmatch(symbol.name) and not args:
+            self.identities.add(symbol.letter)
             size = self.variables.dimensions(VECTOR)[0]
             return Term(f"identity({mark(size)})", ATOM, MATRIX, (size, size))
         if shape is NUMBER and (item := self._item(expr, symbol, args)):
             return item
-        key: Hashable = symbol.name, expr.name if args else ""
+        separators = expr.name if args else ""
+        key: Hashable = symbol.name, separators
         hidden: list[Term | Binding] = [*self._chance(expr)] if not own else []
         if own and own.space:
-            key, hidden = (own.domain, own.names.index(symbol.name), key[1]), [*own.context, own]
+            key, hidden = (
+                (own.domain, own.names.index(symbol.name), separators),
+                [*own.context, own],
+            )
         elif own and not symbol.args:
             hidden = [own]
         if any(isinstance(each, Binding) and each.draw is not None for each in hidden):

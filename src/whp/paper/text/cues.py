@@ -34,14 +34,18 @@ _CUES = {
     "SUPPOSE": r"suppos\w+|assum(e|ed|ing)|takes? as given|subject to",
     "EXISTS": r"exists?|for some|there is (a|an|some)",
     "LET": r"let|fix|defined?|defining|denot(e|ed|es|ing)|introduc\w+|throughout",
-    "CHOOSE": r"consider\w*|(?<!the )(?<!a )sets?|setting|put(ting)?|tak(e|ing)|took|cho(o?se|osing)"
+    "CHOOSE": r"consider\w*|(?<!the )(?<!a )sets?|setting|put(ting)?|tak(e|ing)|took|cho(o?se"
+    r"|osing)"
     r"|chosen|pick(ing)?|writ(e|ing)|draw|letting|plugging|substituting|starting from|fixing",
     "IF": r"if|when(ever)?|provided|as long as|in (the )?case|case|once",
     "FOR": rf"for(?= (all|any|every|each|an?|fixed|{INLINE}))|given",
-    "WHERE": rf"where(?! (we|the \w+ (\w+ )?(in)?equalit|the (last|first|second)))|here|with(?= {INLINE})",
+    "WHERE": rf"where(?! (we|the \w+ (\w+ )?(in)?equalit|the (last|first|second)))|here"
+    rf"|with(?= {INLINE})",
     "WISH": r"wants?|wish|goal|aim|would like|suffices|sufficient to|enough to|remains to|needs?"
-    r"|requires?|(will|shall|to|can|now) (now |first )?(show|prove)|we (now )?(claim|prove|show)|hope",
-    "strong": r"then|hence|thus|therefore|so|gives?|yields?|impl(y|ies)|gets?|obtains?|follows|since"
+    r"|requires?|(will|shall|to|can|now) (now |first )?(show|prove)|we (now )?(claim|prove|show)"
+    r"|hope",
+    "strong": r"then|hence|thus|therefore|so|gives?|yields?|impl(y|ies)|gets?|obtains?|follows"
+    r"|since"
     r"|because|conclude|becomes|leads|whence|where|consequently|arrive",
     "weak": r"have|has|by|using|use[sd]?|note|notice|observe|see|find|know|shows|holds?|compute",
 }
@@ -52,7 +56,9 @@ _PIECE = re.compile(
 )
 _GOES_ON = re.compile(
     rf"\s*((and|or|with|such|but|each|all)\b|{INLINE}\s*(,|and\b|be\b|is\b|such\b))"
+    rf"(?=.*(,|{DISPLAY}|\b(then|we|let|suppose)\b))"
 )
+_NEW_CLAUSE = re.compile(r"\s*(we|one|it) (have|has|get|see|know|can|find|follows|holds)\b")
 NEGATION = re.compile(
     r"\b(not|never|unless|even (if|when|though)|cannot|neither|nor|iff|only if|fails?|were|would"
     r"|instead|rather|either|or|no longer|whether|wrong|false|incorrect)\b|n['’]t\b",
@@ -61,9 +67,12 @@ NEGATION = re.compile(
 # A display in such a sentence may be true in a sense that its formula does not show.
 HEDGE = re.compile(
     r"\b(with (\w+ )?probability|w\.h?\.?p|a\.s|almost|eventually|on the event|in (expectation"
-    r"|probability|distribution|the limit)|on average|large|small|enough|up to|approximat\w+|rough\w+"
-    r"|asymptotic\w*|heuristic\w*|informal\w*|ignor\w+|omit\w*|neglect\w*|absorb\w*|wlog|without loss"
-    r"|might|suppose not|optimi[sz]\w+|solv(e|ing) (for|the equation)|to zero|rescal\w+|normali[sz]\w+"
+    r"|probability|distribution|the limit)|on average|large|small|enough|up to|approximat\w+"
+    r"|rough\w+"
+    r"|asymptotic\w*|heuristic\w*|informal\w*|ignor\w+|omit\w*|neglect\w*|absorb\w*|wlog"
+    r"|without loss"
+    r"|might|suppose not|optimi[sz]\w+|solv(e|ing) (for|the equation)|to zero|rescal\w+"
+    r"|normali[sz]\w+"
     r"|abus\w+|modulo|symmetry|tempt\w+|naive\w*|choice|choosing)\b",
     re.IGNORECASE,
 )
@@ -75,14 +84,17 @@ NEW_CASE = re.compile(
     r"|(now|next|finally),? (we )?(suppose|assume)|(suppose|assume) (now|instead|next)|drop\w*)\b",
     re.IGNORECASE,
 )
+OTHER_CASE = re.compile(r"\b((remaining|other|second|last|latter) case|otherwise)\b", re.IGNORECASE)
 DEFINING = re.compile(
     r"\b(defin\w+|denot\w+|called|updates?|rule|iterat\w+|algorithm|method|model|form|notation"
     r"|known as|objective|consider|given (\w+ )?by|recurrence|lagrangian|potential)\b",
     re.IGNORECASE,
 )
 REQUIRING = re.compile(
-    r"\b(such that|s\.t\.|(conditions?|constraints?|propert(y|ies)|requirement|problem|program|equations?"
-    r"|system|assumption|criterion|guarantee|claim|statement|fact|result|theorem|identity)( that| holds?| is)?"
+    r"\b(such that|s\.t\.|(conditions?|constraints?|propert(y|ies)|requirement|problem|program"
+    r"|equations?"
+    r"|system|assumption|criterion|guarantee|claim|statement|fact|result|theorem|identity)( that"
+    r"| holds?| is)?"
     r"|means( that)?|in the sense that|i\.e\.|that is)[\s,:]*$",
     re.IGNORECASE,
 )
@@ -105,14 +117,18 @@ def places(text: str, mood: Mood = Mood.NONE) -> tuple[list[Place], Mood]:
         kind = piece.lastgroup or ""
         if kind == "formula":
             if piece[0] == DISPLAY and mood is Mood.FOR:
-                mood = outer if outer.supposes else Mood.CLAIM
+                mood = _after(outer)
             found.append(Place(piece.start(), mood, is_general and mood is Mood.FOR))
         elif kind == "comma":
             is_gerund = was_led and mood in (Mood.CHOOSE, Mood.WISH, Mood.SUPPOSE)
-            if (mood in (Mood.IF, Mood.FOR) or is_gerund) and not _GOES_ON.match(text, piece.end()):
-                mood = outer if outer.supposes and not is_gerund else Mood.CLAIM
+            if _NEW_CLAUSE.match(text, piece.end()):
+                mood = outer = Mood.CLAIM
+            elif (mood in (Mood.IF, Mood.FOR) or is_gerund) and not _GOES_ON.match(
+                text, piece.end()
+            ):
+                mood = Mood.CLAIM if is_gerund else _after(outer)
         elif kind == "strong" or (kind == "weak" and mood not in _KEPT_BY_A_WEAK_CUE):
-            mood = outer if kind == "weak" and outer.supposes and mood is Mood.FOR else Mood.CLAIM
+            mood = _after(outer) if kind == "weak" and mood is Mood.FOR else Mood.CLAIM
             outer = mood
         elif kind not in ("skip", "weak") and not _is_overruled(Mood[kind], mood):
             outer = mood if mood not in (Mood.IF, Mood.FOR) else outer
@@ -124,6 +140,11 @@ def places(text: str, mood: Mood = Mood.NONE) -> tuple[list[Place], Mood]:
 
 
 _KEPT_BY_A_WEAK_CUE = (Mood.LET, Mood.SUPPOSE, Mood.EXISTS, Mood.WISH, Mood.RECALL)
+
+
+def _after(outer: Mood) -> Mood:
+    """When a clause such as "for all x" has ended."""
+    return Mood.CLAIM if outer is Mood.NONE else outer
 
 
 def _is_overruled(new: Mood, mood: Mood) -> bool:

@@ -14,15 +14,20 @@ from whp.paper.text.statements import bounds, is_normal
 _VERB = r"(?:\s*,?\s*(?:that |which |to )?(?:is|are|be|has|have|denotes?)\b|, (?=an?\b|each\b))"
 _BARE = r"(?:invertible|symmetric|convex|positive|non-?negative|independent|real|fixed|psd)\b"
 _PREDICATE = re.compile(
-    rf"(?:(?:,? and|,) {INLINE})*(?:{_VERB}|(?= (?:with|of) (?:mean|zero|variance|values|(?:a )?finite)| {_BARE}))"
-    rf"(?P<words>(?:(?!\b(?:let|then|so|hence|thus|such that|where|if|for|suppose|assume|we|satisf\w+"
-    rf"|since|because|and (?:that|the)|once)\b|(?:,|\band|\bwith) {INLINE}(?!-)|[.;:{DISPLAY}]).)*)",
+    rf"(?:(?:,? and|,) {INLINE})*(?:{_VERB}|(?= (?:with|of) (?:mean|zero|variance|values"
+    rf"|(?:a )?finite)| {_BARE}))"
+    rf"(?P<words>(?:(?!\b(?:let|then|so|hence|thus|such that|where|if|for|suppose|assume|we"
+    rf"|satisf\w+"
+    rf"|since|because|and (?:that|the)|once)\b|(?:,|\band|\bwith) {INLINE}(?!-)"
+    rf"|[.;:{DISPLAY}]).)*)",
     re.IGNORECASE,
 )
 _APPOSITION = re.compile(
     rf"\b(?:an?|the|any|all|every|each|some|two|for|of|given)\s+"
     rf"(?P<words>(?:(?!(?:an?|the|of|for|at|in|on|to|by|with|and|that|all|any|every|each|is|are|if"
-    rf"|let|then|where|from|as|after|before|over|under|between|than|into|about|be|we|has|have|using|when|since|so|or|satisf\w+|such)\b)(?:{INLINE}-)?[\w-]+,? ){{1,5}})(?:{INLINE}(?:,| and) )*$",
+    rf"|let|then|where|from|as|after|before|over|under|between|than|into|about|be|we|has|have"
+    rf"|using|when|since|so|or|satisf\w+|such)\b)(?:{INLINE}-)?[\w-]+,? ){{1,5}})(?:{INLINE}(?:,"
+    rf"| and) )*$",
     re.IGNORECASE,
 )
 _FILLER = re.compile(
@@ -32,7 +37,8 @@ _FILLER = re.compile(
 )
 # Words that restrict a letter in a way that whp does not model.
 _RESTRICTING = re.compile(
-    r"orthogonal|orthonormal|unitary|projec|stochastic matri|normali[sz]ed|diagonal|binary|sign|label"
+    r"orthogonal|orthonormal|unitary|projec|stochastic matri|normali[sz]ed|diagonal|binary|sign"
+    r"|label"
     r"|rademacher|indicator|probabilit|distribution|simplex|small|large|optim|minimi|maximi|eigen"
     r"|cent(er|r)ed|sorted|creasing|weights|gaussian|bernoulli|uniform|martingale|unbiased|solution"
     r"|noise|isotropic|standard|permutation|basis|subgradient|stationary|feasible",
@@ -149,7 +155,8 @@ _ANY = re.compile("|".join(f"(?:{each})" for each in _MEANINGS), re.IGNORECASE)
 # The description of the subject ends where that of something else starts.
 _OBJECT = re.compile(
     rf"\b(that|whose|which|after|on|at(?! most)|from|for|by|over|between|under|as"
-    rf"|of(?! (variance|mean|{INLINE}))|in(?! {INLINE})|with(?! (mean|zero|variance|values|(?:a )?finite)))\b"
+    rf"|of(?! (variance|mean|{INLINE}))|in(?! {INLINE})|with(?! (mean|zero|variance|values"
+    rf"|(?:a )?finite)))\b"
 )
 
 

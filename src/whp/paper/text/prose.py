@@ -125,7 +125,9 @@ class SentenceReader:
             is_definition = formula.name in (":=", "=:") or (
                 mood in (Mood.LET, Mood.CHOOSE, Mood.WHERE) and is_defining(each)
             )
-            kind: FactKind = "hypothesis" if mood.supposes else "stated result"
+            # What follows a claim after "where" is a part of it, unless it only gives a range.
+            is_supposed = mood.supposes and (mood is not Mood.WHERE or _is_a_range(each))
+            kind: FactKind = "hypothesis" if is_supposed else "stated result"
             nodes = each.nodes or formula.nodes
             text = written(formula.nodes) if each.nodes else self._clause(place)
             fact = self.fact(
@@ -183,6 +185,15 @@ class SentenceReader:
 
 def _source(formula: Sequence[Node] | Written) -> str:
     return "" if isinstance(formula, Written) else written(formula)
+
+
+def _is_a_range(formula: Expr) -> bool:
+    is_bare = all(
+        part.op in ("relation", "symbol", "number", "neg", "or") for part in formula.parts
+    )
+    return formula.op == "property" or (
+        is_bare and len({x.name for x in formula.args if x.letters}) == 1
+    )
 
 
 def _is_simple(value: Expr) -> bool:

@@ -39,10 +39,9 @@ def statement(formula: Expr, blank: Note) -> Statement:
     """`blank` is copied for each subject."""
     found = Statement()
     items = list(formula.args) if formula.op == "list" and not formula.name else [formula]
-    if len(items) > 2 and items[0].op == "relation" and items[0].name == "=":
-        if any(each.op == "dots" for each in items):  # as in `i = 1, \dots, n`
-            index, first = items[0].args
-            items = [relation(r"\in", index, Expr("list", (first, *items[1:]), r"\{ \}"))]
+    if items[2:] and items[0].name == "=" and any(each.op == "dots" for each in items):
+        index, first = items[0].args  # as in `i = 1, \dots, n`
+        items = [relation(r"\in", index, Expr("list", (first, *items[1:]), r"\{ \}"))]
     waiting: list[Expr] = []
     for item in items:
         links = conjuncts(item)
@@ -170,7 +169,7 @@ def _membership(symbol: Expr, link: Expr, note: Note) -> list[Expr]:
 
 
 def bounds(symbol: Expr, members: Expr, note: Note) -> list[Expr] | None:
-    """That it lies in the set, as relations. None if the set is not one of numbers that whp knows."""
+    """That it lies in the set, as relations. None if whp does not know the set."""
     if found := _NUMBERS.fullmatch(spelling(members.nodes)):
         if not found[2]:
             return []
