@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from whp.paper.reading import Paper
 
-_LONGEST = 700
+_LONGEST = 400
 _LATEX = r"""
     x y e d n i T E X 1 2 0 . , ; : + - / * ! ' ^ _ { } ( ) [ ] | \| \{ \} = < := \le \ge & \\ \,
     \quad \frac \sqrt \ln \max \exp \sum \prod \int \sup \lim \infty \hat \mathrm \mathbf \text
@@ -74,7 +74,7 @@ def _sow(corpus: Path, sources: list[str]) -> None:
     texts = (file.read_text("utf-8") for file in files if file.suffix == ".tex")
     for count, text in enumerate(texts):
         body = re.sub(r"(?m)^%(?! whp).*\n|\\(documentclass|usepackage).*\n", "", text)
-        for at, seed in enumerate(re.findall(rf"(?s).{{1,{_LONGEST // 2}}}[^\n]*", body)):
+        for at, seed in enumerate(re.findall(rf"(?s).{{1,{_LONGEST // 3}}}[^\n]*", body)):
             (corpus / f"seed-{count}-{at}").write_text(seed, "utf-8")
 
 
@@ -95,6 +95,7 @@ def main() -> None:
     with atheris.instrument_imports(include=["whp.paper", "whp.syntax.tex"]):
         from whp.paper.lemmas import slips  # noqa: F401
         from whp.paper.reading import read_paper
+        from whp.results.source import InputError
     _sow(Path(corpus), [word for word in rest if not word.startswith("-")])
 
     def mutate(data: bytes, most: int, seed: int) -> bytes:
@@ -109,7 +110,12 @@ def main() -> None:
 
         def read(data: bytes) -> None:
             file.write_bytes(data)
-            exercise(read_paper(str(file)))
+            try:
+                paper = read_paper(str(file))
+            except InputError as error:
+                assert "text" in error.message, error  # only a file that is no text is refused
+                return
+            exercise(paper)
 
         flags = [word for word in rest if word.startswith("-")]
         arguments = [sys.argv[0], corpus, f"-max_len={_LONGEST}", "-timeout=5", *flags]

@@ -37,6 +37,7 @@ _ENGLISH = re.compile(
     re.IGNORECASE,
 )
 _MOST_LEADS = 8
+_FARTHEST = 120  # nodes that are looked at, so that time stays in step with the length
 _NEXT_CLAIM = re.compile(r"\W*(and|while|but|whereas|(and )?(so|then|thus|hence|therefore))\W*")
 
 
@@ -186,7 +187,8 @@ def _line(row: Sequence[Node], after_a_link: bool) -> _Line:
                 formula.append(node)  # as in `x, y \ge 0`
                 is_apart = False
             continue
-        is_apart |= node.gap >= WIDE or (node.gap >= THICK and _is_condition(row[at:]))
+        rest = row[at : at + _FARTHEST]
+        is_apart |= node.gap >= WIDE or (node.gap >= THICK and _is_condition(rest))
         is_done = bool(formula) and not _is_unfinished(formula)
         words = _prose(row, at, is_done or (not formula and after_a_link and at > 0), is_apart)
         if words is not None and _NEXT_CLAIM.fullmatch(words) and not in_aside:
@@ -195,15 +197,15 @@ def _line(row: Sequence[Node], after_a_link: bool) -> _Line:
             is_lead = is_lead or not (any(line.formulas) or (after_a_link and at and text == TEXT))
             in_aside, line.has_lead = True, line.has_lead or is_lead
             line.aside.append(node)
-        elif in_aside and _ends_aside(line, row[at:], is_lead, is_apart):
+        elif in_aside and _ends_aside(line, rest, is_lead, is_apart):
             in_aside = is_lead = False
             formula += [node] * (text != ":")
         elif in_aside:
             line.aside.append(node)
-        elif text == ":" and is_done and not any(each.text == r"\to" for each in row[at:]):
+        elif text == ":" and is_done and not any(each.text == r"\to" for each in rest):
             line.formulas.append([])
-        elif is_done and is_apart and _is_next(formula, row[at:]):
-            if in_aside := _is_condition(row[at:]) and any(n.text in LINKS for n in formula):
+        elif is_done and is_apart and _is_next(formula, rest):
+            if in_aside := _is_condition(rest) and any(n.text in LINKS for n in formula):
                 line.aside += [Node(r"\forall", node.token), node]
             else:
                 line.formulas.append([node])

@@ -9,7 +9,9 @@ from dataclasses import dataclass, field
 from whp.paper.formulas.tree import Expr
 from whp.paper.formulas.unknowns import Unknowns
 from whp.paper.formulas.usage import Usage
-from whp.syntax.tex.nodes import Node, spelling
+from whp.syntax.tex.nodes import MAX_NESTING, Node, spelling, too_deep
+
+_LONGEST_KEY = 300_000  # a part that two links share is in it twice, so nesting can double it
 
 
 class Unreadable(Exception):
@@ -27,6 +29,7 @@ class Setting:
     usages: Sequence[Usage] = ()  # the nearest first
     unknowns: Unknowns = field(default_factory=Unknowns)
     in_comment: bool = False
+    is_looking_ahead: bool = False
     bound: list[str] = field(default_factory=list)
     summed: list[str] = field(default_factory=list)  # the subscripts of the sums that are open
     labelled: list[str] = field(default_factory=list)  # letters that a brace's label bounds
@@ -58,7 +61,14 @@ class Cursor(ABC):
         return self.take().args[0] if self.peek() == which else ()
 
     def made(self, start: int, op: str, args: Sequence[Expr] = (), name: str = "") -> Expr:
-        return Expr(op, args, name, self.nodes[start : self.at])
+        return self.bounded(Expr(op, args, name, self.nodes[start : self.at]))
+
+    def bounded(self, expr: Expr) -> Expr:
+        if expr.depth > 2 * MAX_NESTING:
+            raise too_deep(self.nodes[0].token)
+        if len(expr.key) > _LONGEST_KEY:
+            raise self.nodes[0].fault("this formula is too large", "name a part of it")
+        return expr
 
     @abstractmethod
     def inner(self, nodes: Sequence[Node]) -> Expr:

@@ -17,6 +17,7 @@ _SEPARATORS = (",", ";", MID)
 _CONSTANTS = {"e": "e", r"\pi": "pi", r"\uppi": "pi"}
 _USUAL_FUNCTIONS = re.compile(r"[fghF]|\\(ell|phi|varphi|psi|Phi|Psi|Gamma|Pi|math(cal|rm)|text).*")
 _NOT_AN_INDEX = re.compile(r".*(\\top|\\[a-z]+\{[Ttc]\})|T|-.*|.*(/|\\frac).*")
+_LONGEST_WORD = 30
 _ENGLISH = ("and", "or", "if", "for", "as", "by")
 _WORD = re.compile(r"ln|log|exp|KL|kl|Pr|err|[vV]ar|Cov|tr|Tr|diag|[a-zA-Z][a-z]*[aeiou][a-z]{2,}")
 
@@ -83,7 +84,8 @@ def symbol_at(cursor: Cursor) -> Expr | None:
 def _word(cursor: Cursor) -> str:
     """Letters that spell a name, as in `err(h)` and `Regret`. It takes all but the last."""
     nodes, end = cursor.nodes, cursor.at + 1
-    while end < len(nodes) and is_letter(nodes[end].text) and not nodes[end].spaced:
+    last = min(len(nodes), cursor.at + _LONGEST_WORD)
+    while end < last and is_letter(nodes[end].text) and not nodes[end].spaced:
         end += 1
     if end == cursor.at + 1 or not is_letter(nodes[cursor.at].text):
         return ""

@@ -20,6 +20,7 @@ _REACHING_WORD = re.compile(r"arg\s*(m(in|ax))?|ess\s*(sup|inf)|m(in|ax)imi[sz]e
 _NAMED = commands("det deg dim ker sinh cot sec arcsin arccos gcd partial")
 _MEANS = {"E": "E", "Ex": "E", "Exp": "E", "P": "Pr", "Pr": "Pr", "Prob": "Pr"}
 _MEANS |= {"Var": "Var", "var": "Var", "V": "Var", "Cov": "Cov", "cov": "Cov"}
+_MOST_TERMS = 8  # after the first of a body
 _PLAIN = ("( )", "[ ]", r"\{ \}", "{ }")
 _ORDER = re.compile(r"(\\tilde\{)?(\\mathcal\{O\}|O|o|\\Omega|\\Theta|\\text\{poly\})\}?")
 
@@ -252,24 +253,13 @@ def _listed(conditions: Sequence[Expr]) -> Sequence[Expr]:
 def _body(cursor: Cursor, start: int, own: Sequence[str], op: str) -> Expr:
     """One product, and the terms after it as far as the last in which the index is free."""
     first, terms = cursor.at, [cursor.term()]
-    end, count, guesses = cursor.at, 1, len(cursor.setting.guesses)
-    for _ in range(_MOST_TERMS if cursor.depth < _DEEPEST_LOOK else 0):
-        if cursor.peek() not in SIGNS or cursor.peek(1) in _BINDERS or _reaches(cursor, 1):
-            break
-        cursor.depth += 1  # a look ahead within a look ahead would take exponential time
-        try:
-            terms.append(cursor.term())
-        except Unreadable:
-            break
-        finally:
-            cursor.depth -= 1
-        if not terms[-1].letters.isdisjoint(own):
-            end, count, guesses = cursor.at, len(terms), len(cursor.setting.guesses)
-    cursor.at = end
-    del cursor.setting.guesses[guesses:]
-    if count > 1:
+    end = _end_of_body(cursor, own)
+    while cursor.at < end:
+        terms.append(cursor.term())
+    end = cursor.at
+    if terms[1:]:
         cursor.setting.guess(cursor.nodes[start:end], "has all of those terms in its body")
-        return cursor.made(first, "add", terms[:count])
+        return cursor.made(first, "add", terms)
     body = terms[0]
     if op == "prod" and body.op in ("mul", "div") and len(body.nodes) > 1:
         last = body.args[-1]
@@ -278,7 +268,24 @@ def _body(cursor: Cursor, start: int, own: Sequence[str], op: str) -> Expr:
     return body
 
 
-_MOST_TERMS, _DEEPEST_LOOK = 8, 6
+def _end_of_body(cursor: Cursor, own: Sequence[str]) -> int:
+    """It does not look ahead within a look ahead, which would take exponential time."""
+    setting, here, end = cursor.setting, cursor.at, cursor.at
+    if setting.is_looking_ahead:
+        return end
+    guesses, setting.is_looking_ahead = len(setting.guesses), True
+    try:
+        for _ in range(_MOST_TERMS):
+            if cursor.peek() not in SIGNS or cursor.peek(1) in _BINDERS or _reaches(cursor, 1):
+                break
+            if not cursor.term().letters.isdisjoint(own):
+                end = cursor.at
+    except Unreadable:
+        pass
+    finally:
+        cursor.at, setting.is_looking_ahead = here, False
+        del setting.guesses[guesses:]
+    return end
 
 
 def _integral(cursor: Cursor, start: int) -> Expr:

@@ -56,8 +56,11 @@ _TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathsf{T}", r"\mathrm{t}", r"\mathbf{T
 
 
 def read(nodes: Sequence[Node], setting: Setting) -> Expr:
-    """Of a grouped row that is not empty. Raises `Unreadable`."""
-    return _Parser(nodes, setting, 0).whole()
+    """Of a grouped row that is not empty. Raises `Unreadable`, or `InputError` if too large."""
+    try:
+        return _Parser(nodes, setting, 0).whole()
+    except RecursionError:  # a row of operators nests with no brackets
+        raise too_deep(nodes[0].token) from None
 
 
 def opaque(nodes: Sequence[Node]) -> Expr:
@@ -97,7 +100,7 @@ class _Parser(Cursor):
             raise too_deep(nodes[0].token)
         outer, self.setting.summed = self.setting.summed, []
         try:
-            return _Parser(nodes, self.setting, self.depth + 1).whole()
+            return self.bounded(_Parser(nodes, self.setting, self.depth + 1).whole())
         finally:
             self.setting.summed = outer
 

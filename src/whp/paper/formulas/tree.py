@@ -44,6 +44,7 @@ class Expr:
     ) -> None:
         self.op, self.args, self.name, self.nodes = op, tuple(args), name, nodes
         self.key = f"{op}:{name}({','.join([each.key for each in args])})"
+        self.depth: int = 1 + max([each.depth for each in args]) if args else 0
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Expr) and self.key == other.key

@@ -23,15 +23,27 @@ class Unknowns:
     def __init__(self) -> None:
         self.names: set[Expr] = set()  # those that are only a symbol
         self.families: dict[Expr, list[Expr]] = {}  # by member: the patterns that it fits
-        self._phrases: dict[str, dict[Expr, None]] = defaultdict(dict)  # by the first node
+        self._exact: dict[str, Expr] = {}
+        self._lengths: dict[str, set[int]] = defaultdict(set)  # of those, by the first node
+        self._patterns: dict[str, dict[Expr, None]] = defaultdict(dict)  # by the same
 
     def add(self, quantity: Expr) -> None:
-        self._phrases[_start(quantity.nodes[0])][quantity] = None
+        nodes = quantity.nodes
+        if any(map(_has_hole, nodes)):
+            self._patterns[_start(nodes[0])][quantity] = None
+        else:
+            self._exact[key_of(nodes)] = quantity
+            self._lengths[_start(nodes[0])].add(len(nodes))
 
     def at(self, nodes: Sequence[Node], start: int) -> list[Expr]:
         """The longest that start there."""
-        known = self._phrases.get(_start(nodes[start]), ()) if self._phrases else ()
-        found = [x for x in known if _fits(x.nodes, nodes[start : start + len(x.nodes)])]
+        if not (self._exact or self._patterns):
+            return []
+        first = _start(nodes[start])
+        keys = (key_of(nodes[start : start + n]) for n in self._lengths.get(first, ()))
+        found = [self._exact[key] for key in keys if key in self._exact]
+        patterns = self._patterns.get(first, ())
+        found += [x for x in patterns if _fits(x.nodes, nodes[start : start + len(x.nodes)])]
         longest = max((len(each.nodes) for each in found), default=0)
         return [each for each in found if len(each.nodes) == longest]
 
@@ -40,14 +52,14 @@ def _start(node: Node) -> str:
     return node.words if node.text == GROUP else node.key
 
 
-def has_hole(node: Node) -> bool:
+def _has_hole(node: Node) -> bool:
     return node.text == GROUP and [each.text for each in node.args[0]] == [r"\cdot"]
 
 
 def _fits(pattern: Sequence[Node], nodes: Sequence[Node]) -> bool:
     return len(pattern) == len(nodes) and all(
         (ours.text, ours.words) == (theirs.text, theirs.words)
-        if has_hole(ours)
+        if _has_hole(ours)
         else ours.key == theirs.key
         for ours, theirs in zip(pattern, nodes, strict=True)
     )

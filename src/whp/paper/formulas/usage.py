@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from whp.paper.formulas.groups import MID, grouped
 from whp.paper.formulas.names import head_of, is_atom
+from whp.results.source import InputError
 from whp.syntax.tex.nodes import GROUP, Node
 from whp.syntax.tex.symbols import OPERATORS, RELATIONS
 
@@ -37,7 +39,8 @@ class Usage:
         texts = [node.text for node in row[:2]]
         if not is_term and texts[:1] in (["e"], [r"\pi"]) and texts[1:] in ([], [r"\in"], [":"]):
             self.labels.add(texts[0])
-        self._add(row, is_term)
+        with suppress(InputError):  # the parser reports what is nested too deep
+            self._add(row, is_term)
 
     def _add(self, row: Sequence[Node], is_term: bool, is_vector: bool = False) -> None:
         is_term = is_term or any(node.text in _ARITHMETIC for node in row)
