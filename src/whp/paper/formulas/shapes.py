@@ -32,6 +32,7 @@ _ATOMS = frozenset(("symbol", "call", "opaque", "order"))
 _OF_MATRICES = ("psd", "symmetric", "invertible")
 _CAPITAL = re.compile(r"(\\(?!text|mathcal)[a-z]+\{)*\\?[A-Z]")
 _BOLD = re.compile(r"\\(mathbf|boldsymbol|vec)\{")
+_SHALLOW = 7
 _ROUNDS = 6
 
 
@@ -78,6 +79,7 @@ class Shapes:
         self.known: dict[str, Shape] = {}
         self._said = said
         self._has_changed = False
+        self._visited: dict[object, Shape | None] = {}
 
     def infer(self, formulas: Sequence[Expr], defaults: bool = True) -> None:
         """The first formula has the last word, then what the text says, then what is usual."""
@@ -130,6 +132,15 @@ class Shapes:
         self, expr: Expr, wanted: Shape | None = None, is_factor: bool = False
     ) -> Shape | None:
         """Its shape if that is known. What is not known in it is told what is wanted."""
+        if expr.depth < _SHALLOW:
+            return self._visit(expr, wanted, is_factor)
+        # A part may be visited twice at each level, which nesting would make exponential.
+        key = expr, wanted, is_factor, len(self.known)
+        if key not in self._visited:
+            self._visited[key] = self._visit(expr, wanted, is_factor)
+        return self._visited[key]
+
+    def _visit(self, expr: Expr, wanted: Shape | None, is_factor: bool) -> Shape | None:
         op, args = expr.op, expr.args
         if is_zero(expr):
             return wanted or (VECTOR if op == "symbol" and is_factor else None)
