@@ -1,5 +1,6 @@
 """The reader on random input, and on all that the LaTeX printer makes of a scalar term."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from papers import meaning, paper, reading
@@ -40,6 +41,46 @@ terms = st.recursive(
 )
 
 
+SHAPES = r"""#+# #-# ## #/# #\cdot# (#) \frac{#}{#} (#)^{#} (#)^\top (#)^{-1} \sqrt{#} \ln(#) f(#)
+    g_i(#,#) x_{#} \|#\| \|#\|_{#} \|#\|_F \lvert#\rvert \langle#,#\rangle \sum_{i=1}^n#
+    \sum_{i\in~S}# \sum_{#}# \prod_{j=#}^{#}# \sup_{x}# \max_{#\le#}# \min(#,#) \int_0^{#}#dx
+    \mathbb{E}[#] \mathbb{E}_{x\sim~P}[#] \mathbb{E}[#\mid#] \Pr(#>#) \mathrm{Var}(#) \nabla~f(#)
+    \mathbf{1}[#<#] \mathrm{tr}(#) \mathrm{KL}(#\|#) #\cap# #+\dots+# \unknown{#}"""
+
+
+def filled(shape, *parts):
+    for part in parts:
+        shape = shape.replace("#", f" {part} ", 1)
+    return shape.replace("~", " ")
+
+
+formulas = st.recursive(
+    st.sampled_from(["x", "A", "X", "n", "i", "x_i", "0", "2", "I", r"\mathbf{w}", r"\infty"]),
+    lambda inner: st.builds(filled, st.sampled_from(SHAPES.split()), inner, inner, inner),
+    max_leaves=12,
+)
+PROSE = [
+    *("", r"Let $x \in \mathbb{R}^d$ and let $f$ be convex.", r"Let $X$ be a random variable."),
+    *(r"Let $A \in \mathbb{R}^{n \times n}$ be symmetric.", "\n% whp: let x, A, n : (0, 1)\n"),
+]
+EDGE = 1500
+LARGE = {
+    "sums in a row": r"\sum_i " * EDGE + "x_i",
+    "a look ahead": "".join(rf"2\sum_{{{c}=1}}^n x + " for c in "abcdfghijklmopqrstuvw") + "1",
+    "functions in a row": r"\ln" * EDGE + " x",
+    "quotients": "a/" * EDGE + "a",
+    "signs": r"a \cdot -" * EDGE + "a",
+    "norms": r"\lVert " * 50 + "x" + r"\rVert_A " * 50,
+    "listed values": "".join(rf"\max_{{{c} \in \{{1,2,3\}}}} " for c in "abcdfghjklmpqrs") + "x",
+    "shared sides": r"\Pr[a<" * 25 + "x" + "<b]" * 25,
+    "shared sets": r"\sum_{a,b,c \in " * 20 + "S" + "} x" * 20,
+}
+ONCE_FATAL = [
+    *(r"\end{}", r"$\sum_{_}$", r"$x^{) }}$", r"$} \begin{cases}$", f"${'(' * 100}x$"),
+    *(r"\[ 1 = \max_< x \]", r"\[ 1 = \group \]"),
+]
+
+
 def is_sound(text):
     """Each link is a lemma with no fault, and each refusal has a place in the paper."""
     read = paper(text)
@@ -57,6 +98,22 @@ def test_no_display_is_dropped(written):
 @given(st.lists(pieces, max_size=25).map("".join))
 def test_any_text_is_read_or_refused(text):
     is_sound(text + "\n\\[ x = y \\]")
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.sampled_from(PROSE), formulas, formulas)
+def test_any_formula_makes_a_lemma_or_is_refused(prose, left, right):
+    is_sound(rf"{prose} Then \[ {left} \le {right} \]")
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_a_large_formula_comes_to_an_end(name):
+    is_sound(rf"\[ 0 \le {LARGE[name]} \]")
+
+
+@pytest.mark.parametrize("text", ONCE_FATAL)
+def test_an_odd_text_is_read_or_refused(text):
+    is_sound(text + r" \[ x \le y \]")
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

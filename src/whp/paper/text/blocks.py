@@ -78,7 +78,7 @@ class Blocks:
             self._open.append(Block("section", self.current, mark.name, mark.title))
         elif mark.kind == "begin" and not _TRANSPARENT.fullmatch(mark.name):
             self._begin(mark.name)
-        elif mark.kind == "end" and any(each.name == mark.name for each in self._open[-9:]):
+        elif mark.kind == "end" and any(each.name == mark.name for each in self._open[1:][-9:]):
             while (closed := self._open.pop()).name != mark.name:
                 pass
             if closed.kind == "theorem":

@@ -14,7 +14,8 @@ from whp.results.source import InputError
 from whp.syntax.tex.layout import lay_out
 from whp.syntax.tex.nodes import GROUP, TEXT, Node
 from whp.syntax.tex.scanner import Inline, Mark, Piece, Written
-from whp.syntax.tex.tokens import Token, is_command, joined
+from whp.syntax.tex.symbols import GREEK
+from whp.syntax.tex.tokens import Token, is_command, is_letter, joined
 
 INLINE, DISPLAY, REFERENCE = "§", "¶", "®"
 _OWN_SIGNS = str.maketrans({INLINE: " ", DISPLAY: " ", REFERENCE: " ", "~": " ", "\n": " "})
@@ -154,7 +155,8 @@ def formula_of(tokens: Sequence[Token]) -> list[Node]:
     """Grouped. One that cannot be laid out stands as a single node that has its letters."""
     with suppress(InputError):
         return grouped(lay_out(tokens))
-    return [Node(r"\unread", tokens[0], (tuple(Node(each.text, each) for each in tokens),))]
+    letters = (Node(x.text, x) for x in tokens if is_letter(x.text) or x.text in GREEK)
+    return [Node(r"\unread", tokens[0], (tuple(letters),))]
 
 
 def aside(nodes: Sequence[Node], host: Sentence) -> Sentence:

@@ -162,6 +162,7 @@ class _Layout:
 
     def _command(self, token: Token) -> list[Node]:
         text = SYNONYMS.get(token.text, token.text)
+        text += "ed" * (text == GROUP)  # an author's command of that name is no pair of brackets
         if text in symbols.SIZES:
             return self._delimiter(token)
         if text.startswith("\\begin{"):
