@@ -34,6 +34,7 @@ class Link:
     guesses: tuple[str, ...] = ()  # on how it reads
     tail: int = 0  # how many of its nodes are its relation and its right side
     is_step: bool = True
+    names_a_result: bool = False
     is_beside_words: bool = False  # which whp did not read
     chain: Sequence[Link] = ()
     facts: list[Fact] = field(default_factory=list)  # that stand beside it

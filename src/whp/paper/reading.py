@@ -267,6 +267,7 @@ class _Reader:
             is_condition = any(each.mood.supposes for each in said.places) and not said.facts
             if found or is_condition or sentence.text in ("!", "?"):
                 link.hedge = found[0] if found else written(nodes)
+            link.names_a_result |= bool(cues.NAMES_A_RESULT.search(sentence.text))
             link.is_beside_words |= (
                 bool(re.search(r"[A-Za-z]{2}", sentence.text)) and not said.places
             )
@@ -307,6 +308,9 @@ class _Reader:
         for link in display.links:
             link.hedge = link.hedge or hedge
             link.references += cited
+            link.names_a_result |= not link.facts and bool(
+                cues.NAMES_A_RESULT.search(sentence.text)
+            )
             display.fault = display.fault or link.fault
         shapes = Shapes(lambda _: (None, False))
         shapes.infer(display.formulas, defaults=False)

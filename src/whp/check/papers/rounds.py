@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
-from whp.check.papers import solving, steps
-from whp.check.papers.solving import Question, Solver
+from whp.check.papers import steps
+from whp.check.papers.solving import Brief, Question, Solver
 from whp.paper.displays import Link
 from whp.paper.lemmas import slips
 from whp.paper.lemmas.lemma import Inexact, lemma_of
@@ -124,7 +124,7 @@ class Rounds:
         for link, found in edits.items():
             haves = (f"have edit_{at}: {text}" for at, (_, text) in enumerate(found))
             text = "\n".join(self.lemmas[link].lines(["proof", *haves, "qed"]))
-            questions |= {link: Question(text, solving.repairs)} if found else {}
+            questions |= {link: Question(text, Brief("repair"))} if found else {}
         yield from self._solver.solve(questions.values())
         for link in links:
             lemma, result = self.lemmas[link], self._result(link)
@@ -182,4 +182,7 @@ def _leans_on(lemma: Lemma, found: TheoremResult, failed: dict[Link, StepResult]
 def _question(lemma: Lemma) -> Question:
     if lemma.is_declared:
         return Question(lemma.text)
-    return Question(lemma.text, solving.glance if lemma.lacks_a_fact else solving.step)
+    if lemma.lacks_a_fact:
+        return Question(lemma.text, Brief("glance"))
+    is_promising = lemma.link.names_a_result or lemma.doubt < Doubt.LOOSE
+    return Question(lemma.text, Brief("thorough" if is_promising else "usual"))

@@ -6,14 +6,13 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from whp.check import run
 from whp.check.cache import fingerprints
 from whp.check.cache.folder import digest
 from whp.check.files.loading import Loader, Ref, Source
 from whp.check.files.precedents import Precedents
-from whp.check.jobs import Search
 from whp.check.session import Session
 from whp.elaborate.outline import Statement
 from whp.gate.verdicts import Judgement
@@ -27,28 +26,26 @@ _NAME = "display"
 _KEPT = ("message", "suggestion", "uses", "granted")
 
 
-def step(statement: Statement, session: Session, precedents: Precedents | None) -> Judgement:
-    from whp.check.search.paper_steps import check_step  # a run from the cache needs no prover
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """One of the searches in `paper_steps`, which a run from the cache never imports."""
 
-    return check_step(statement, session, precedents, is_brief=False)
+    effort: Literal["glance", "usual", "thorough", "repair"]
 
+    def __call__(
+        self, statement: Statement, session: Session, precedents: Precedents | None
+    ) -> Judgement:
+        from whp.check.search.paper_steps import check_repairs, check_step
 
-def glance(statement: Statement, session: Session, precedents: Precedents | None) -> Judgement:
-    from whp.check.search.paper_steps import check_step
-
-    return check_step(statement, session, precedents, is_brief=True)
-
-
-def repairs(statement: Statement, session: Session, precedents: Precedents | None) -> Judgement:
-    from whp.check.search.paper_steps import check_repairs
-
-    return check_repairs(statement, session, precedents)
+        if self.effort == "repair":
+            return check_repairs(statement, session, precedents)
+        return check_step(statement, session, precedents, self.effort)
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     text: str  # a lemma without its heading
-    search: Search | None = None  # None for the one that any theorem gets
+    search: Brief | None = None  # None for the one that any theorem gets
 
 
 Answers = dict[Question, Outcome | InputError]
@@ -91,7 +88,7 @@ class Solver:
                     self._keep(waiting[file], event)
 
     def _key(self, question: Question) -> str:
-        return digest(self._setting, getattr(question.search, "__name__", ""), question.text)
+        return digest(self._setting, repr(question.search), question.text)
 
     def _recall(self, question: Question) -> bool:
         folder = None if self._options.afresh or question.search is None else self._options.cache

@@ -36,7 +36,8 @@ from whp.terms.build import FALSE, ZERO, le
 from whp.terms.printing import show
 from whp.terms.term import Term
 
-_SIDE_WORK, _FIRST_WORK, _PLAIN_WORK, _FULL_WORK = 40, 60, 150, 400
+_SIDE_WORK, _FIRST_WORK, _PLAIN_WORK, _REPAIR_WORK = 40, 60, 150, 600
+_WORK = {"usual": 400, "thorough": 1200}
 _QUICK = refute.Effort.QUICK
 _UNPROVED = "no proof was found from what was read"
 _EVALUATION = 20_000
@@ -44,12 +45,12 @@ _MOST_REPAIRS_TRIED = 6
 
 
 def check_step(
-    statement: Statement, session: Session, precedents: Precedents | None, is_brief: bool
+    statement: Statement, session: Session, precedents: Precedents | None, effort: str
 ) -> Judgement:
     search = _Search(statement, session, precedents)
     try:
         with session.timed(statement.heading.span):
-            return search.step(is_brief)
+            return search.step(effort)
     except OutOfTime as late:
         return search.left_open(str(late))
 
@@ -137,7 +138,7 @@ class _Search:
             self._shown.append(proof)
         return context
 
-    def step(self, is_brief: bool) -> Judgement:
+    def step(self, effort: str) -> Judgement:
         claim = self._statement.claim
         firm = self._defined(self._with(self._bare, "fact"), claim)
         with suppress(TooLarge):
@@ -146,16 +147,17 @@ class _Search:
         if found := self._proved(firm, claim, Depth.PLAIN, _FIRST_WORK):
             return found
         full = self._with(firm, "range", "grant", "guess")
-        for depth, work in ((Depth.PLAIN, _PLAIN_WORK), (Depth.STEP, _FULL_WORK)):
+        for depth, work in ((Depth.PLAIN, _PLAIN_WORK), (Depth.STEP, _WORK.get(effort, 0))):
             if found := self._proved(full, claim, depth, work):
                 is_firm = all(label.startswith("fact") for label in found.result.uses)
                 return found if is_firm else self._proved(firm, claim, depth, work // 3) or found
-            if is_brief:
+            if effort == "glance":
                 return self.left_open(_UNPROVED)
             if depth is Depth.PLAIN and (witness := self._witness(full, claim.formula, _QUICK)):
                 return self._refuted(full, witness)
         if self._precedents and not claims.is_scalar(claim.formula):
-            proof = Lookup(self._precedents, full, claim).quick_proof
+            lookup = Lookup(self._precedents, full, claim)
+            proof = lookup.quick_proof or (lookup.exact_proof() if effort == "thorough" else None)
             if proof and (found := self._judged(full, claim, proof)):
                 return found
         return self.left_open(_UNPROVED)
@@ -185,7 +187,7 @@ class _Search:
                 each.op in ("le", "lt") for each in list(self._conditions)[known:]
             )
             contexts = dict.fromkeys((context, self._with(context, "grant")) if found else ())
-            proofs = (self._proved(each, step.claim, Depth.STEP, _FULL_WORK) for each in contexts)
+            proofs = (self._proved(each, step.claim, Depth.STEP, _REPAIR_WORK) for each in contexts)
             if mended := next(filter(None, proofs), None):
                 result = replace(
                     mended.result, witness=failed.result.witness, suggestion=step.label

@@ -260,8 +260,10 @@ def _prose(row: Sequence[Node], at: int, is_done: bool, is_apart: bool) -> str |
 def _ends_aside(line: _Line, rest: Sequence[Node], is_lead: bool, is_apart: bool) -> bool:
     node, last = rest[0], line.aside[-1]
     if not is_lead:  # the chain may go on after a remark in brackets
-        is_shut = last.text == GROUP or last.words.rstrip().endswith(")") or remarks.is_whole(last)
-        return node.text in LINKS and last.text in (TEXT, GROUP) and is_shut
+        if last.text == GROUP:  # but not after an argument, as in `s.t. g(x) \le 0`
+            return node.text in LINKS and (len(line.aside) == 1 or bool(last.gap) or is_apart)
+        is_shut = last.words.rstrip().endswith(")") or remarks.is_whole(last)
+        return node.text in LINKS and last.text == TEXT and is_shut
     if node.text == ":":
         return True
     if last.text == TEXT:

@@ -80,6 +80,7 @@ class Shapes:
         self._said = said
         self._has_changed = False
         self._visited: dict[object, Shape | None] = {}
+        self._is_patient = False  # so that a capital under a norm may yet prove to be a matrix
 
     def infer(self, formulas: Sequence[Expr], defaults: bool = True) -> None:
         """The first formula has the last word, then what the text says, then what is usual."""
@@ -89,7 +90,9 @@ class Shapes:
         self.known = {
             name: shape for name, (shape, firm) in said.items() if shape and firm
         } | self.known
-        self._settle(formulas[:1])
+        for is_patient in (True, False):
+            self._is_patient = is_patient
+            self._settle(formulas[:1])
         guesses: Sequence[Callable[[str, Expr], Shape | None]] = (
             lambda name, _: None,
             lambda name, each: None if each.args else _by_font(each, atoms),
@@ -201,7 +204,9 @@ class Shapes:
             if op == "norm" and args[1:] and is_capital(args[1]):
                 self.visit(args[1], MATRIX)
             is_of_matrices = op == "norm" and re.search("F|op", expr.name)
-            self._alike(parts, self._alike(parts, None) or (MATRIX if is_of_matrices else VECTOR))
+            may_wait = self._is_patient and any(map(is_capital, parts))
+            usual = MATRIX if is_of_matrices else None if may_wait else VECTOR
+            self._alike(parts, self._alike(parts, None) or usual)
         elif op == "function" and expr.name in ("exp", "log", "ln", "sqrt") and wanted is MATRIX:
             return self.visit(args[0], MATRIX)
         elif op == "function":

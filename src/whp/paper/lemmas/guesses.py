@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from whp.paper.formulas.shapes import NUMBER, is_zero, slot
 from whp.paper.formulas.tree import Expr
@@ -17,12 +17,12 @@ from whp.paper.text.notes import Doubt
 _FIXED = "not random"
 
 
-def guessed_types(writer: Writer, account: Account, scope: Scope) -> list[str]:
-    """Clauses, for the types that neither the text nor a comment gives."""
+def guessed_types(writer: Writer, account: Account, scope: Scope, defined: Set[str]) -> list[str]:
+    """Clauses, for the types that neither the text, a comment nor a definition gives."""
     guessed: dict[str, set[str]] = defaultdict(set)
     for variable, atom in account.atoms.items():
         if atom.letter and variable in account.computed and not writer.comments.declaration(atom):
-            if not _is_typed(variable, atom, scope):
+            if atom.letter not in defined and not _is_typed(variable, atom, scope):
                 kind = variable.shape.value + "-valued" * (atom.op == "call")
                 guessed[kind].add(f"`{variable.spelling}`")
             if _is_taken_as_fixed(writer, variable, atom):

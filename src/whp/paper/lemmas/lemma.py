@@ -142,7 +142,7 @@ def _add_context(
     lemma: Lemma, premises: Sequence[tuple[Premise, Expr]], implied: Sequence[tuple[Expr, str]]
 ) -> None:
     writer, scope = lemma.writer, lemma.scope
-    lemma.guesses = guesses.guessed_types(writer, lemma.account, scope)
+    defined: set[str] = set()  # from letters that have types
     for premise, formula in (*premises, *((each, each.formula) for each in _of_ranges(lemma))):
         writer.account = own = Account()
         try:
@@ -151,7 +151,8 @@ def _add_context(
             scope.doubted |= quantities(formula)
             continue
         kind: Kind = "range" if relevance.is_range(premise.fact) else "grant"
-        guessed = guesses.guessed_types(writer, own, scope)
+        guessed = guesses.guessed_types(writer, own, scope, {*defined, premise.fact.defines})
+        defined.update([premise.fact.defines] * (premise.is_firm and not guessed))
         lemma.assume("fact" if premise.is_firm else kind, text, premise, guessed)
         lemma.account.declarations |= own.declarations
         lemma.account.opaque |= own.opaque if premise.fact.defines else {}
@@ -159,6 +160,7 @@ def _add_context(
         writer.account = Account()
         with suppress(Clash):
             lemma.assume("grant", writer.formula(formula), guesses=[clause])
+    lemma.guesses = guesses.guessed_types(writer, lemma.account, scope, defined)
     lemma.guesses += ["two of its dimensions are the same"] * writer.variables.have_clashed
 
 

@@ -50,7 +50,7 @@ def changed(left: Expr, right: Expr) -> frozenset[Expr]:
             ours, theirs = ours - theirs, theirs - ours
             if len(ours) == len(theirs) == 1:
                 return changed(*ours, *theirs)
-            return frozenset().union(*map(atoms, ours + theirs))
+            return frozenset().union(*map(atoms, ours + theirs)) or atoms(left)
     is_alike = (left.op, left.name, len(left.args)) == (right.op, right.name, len(right.args))
     if is_alike and left.op not in (*_ATOMS, *BINDERS, "add", "mul"):
         return frozenset().union(*map(changed, left.args, right.args))

@@ -84,6 +84,10 @@ NEW_CASE = re.compile(
     r"|(now|next|finally),? (we )?(suppose|assume)|(suppose|assume) (now|instead|next)|drop\w*)\b",
     re.IGNORECASE,
 )
+# The author takes such a step to need a known result, so it gets a longer search.
+NAMES_A_RESULT = re.compile(
+    r"\b[A-Z][\w\"ö-]+('s)? (inequality|lemma|bound)|\b(Jensen|Cauchy|union bound)"
+)
 OTHER_CASE = re.compile(r"\b((remaining|other|second|last|latter) case|otherwise)\b", re.IGNORECASE)
 DEFINING = re.compile(
     r"\b(defin\w+|denot\w+|called|updates?|rule|iterat\w+|algorithm|method|model|form|notation"
