@@ -19,6 +19,7 @@ from whp.paper.text.sentences import DISPLAY, Sentence
 from whp.results.source import InputError, Span
 from whp.syntax.tex.nodes import Node, place_of, spelling
 
+_NEAR = 24  # links, so that a long chain takes time in step with its length
 DEFINITION = "it is a definition"
 APPROXIMATE = re.compile(r"\\(approx|lesssim|gtrsim|asymp|simeq|propto|ll|gg|cong|lessapprox)")
 
@@ -52,6 +53,12 @@ class Link:
         """Its left side and the rest, between which the source may have a remark."""
         at = len(self.nodes) - self.tail
         return [each for each in (self.nodes[:at], self.nodes[at:]) if each]
+
+    @property
+    def neighbours(self) -> list[Expr]:
+        """The formulas near it in its display, with its own."""
+        near = (x for x in self.display.links if abs(x.order - self.order) < _NEAR)
+        return [link.formula for link in near if link.formula]
 
     @property
     def written(self) -> str:

@@ -39,7 +39,7 @@ def lemma_of(
         assert link.fault is not None
         raise link.fault
     _check_exact(link.formula)
-    goal, on_ranges = binders.with_ranges(link.formula, link.display.formulas)
+    goal, on_ranges = binders.with_ranges(link.formula, link.neighbours)
     view, scope = link.display.comments, Scope(paper, link, failed)
     facts, is_cut = commented.linked_facts(view, goal, whole)
     is_declared = commented.declares_all(view, goal, facts, scope.is_mentioned)
@@ -92,7 +92,7 @@ def _best(paper: Paper, link: Link, goal: Expr, premises: Sequence[Premise], sco
         shapes = _shapes(paper, link, goal, formulas, scope, trusts_text)
         implied = list(conventions(goal, shapes))
         facts = [*formulas, *(formula for formula, _ in implied)]
-        plan = planned(Plan(scope.known, shapes), goal, facts, link.display.formulas)
+        plan = planned(Plan(scope.known, shapes), goal, facts, link.neighbours)
         writer = TermWriter(plan, link.display.comments, paper.habits)
         try:
             lemma = Lemma(link, goal, scope, writer, writer.account, writer.formula(goal))
@@ -121,7 +121,7 @@ def _shapes(
         known = scope.known(letter)
         if known.is_firm and (shape := _SHAPES.get(known.note.argument)):
             shapes.known[f"{letter}(1)0"] = shape
-    shapes.infer([goal, *link.display.formulas, *facts])
+    shapes.infer([goal, *link.neighbours, *facts])
     return shapes
 
 
