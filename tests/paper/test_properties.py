@@ -77,7 +77,7 @@ LARGE = {
 }
 ONCE_FATAL = [
     *(r"\end{}", r"$\sum_{_}$", r"$x^{) }}$", r"$} \begin{cases}$", f"${'(' * 100}x$"),
-    *(r"\[ 1 = \max_< x \]", r"\[ 1 = \group \]"),
+    *(r"\[ 1 = \max_< x \]", r"\[ 1 = \group \]", r"\[ 1 = (x \lvert \rvert) \]", r"$a \to b : c$"),
 ]
 
 

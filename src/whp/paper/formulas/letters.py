@@ -172,6 +172,8 @@ def _is_called(cursor: Cursor, symbol: Expr) -> bool:
         return False
     if is_atom(inner):
         return cursor.peek(1) != "^" or not _is_bare(cursor, symbol)
+    if setting.in_comment:  # which has no text round it to go by
+        setting.guess((*symbol.nodes, cursor.nodes[cursor.at]), "is a product")
     if (is_bare := _is_bare(cursor, symbol)) is not None:
         return not is_bare
     return bool(_USUAL_FUNCTIONS.fullmatch(re.sub(r"\\(hat|tilde|bar)\{|[}']", "", symbol.name)))

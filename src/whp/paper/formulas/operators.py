@@ -384,10 +384,9 @@ def _mean_at_cursor(cursor: Cursor) -> bool:
 
 
 def _is_indicator(cursor: Cursor) -> bool:
-    node = (cursor.nodes[cursor.at + 1 : cursor.at + 2] or [None])[0]
-    if node is None or node.text not in ("_", GROUP):
+    if cursor.peek(1) not in ("_", GROUP):
         return False
-    held = grouped(node.args[0])
+    held: Sequence[Node] = grouped(cursor.nodes[cursor.at + 1].args[0])
     held = held[0].args[0] if len(held) == 1 and held[0].text == GROUP else held
     return any(each.text in RELATIONS or each.text in (r"\in", r"\notin") for each in held)
 

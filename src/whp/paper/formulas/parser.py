@@ -124,9 +124,9 @@ class _Parser(Cursor):
         return found
 
     def _formula(self, nodes: Sequence[Node], texts: set[str]) -> Expr | None:
-        for op, marks in _CONNECTIVES:
-            if not texts.isdisjoint(marks):
-                parts = split(nodes, *marks)[0]
+        for op, words in _CONNECTIVES:
+            if not texts.isdisjoint(words):
+                parts = split(nodes, *words)[0]
                 if op in ("iff", "implies") or all(map(_is_claim, parts)):
                     return Expr(op, list(map(self._part, parts)), "", nodes)
         if nodes[0].text == "not":
@@ -136,8 +136,10 @@ class _Parser(Cursor):
             return None
         if ":" in texts and marks[0].text == r"\to" and len(rows) == 2:  # as in `f : A \to B`
             (name, *domain), _ = split(rows[0], ":")
-            parts = [self._part(name), self.inner(domain[0]), self.inner(rows[1])]
-            return Expr("signature", parts, "", nodes)
+            if not domain:
+                raise Unreadable(marks[0])
+            args = [self._part(name), self.inner(domain[0]), self.inner(rows[1])]
+            return Expr("signature", args, "", nodes)
         sides = list(map(self._part, rows))
         pairs = zip(marks, sides, sides[1:], rows, rows[1:], strict=False)
         return conjunction(
@@ -218,7 +220,7 @@ class _Parser(Cursor):
                 self.setting.guess(seen, "is a product of two numbers")
         elif node.text == r"\underbrace" and node.args[0] and node.args[0][0].text in SIGNS:
             raise Unreadable(node, "may be a term or a factor")
-        elif node.words == "| |" and node.args[0][0].text in SIGNS:
+        elif node.words == "| |" and node.args[0] and node.args[0][0].text in SIGNS:
             self.setting.guess(seen, "has its bars paired from the left")
         elif (
             node.words == "( )"

@@ -43,7 +43,7 @@ class Expr:
         self, op: str, args: Sequence[Expr] = (), name: str = "", nodes: Sequence[Node] = ()
     ) -> None:
         self.op, self.args, self.name, self.nodes = op, tuple(args), name, nodes
-        self.key = f"{op}:{name}({','.join([each.key for each in args])})"
+        self.key: str = f"{op}:{name}({','.join([each.key for each in args])})"
         self.depth: int = 1 + max([each.depth for each in args]) if args else 0
 
     def __eq__(self, other: object) -> bool:

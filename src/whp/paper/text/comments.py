@@ -22,7 +22,7 @@ from whp.paper.text.statements import bounds
 from whp.results.source import InputError, Span, did_you_mean
 from whp.syntax.tex.nodes import GROUP, Node, place_of, spelling
 from whp.syntax.tex.scanner import Written
-from whp.syntax.tex.symbols import OPERATORS, RELATIONS, SIGNS, THICK
+from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, RELATIONS, SIGNS, THICK
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
 
 _WORDS = ("let", "assume", "unknown", "reset", "skip")
@@ -155,12 +155,23 @@ class Comments:
             _check_spelling(part)
             formula = self._read(part).mapped(_without_lists)
             _check_formula(formula, part)
+            self._check_exact(formula)
             for each in conjuncts(formula):
                 quantities = self.view.quantities(each) or [Expr("")]
                 if all(each != old.formula for old in self.era.assumptions[quantities[0]][-50:]):
                     self.era.all.append(fact := self._fact(each, part))
                     for quantity in dict.fromkeys(quantities):
                         self.era.assumptions[quantity].append(fact)
+
+    def _check_exact(self, expr: Expr) -> None:
+        """A part that whp does not know must be named as an unknown first."""
+        if self.view.declaration(expr) or expr.op in ("symbol", "range"):
+            return
+        if (expr.op in ("opaque", "order", "dots", "hole") or expr.name == "oo") and expr.nodes:
+            fix = "if it is one number, declare it in a `% whp: unknown` line"
+            raise _fault(expr.nodes, "is no number that whp knows", fix)
+        for each in expr.args:
+            self._check_exact(each)
 
     def _declare(self, nodes: Sequence[Node], comment: Token, is_unknown: bool) -> None:
         waiting: list[Sequence[Node]] = []
@@ -195,6 +206,8 @@ class Comments:
             )
             if ends is None or is_shut:
                 raise _fault(kind, "is not a type of numbers", _TYPES)
+            for end in members.args:
+                self._check_exact(end if "constant:oo" not in end.key else Expr(""))
             if quantity in members.parts:
                 raise _fault(nodes, "is used in its own type", "state that in an `assume` line")
         facts = [self._fact(each, (*nodes, *kind)) for each in ends or ()]
@@ -232,7 +245,7 @@ def _quantity(nodes: Sequence[Node]) -> Expr:
         return found
     if all(is_letter(node.text) for node in nodes) and any(node.spaced for node in nodes[1:]):
         raise _fault(nodes, "is not one name", "put commas between the names")
-    barred = {*RELATIONS, *(SIGNS if any(map(reaches, nodes)) else OPERATORS)}
+    barred = {*RELATIONS, *BRACKETS, *CLOSERS, *(SIGNS if any(map(reaches, nodes)) else OPERATORS)}
     if is_digit(nodes[0].text) or any(node.text in barred for node in nodes):
         fix = "declare as in `let m : nat`, and give an unknown no operator outside its brackets"
         raise _fault(nodes, "is neither a name nor one quantity", fix)
@@ -287,11 +300,12 @@ def _may_be_a_list(before: Sequence[Node], after: Sequence[Node]) -> bool:
     if not (first and second and lefts[-1] and rights[0]):
         return False
     signs = [RELATIONS[each.text] for each in (first[-1], second[0])]
-    items = spelling(lefts[-1]), spelling(rights[0])
+    items = lefts[-1], rights[0]
     is_one_way = ORDERS.issuperset(signs) and signs[0][0] == signs[1][0]
-    return (
-        is_one_way and items[0] != items[1] and all(re.search("[A-Za-z]", each) for each in items)
-    )
+    if not is_one_way or spelling(items[0]) == spelling(items[1]):
+        return False
+    has_one_bound = all(opaque(each).args for each in items) and not opaque(lefts[-2]).args
+    return has_one_bound or all(map(_symbol, items))
 
 
 def _check_spelling(nodes: Sequence[Node]) -> None:
