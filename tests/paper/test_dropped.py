@@ -13,6 +13,7 @@ AFTER_A_STEP = [
     r"\quad\text{by convexity of } f - 2",
     r"\quad\text{by Lemma } 2 - x",
     r"\quad\text{by Lemma } 2 \le 0",
+    r"\quad\text{by } (3) \le 0",
     r"\quad\text{by convexity $- 2$}",
     r"& \text{by convexity} & 1 &= 0",
     r"\quad\text{since } x > 0 \qquad 1 = 0",
@@ -120,9 +121,8 @@ def test_what_may_be_a_term_or_another_claim_is_not_dropped(written):
     assert fate(rf"\begin{{align}} {written} \end{{align}}", LETTERS) not in ("read", "given")
 
 
-@pytest.mark.parametrize("remark", [r"\text{by convexity}", r"\text{by } (3)"])
-def test_a_relation_after_a_remark_is_a_step(remark):
-    assert reading(rf"\[ a = b \quad{remark} \le 0 \]") == ["a = b <= 0"]
+def test_a_relation_after_a_remark_is_a_step():
+    assert reading(r"\[ a = b \quad\text{by convexity} \le 0 \]") == ["a = b <= 0"]
 
 
 def test_an_upright_index_and_an_e_without_serifs_are_other_names():

@@ -55,6 +55,7 @@ _NUMBERED = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"(\([\d.]+\))?[)\]]*")
+_CITATION = re.compile(r"\([\w.]+\)")
 _ARITHMETIC = re.compile(
     r"[\s$(\[]*(([-+*/^=<>]|\\(cdot|times|pm|[lg]eq?)(?![a-z]))(?!-|\s*[)\]]|[A-Za-z]{3})"
     r"|(plus|minus|times|over|divided by|multiplied by|squared|cubed|mod(ulo)?|per ?cent)\b)"
@@ -152,6 +153,8 @@ def _belongs(maths: Sequence[Node], words: str) -> bool:
     if not signs or texts[signs[0]] == r"\mapsto":  # as in "by Lemma 2" and "by convexity of f"
         is_label = _NUMBERED.search(words) or _NUMBER.fullmatch(spelling(maths))
         return bool(is_object or is_label or _LEADS_ON.search(words))
+    if _CITATION.fullmatch(spelling(maths[: signs[0]])):  # as in `\text{by } (3) \le 0`
+        return False
     starts_term = signs[0] > 0 or texts[0] == "-"
     if any(text in LINKS for text in texts):
         return starts_term and _LEADS_ON.search(words) is not None

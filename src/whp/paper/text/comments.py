@@ -20,7 +20,7 @@ from whp.paper.text.comment_spelling import nodes_of
 from whp.paper.text.notes import Fact, Note, Where
 from whp.paper.text.statements import bounds
 from whp.results.source import InputError, Span, did_you_mean
-from whp.syntax.tex.nodes import GROUP, Node, place_of, spelling
+from whp.syntax.tex.nodes import GROUP, TEXT, Node, place_of, spelling
 from whp.syntax.tex.scanner import Written
 from whp.syntax.tex.symbols import BRACKETS, CLOSERS, OPERATORS, RELATIONS, SIGNS, THICK
 from whp.syntax.tex.tokens import Token, is_digit, is_letter
@@ -165,9 +165,11 @@ class Comments:
 
     def _check_exact(self, expr: Expr) -> None:
         """A part that whp does not know must be named as an unknown first."""
-        if self.view.declaration(expr) or expr.op in ("symbol", "range"):
+        is_prose = any(x.text == TEXT and " " in x.words for x in expr.nodes[:1])
+        if self.view.declaration(expr) or (expr.op in ("symbol", "range") and not is_prose):
             return
-        if (expr.op in ("opaque", "order", "dots", "hole") or expr.name == "oo") and expr.nodes:
+        is_vague = expr.op in ("symbol", "opaque", "order", "dots", "hole") or expr.name == "oo"
+        if is_vague and expr.nodes:
             fix = "if it is one number, declare it in a `% whp: unknown` line"
             raise _fault(expr.nodes, "is no number that whp knows", fix)
         for each in expr.args:
