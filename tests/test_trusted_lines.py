@@ -18,7 +18,7 @@ PARTS = {
         " check/routine check/search/theorem",
         "",
     ),
-    "`syntax/tex/`;": ("syntax/tex/* check/papers/*", ""),
+    "`syntax/tex/`;": ("syntax/tex/* paper/* paper/*/* check/papers/* check/search/paper_steps", ""),
 }
 
 

@@ -138,7 +138,7 @@ class Shapes:
         if expr.depth < _SHALLOW:
             return self._visit(expr, wanted, is_factor)
         # A part may be visited twice at each level, which nesting would make exponential.
-        key = expr, wanted, is_factor, len(self.known)
+        key = expr, wanted, is_factor, len(self.known), self._is_patient
         if key not in self._visited:
             self._visited[key] = self._visit(expr, wanted, is_factor)
         return self._visited[key]

@@ -90,6 +90,11 @@ def _closed(expr: Expr) -> str:
     return f"({written(expr.nodes)})" if is_open else written(expr.nodes)
 
 
+def _times(factor: str, term: Expr) -> str:
+    text = _closed(term)
+    return factor + (r" \cdot " if text[:1].isdigit() else " ") + text
+
+
 def _of_side(side: Expr, other: Expr) -> Iterator[_Change]:
     text = _closed(side)
     if side.op == "add":
@@ -117,15 +122,13 @@ def _of_side(side: Expr, other: Expr) -> Iterator[_Change]:
 
 def _of_term(term: Expr, link: Expr) -> Iterator[_Change]:
     """A lost factor, before one term of a sum."""
-    text = _closed(term)
-    glue = r" \cdot " if text[:1].isdigit() else " "
     if term.op != "number" and not (term.op == "mul" and term.args[0].op == "number"):
         for scale in _SCALES:
             yield (
                 "constant",
                 Expr("mul", (_numeral(scale), term)),
                 term.nodes,
-                _latex(scale) + glue + text,
+                _times(_latex(scale), term),
                 _NONE,
             )
     bound = {x for p in link.parts if p.op in BINDERS for x in bound_by(p)}
@@ -134,7 +137,7 @@ def _of_term(term: Expr, link: Expr) -> Iterator[_Change]:
         dict.fromkeys(x for x in factors if x.op == "symbol" and x not in bound and x.nodes)
     )[:5]:
         name = written(factor.nodes)
-        yield "factor", Expr("mul", (factor, term)), term.nodes, name + glue + text, factor.letters
+        yield "factor", Expr("mul", (factor, term)), term.nodes, _times(name, term), factor.letters
         yield (
             "factor",
             Expr("div", (term, factor)),
@@ -176,6 +179,9 @@ def _within(expr: Expr, link: Expr, is_term: bool = False) -> Iterator[_Change]:
                 and text.startswith("- ")
             ):
                 nodes = [*_before(expr, inner), *nodes]
+            is_on_top = expr.op == "div" and not at and len(expr.nodes) == 1
+            if is_on_top and inner.op == "number" and new.op == "div":  # 1/(2L), not (1/2)/L
+                nodes, text = expr.args[1].nodes, _times(new.args[1].name, expr.args[1])
             yield (
                 kind,
                 expr.with_args((*expr.args[:at], new, *expr.args[at + 1 :])),
