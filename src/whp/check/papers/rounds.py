@@ -45,9 +45,7 @@ class Rounds:
             yield from self._widen([lemma for lemma in lemmas if lemma.is_cut])
             for lemma in lemmas:
                 self._note(self.lemmas[lemma.link])
-            yield from self._repair(
-                [x for x in links if x in self.outcomes and self._has_failed(x)]
-            )
+            yield from self._repair((yield from self._failing(links)))
             links = list(dict.fromkeys(self._unsettled()))
         for link in sorted(self.outcomes, key=lambda link: link.order):
             self.results[link] = self._slips.get(link) or self._result(link)
@@ -112,11 +110,19 @@ class Rounds:
             self.lemmas[lemma.link] = lemma_of(self._paper, lemma.link, whole=True)
         yield from self._solver.solve(_question(self.lemmas[lemma.link]) for lemma in again)
 
-    def _has_failed(self, link: Link) -> bool:
-        """Or may have, though the quick search for a witness found none."""
-        verdict, lemma = self.outcomes[link].result.verdict, self.lemmas[link]
-        is_suspect = not lemma.is_declared and (lemma.doubt < Doubt.LOOSE or lemma.goal.name == "=")
-        return verdict is Verdict.REFUTED or (verdict is Verdict.OPEN and is_suspect)
+    def _failing(self, links: Sequence[Link]) -> Generator[Progress, None, list[Link]]:
+        """A step that could have a repair gets a longer search for a witness."""
+        verdicts = {x: self.outcomes[x].result.verdict for x in links if x in self.outcomes}
+        again = {
+            link: Question(self.lemmas[link].text, Brief("repair"))
+            for link, verdict in verdicts.items()
+            if verdict is Verdict.OPEN and _is_suspect(self.lemmas[link])
+        }
+        yield from self._solver.solve(again.values())
+        for link, question in again.items():
+            if isinstance(answer := self._solver.answers[question], Outcome):
+                verdicts[link] = answer.result.verdict
+        return [link for link, verdict in verdicts.items() if verdict is Verdict.REFUTED]
 
     def _repair(self, links: Sequence[Link]) -> Iterator[Progress]:
         edits = {link: slips.repairs(self.lemmas[link]) for link in links}
@@ -177,6 +183,11 @@ class Rounds:
 def _leans_on(lemma: Lemma, found: TheoremResult, failed: dict[Link, StepResult]) -> bool:
     facts = (each.premise.fact for each in steps.used(lemma, found) if each.premise)
     return any(link in failed for fact in facts for link in fact.links)
+
+
+def _is_suspect(lemma: Lemma) -> bool:
+    is_clear = lemma.doubt < Doubt.LOOSE or lemma.goal.name == "="
+    return is_clear and not lemma.is_declared and any(slips.candidates(lemma))
 
 
 def _question(lemma: Lemma) -> Question:

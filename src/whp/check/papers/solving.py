@@ -93,7 +93,8 @@ class Solver:
     def _recall(self, question: Question) -> bool:
         folder = None if self._options.afresh or question.search is None else self._options.cache
         record: Any = folder and folder.read(self._key(question))
-        if record is None or record["seconds"] > self._options.limits.timeout:
+        timeout = self._options.limits.timeout
+        if record is None or not record["seconds"] <= timeout <= (record["late"] or timeout):
             return False
         witness = record["witness"] and Witness(**record["witness"])
         kept = {name: _frozen(record[name]) for name in _KEPT}
@@ -104,14 +105,16 @@ class Solver:
         return True
 
     def _keep(self, question: Question, event: Outcome | InputError) -> None:
-        """Work is counted, so `open` is kept too, unless it was time that ran out."""
+        """Work is counted, so `open` is kept too. If time ran out, it stands until there is more."""
         if isinstance(event, InputError) or question.search is None or not self._options.cache:
             return
         result = event.result
-        is_late = result.seconds >= self._options.limits.timeout or "given up" in result.message
-        if not is_late and not (result.verdict is Verdict.OPEN and result.where):
+        timeout, is_open = self._options.limits.timeout, result.verdict is Verdict.OPEN
+        is_late = is_open and result.seconds >= timeout
+        if is_late or not (is_open and (result.where or "given up" in result.message)):
             record = {name: getattr(result, name) for name in _KEPT}
-            record |= {"verdict": result.verdict.value, "seconds": result.seconds}
+            record |= {"verdict": result.verdict.value, "seconds": min(result.seconds, timeout)}
+            record["late"] = timeout if is_late else None
             record["witness"] = result.witness and asdict(replace(result.witness, tables=()))
             self._options.cache.write(self._key(question), record)
 

@@ -6,7 +6,7 @@ the sign of one letter mends much, so an edit counts only if nothing unread coul
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from whp.paper.formulas.tree import Expr
@@ -63,13 +63,17 @@ def _is_spoken_of(lemma: Lemma, name: str) -> bool:
     return sum(name in each.letters for each in (*lemma.goal.args, *facts)) > 1
 
 
-def repairs(lemma: Lemma) -> list[tuple[Edit, str]]:
-    """The edits that would count, each with its formula."""
+def candidates(lemma: Lemma) -> Iterator[Edit]:
+    """The edits that would count."""
     goal = lemma.link.formula
-    if goal is None or why_unsure(lemma) or len(goal.parts) > _LARGEST or lemma.lacks_a_fact:
-        return []
+    if goal and len(goal.parts) <= _LARGEST and not (why_unsure(lemma) or lemma.lacks_a_fact):
+        yield from islice((each for each in edits(lemma.goal) if _counts(lemma, each)), _MOST_EDITS)
+
+
+def repairs(lemma: Lemma) -> list[tuple[Edit, str]]:
+    """The candidates, each with its formula."""
     found, writer = [], lemma.writer
-    for edit in islice((each for each in edits(lemma.goal) if _counts(lemma, each)), _MOST_EDITS):
+    for edit in candidates(lemma):
         writer.account = Account()
         try:
             found.append((edit, writer.formula(edit.formula)))
