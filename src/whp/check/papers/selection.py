@@ -169,6 +169,7 @@ def _outcomes(part: _Part, rounds: Rounds) -> Iterator[Outcome]:
                 _of_chain(blank, [rounds.results[link] for link in chain]),
                 name=name,
                 seconds=sum(each.result.seconds for each in found),
+                replayed=bool(found) and all(each.result.replayed for each in found),
                 undeclared=_undeclared(rounds, set(chain)),
             )
             yield Outcome(DISPLAY, result, bool(found) and all(each.cached for each in found))
