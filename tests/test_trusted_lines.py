@@ -18,7 +18,10 @@ PARTS = {
         " check/routine check/search/theorem",
         "",
     ),
-    "`syntax/tex/`;": ("syntax/tex/* paper/* paper/*/* check/papers/* check/search/paper_steps", ""),
+    "`syntax/tex/`;": (
+        "syntax/tex/* paper/* paper/*/* check/papers/* check/search/paper_steps",
+        "",
+    ),
 }
 
 

@@ -81,6 +81,9 @@ def test_a_claim_is_no_fact_in_its_own_proof(claim):
         (r"We want to show that \[ a + b \le c . \]", True),
         (r"\begin{theorem} \[ a + b \le c \] \end{theorem}", True),
         (r"\[ \min_x f(x) \quad \text{s.t.} \quad g(x) \le 0 \]", True),
+        (r"So, for all $a$ with norm \[ a + b \le c \] we have that $f(a) = 0$.", True),
+        (r"It must satisfy \[ a + b \le c . \]", True),
+        (r"So, for all $a$ \[ a + b \le c . \]", False),
         (r"Hence \[ a = b + c . \]", False),
         (r"Taking logarithms, \[ a + b \le c . \]", False),
         (r"Let $a > 0$. Then \[ a + b \le c . \]", False),
@@ -180,6 +183,7 @@ REPAIRS = {
     r"Let $m \ge 1$ and $m r^2 \le 1$ for some positive $r$. So \[ m r^2 \le 1 \]": None,
     r"The loss $L$ is normalised. So \[ L (a + b) = a + b + 0 \cdot a \]": None,
     r"The point $x$ is special. So \[ x^2 + 1 \le 2 - x^4 \]": None,
+    r"So \[ \sum_j \frac{A_j}{\sqrt{d_j}} \sqrt{d}_j = \sum_j A_j \]": None,
     r"Up to constants, \[ (a + b)^2 = a^2 + ab + b^2 \]": None,
 }
 
@@ -220,3 +224,15 @@ def test_an_imported_step_has_its_context(tmp_path):
     assert "z = x - y  # definition at line 1" in ran.out
     (tmp_path / "a.whp").write_text(ran.out)
     assert verify(tmp_path / "a.whp").verdicts == [("line_1", "proved")]
+
+
+def test_a_chain_does_not_go_on_from_a_formula_after_words():
+    text = r"So \[ a \ge 0 \quad \text{if and only if} \quad \langle u, v \rangle \ge 0 \]"
+    assert [link.written for link in paper(text).displays[0].links] == [r"a \ge 0"]
+
+
+def test_a_bound_on_a_term_that_stands_on_both_sides(checked):
+    text = r"""Let $a > 0$, $x \ge 0$ and $W(x) > 0$. Suppose that
+    $W(x) \le (1/(a e))^{1/(1 + a)} x^{a/(1 + a)}$. So \[ W(x) \le \frac{1}{a e} (x/W(x))^a \]"""
+    ((step,),) = checked([text])
+    assert "internal error" not in step["message"] and step["verdict"] != "refuted"

@@ -69,6 +69,11 @@ def _fails(formula: Term, world: World) -> bool:
     return certain_truth(formula, world, _EVALUATION)[0] is False
 
 
+def _is_a_range(condition: Term) -> bool:
+    is_general = condition.op in ("forall", "scope", "implies")
+    return _is_a_range(condition.args[-1]) if is_general else condition.op in ("le", "lt")
+
+
 def _tightest_first(edits: Sequence[Have], world: World) -> list[Have]:
     """Of those that mend that world. Many make an inequality true, but with room to spare."""
 
@@ -183,9 +188,8 @@ class _Search:
                 break
             known = len(self._conditions)
             context = self._defined(near, step.claim)
-            found = len(self._conditions) == known or not any(
-                each.op in ("le", "lt") for each in list(self._conditions)[known:]
-            )
+            # A new range, as for a negated term under a root, could leave no values at all.
+            found = not any(map(_is_a_range, list(self._conditions)[known:]))
             contexts = dict.fromkeys((context, self._with(context, "grant")) if found else ())
             proofs = (self._proved(each, step.claim, Depth.STEP, _REPAIR_WORK) for each in contexts)
             if mended := next(filter(None, proofs), None):

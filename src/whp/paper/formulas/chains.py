@@ -261,7 +261,8 @@ def _ends_aside(line: _Line, rest: Sequence[Node], is_lead: bool, is_apart: bool
     node, last = rest[0], line.aside[-1]
     if not is_lead:  # the chain may go on after a remark in brackets
         if last.text == GROUP:  # but not after an argument, as in `s.t. g(x) \le 0`
-            return node.text in LINKS and (len(line.aside) == 1 or bool(last.gap) or is_apart)
+            is_alone = _texts(line.aside[:-1]) <= {r"\tag"}
+            return node.text in LINKS and (is_alone or TEXT in _texts(last.args[0]))
         is_shut = last.words.rstrip().endswith(")") or remarks.is_whole(last)
         return node.text in LINKS and last.text == TEXT and is_shut
     if node.text == ":":

@@ -89,7 +89,8 @@ def _is_loose(lemma: Lemma, letters: Iterable[str]) -> bool:
 
 
 def _is_plain(lemma: Lemma) -> bool:
-    return lemma.doubt < Doubt.LOOSE and not any(x.is_unknown for x in lemma.account.declarations)
+    is_hidden = lemma.account.opaque or any(x.is_unknown for x in lemma.account.declarations)
+    return lemma.doubt < Doubt.LOOSE and not is_hidden
 
 
 def _counts(lemma: Lemma, edit: Edit) -> bool:

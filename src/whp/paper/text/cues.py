@@ -99,7 +99,7 @@ REQUIRING = re.compile(
     r"|equations?"
     r"|system|assumption|criterion|guarantee|claim|statement|fact|result|theorem|identity)( that"
     r"| holds?| is)?"
-    r"|means( that)?|in the sense that|i\.e\.|that is)[\s,:]*$",
+    r"|(must|to) satisfy|satisfying( the \w+)?|means( that)?|in the sense that|i\.e\.|that is)[\s,:]*$",
     re.IGNORECASE,
 )
 
@@ -120,8 +120,9 @@ def places(text: str, mood: Mood = Mood.NONE) -> tuple[list[Place], Mood]:
     for piece in _PIECE.finditer(text):
         kind = piece.lastgroup or ""
         if kind == "formula":
-            if piece[0] == DISPLAY and mood is Mood.FOR:
-                mood = _after(outer)
+            if piece[0] == DISPLAY and mood is Mood.FOR:  # unless as in "for x with A we have B"
+                is_a_condition = _NEW_CLAUSE.match(text[piece.end() :].lstrip(","))
+                mood = Mood.IF if is_a_condition else _after(outer)
             found.append(Place(piece.start(), mood, is_general and mood is Mood.FOR))
         elif kind == "comma":
             is_gerund = was_led and mood in (Mood.CHOOSE, Mood.WISH, Mood.SUPPOSE)

@@ -43,7 +43,8 @@ class Comparison:
         for bound, side in ((x, side) for x in reversed(facts) if x.op == "le" for side in (0, 1)):
             end, other = bound.args[side], bound.args[1 - side]
             if goal.op != "eq" and end is goal.args[side] and _is_worth_replacing(end, other):
-                proofs = self._side(bound), self._main(around(goal, end)(other))
+                sides = (goal.args[0], other) if side else (other, goal.args[1])
+                proofs = self._side(bound), self._main(op(goal.op, *sides))
                 return linear(list(filter(None, proofs)), goal) if all(proofs) else None
         return None
 
