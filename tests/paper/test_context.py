@@ -184,6 +184,10 @@ REPAIRS = {
     r"The loss $L$ is normalised. So \[ L (a + b) = a + b + 0 \cdot a \]": None,
     r"The point $x$ is special. So \[ x^2 + 1 \le 2 - x^4 \]": None,
     r"So \[ \sum_j \frac{A_j}{\sqrt{d_j}} \sqrt{d}_j = \sum_j A_j \]": None,
+    r"The rate $g$ is fixed. So \[ \frac{g^2}{a} - \frac{g^2}{2a} = \frac{g}{2a} \]": (
+        r"\frac{g^2}{a} - \frac{g^2}{2a} = \frac{g^2}{2a}"
+    ),
+    r"The point $x$ is special. So \[ x^2 + 2 \ge x^2 + 1 \le x \]": r"x^2 + 1 \ge x",
     r"Up to constants, \[ (a + b)^2 = a^2 + ab + b^2 \]": None,
 }
 

@@ -105,7 +105,7 @@ class Solver:
         return True
 
     def _keep(self, question: Question, event: Outcome | InputError) -> None:
-        """Work is counted, so `open` is kept too. If time ran out, it stands until there is more."""
+        """Work is counted, so `open` is kept too. If time ran out, more time may change it."""
         if isinstance(event, InputError) or question.search is None or not self._options.cache:
             return
         result = event.result

@@ -19,6 +19,7 @@ from whp.paper.text.notes import Doubt
 
 _MOST_EDITS = 160
 _LEAST_COPIED = 3  # parts
+_LEAST_LONG = 9  # parts of an equation
 _LARGEST = 220  # parts of a link
 
 
@@ -93,9 +94,16 @@ def _is_plain(lemma: Lemma) -> bool:
     return lemma.doubt < Doubt.LOOSE and not is_hidden
 
 
+def _mends_the_chain(lemma: Lemma, edit: Edit) -> bool:
+    """Whether it turns round the one inequality that points against the others."""
+    others = (x.formula for x in lemma.link.chain if x is not lemma.link and x.formula)
+    ways = {each.name[:1] for each in others} & {"<", ">"}
+    return edit.kind == "reversal" and ways == {edit.formula.name[0]}
+
+
 def _counts(lemma: Lemma, edit: Edit) -> bool:
     goal = lemma.goal
-    if _is_plain(lemma):
+    if _is_plain(lemma) or _mends_the_chain(lemma, edit):
         return True
     if any(map(_is_bare, goal.args)) and (not lemma.link.is_inner or goal.name != "="):
         return False  # it may be a condition that is being solved, or the end of a long argument
@@ -112,7 +120,12 @@ def _counts(lemma: Lemma, edit: Edit) -> bool:
     # Some edit makes nearly any inequality true. So it must undo a slip in copying a term.
     if goal.name != "=" and shared(*edit.formula.args) < shared(*goal.args) + _LEAST_COPIED:
         return False
-    return edit.letters <= goal.letters and not _is_loose(lemma, edit.letters)
+    # Only 0 and 1 make up for a lost square, which are the values of an indicator.
+    is_a_lost_power = (
+        edit.kind == "exponent" and goal.name == "=" and len(goal.parts) >= _LEAST_LONG
+    )
+    doubted = edit.letters & lemma.writer.plan.random if is_a_lost_power else edit.letters
+    return edit.letters <= goal.letters and not _is_loose(lemma, doubted)
 
 
 def _means(formula: Expr) -> set[Expr]:
@@ -125,7 +138,7 @@ def _is_bare(side: Expr) -> bool:
 
 def stands(lemma: Lemma, edit: Edit, used: Sequence[Assumption]) -> bool:
     """Whether a repair that was proved from these shows a slip."""
-    if _is_plain(lemma):
+    if _is_plain(lemma) or _mends_the_chain(lemma, edit):
         return True
     facts = [each.premise for each in used if each.premise]
     if any(each.is_convention for each in used):
@@ -133,5 +146,5 @@ def stands(lemma: Lemma, edit: Edit, used: Sequence[Assumption]) -> bool:
     if edit.kind == "reversal":  # with a result the other way round, the two may make an equation
         results = (each.fact for each in facts if not is_range(each.fact))
         is_result = any(each.links or each.kind == "stated result" for each in results)
-        return (lemma.link.is_inner and not is_result) or not facts
+        return not is_result
     return all(each.fact.defines or not each.proviso or is_range(each.fact) for each in facts)

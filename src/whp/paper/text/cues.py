@@ -99,7 +99,8 @@ REQUIRING = re.compile(
     r"|equations?"
     r"|system|assumption|criterion|guarantee|claim|statement|fact|result|theorem|identity)( that"
     r"| holds?| is)?"
-    r"|(must|to) satisfy|satisfying( the \w+)?|means( that)?|in the sense that|i\.e\.|that is)[\s,:]*$",
+    r"|(must|to) satisfy|satisfying( the \w+)?"
+    r"|means( that)?|in the sense that|i\.e\.|that is)[\s,:]*$",
     re.IGNORECASE,
 )
 
