@@ -22,7 +22,7 @@ _SLIPS = {  # a constant, a sign, an exponent and a relation
 
 def plant(steps: Iterable[Mapping[str, Any]], most: int) -> set[Place]:
     """Edit the files of some steps, which are as in the JSON and from different displays."""
-    chance, planted = random.Random(0), set()
+    chance, planted = random.Random(0), set[Place]()
     steps = list(steps)
     for step in chance.sample(steps, len(steps)):
         file = Path(step["file"])
