@@ -83,6 +83,7 @@ ONE_READING = {
     r"\prod_{k=1}^n (k+1)/k": "prod[k in 1..n]((k + 1)/k)",
     "2e-1": "2*exp(1) - 1",
     "δ − ϵ·x": "delta - epsilon*x",
+    "x – y": "x - y",
 }
 # Each of the rest once had two readings, or none.
 SETTLED = {

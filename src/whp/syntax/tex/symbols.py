@@ -182,7 +182,7 @@ UNICODE = _greek_letters() | _by_meaning(
         r"\sum": "∑",
         r"\prod": "∏",
         r"\|": "‖",
-        "-": "−",
+        "-": "− –",
         "'": "′",
     }
 )
