@@ -74,7 +74,8 @@ class Rounds:
         return True
 
     def _give_up(self, link: Link, fault: InputError) -> None:
-        self.unread[link], self.results[link] = fault, steps.not_read(link, fault)
+        self.unread[link] = fault
+        self.results[link] = steps.not_read(link.span, fault, link.written)
 
     def _note(self, lemma: Lemma) -> None:
         answer = self._solver.answers[_question(lemma)]

@@ -154,14 +154,12 @@ class Selection:
 
 
 def _outcomes(part: _Part, rounds: Rounds) -> Iterator[Outcome]:
+    from whp.check.papers.steps import not_read
+
     for display, names in part.displays:
         blank = TheoremResult(names[0], display.span, Verdict.OPEN, next(iter(display.labels), ""))
         if display.fault and not display.links and not display.why_given:
-            message = "\n".join(
-                filter(None, [f"not read: {display.fault.message}", display.fault.fix])
-            )
-            step = StepResult(display.fault.span, Verdict.OPEN, message=message)
-            yield Outcome(DISPLAY, replace(blank, message=message, where=step.span, steps=(step,)))
+            yield Outcome(DISPLAY, _of_chain(blank, [not_read(display.fault.span, display.fault)]))
         for name, chain in zip(names, display.steps, strict=False):
             part.sources[name, display.span] = chain
             found = [rounds.outcomes[link] for link in chain if link in rounds.outcomes]

@@ -10,7 +10,7 @@ from whp.paper.displays import Link
 from whp.paper.lemmas import slips
 from whp.paper.lemmas.stated import Assumption, Lemma
 from whp.paper.text.notes import Fact
-from whp.results.source import InputError
+from whp.results.source import InputError, Span
 from whp.results.verdicts import FactUsed, StepResult, TheoremResult, Verdict, Witness
 
 _CHECKED = (Verdict.PROVED, Verdict.CONDITIONAL)
@@ -18,9 +18,9 @@ _CHECKED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _NARROW = frozenset(("binomial", "convergence", "kl", "range"))
 
 
-def not_read(link: Link, fault: InputError) -> StepResult:
+def not_read(span: Span, fault: InputError, goal: str = "") -> StepResult:
     message = "\n".join(filter(None, [f"not read: {fault.message}", fault.fix]))
-    return StepResult(link.span, Verdict.OPEN, link.written, message)
+    return StepResult(span, Verdict.OPEN, goal, message)
 
 
 def left_open(lemma: Lemma, message: str) -> StepResult:

@@ -77,11 +77,11 @@ def repairs(lemma: Lemma) -> list[tuple[Edit, str]]:
     for edit in candidates(lemma):
         writer.account = Account()
         try:
-            found.append((edit, writer.formula(edit.formula)))
+            text = writer.formula(edit.formula)
         except Clash:
             continue
-        if not writer.account.opaque.keys() <= lemma.account.opaque.keys():
-            found.pop()
+        if writer.account.opaque.keys() <= lemma.account.opaque.keys():
+            found.append((edit, text))
     return found
 
 
